@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.28)
+include(cmake/cuda_architectures.cmake)
+project(kernelscope VERSION 0.1.0 LANGUAGES CXX CUDA)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # clang-tidy cannot read the commands otherwise
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+
+# Every variant must round as the reference does, so nothing is fused into a multiply-add.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow=local;-Wno-missing-field-initializers;-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall>")
+include_directories("${PROJECT_SOURCE_DIR}")
+
+find_package(CUDAToolkit REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(gpu)
+add_subdirectory(ui)
+add_subdirectory(app)
+add_subdirectory(benchmarks)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,25 @@
+# Points CMake at the environment that ./run installed or, failing that, at the active conda one.
+if(DEFINED ENV{KERNELSCOPE_CACHE})
+  set(cache_folder "$ENV{KERNELSCOPE_CACHE}")
+elseif(DEFINED ENV{XDG_CACHE_HOME})
+  set(cache_folder "$ENV{XDG_CACHE_HOME}/kernelscope")
+else()
+  set(cache_folder "$ENV{HOME}/.cache/kernelscope")
+endif()
+file(SHA256 "${CMAKE_CURRENT_LIST_DIR}/../environment.yml" environment_hash)
+string(SUBSTRING "${environment_hash}" 0 12 environment_hash)
+
+find_path(KERNELSCOPE_PREFIX bin/nvcc NO_DEFAULT_PATH
+  PATHS "${cache_folder}/env-${environment_hash}" "$ENV{CONDA_PREFIX}")
+if(NOT KERNELSCOPE_PREFIX)
+  message(FATAL_ERROR "No toolchain: run ./run once, or activate an environment made from environment.yml.")
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES KERNELSCOPE_PREFIX)
+
+set(CMAKE_MAKE_PROGRAM "${KERNELSCOPE_PREFIX}/bin/ninja" CACHE FILEPATH "")
+set(CMAKE_CXX_COMPILER "${KERNELSCOPE_PREFIX}/bin/x86_64-conda-linux-gnu-g++")
+set(CMAKE_CUDA_COMPILER "${KERNELSCOPE_PREFIX}/bin/nvcc")
+set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
+set(CMAKE_PREFIX_PATH "${KERNELSCOPE_PREFIX}")
+set(CMAKE_BUILD_RPATH "${KERNELSCOPE_PREFIX}/lib")
+set(CUDAToolkit_ROOT "${KERNELSCOPE_PREFIX}/targets/x86_64-linux")

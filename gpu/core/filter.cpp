@@ -1,0 +1,48 @@
+#include "gpu/core/filter.hpp"
+
+#include <algorithm>
+#include <format>
+
+namespace ks {
+
+const Param& Filter::param(std::string_view key) const {
+  return find_named(params, &Param::key, key, name + " parameter");
+}
+
+const Variant& Filter::variant(std::string_view variant_name) const {
+  return find_named(variants, &Variant::name, variant_name, name + " variant");
+}
+
+const Param* Filter::threshold() const {
+  const auto found = std::ranges::find(params, ParamKind::level, &Param::kind);
+  return found == params.end() ? nullptr : &*found;
+}
+
+SharedTask plan_task(const Filter& filter, SharedInput input, Settings settings) {
+  if (input->is_series() && !filter.takes_series) {
+    throw UsageError(std::format("{} takes an image, and {} are series", filter.name, input->name));
+  }
+  Task task{.filter = &filter, .input = std::move(input), .settings = std::move(settings)};
+  task.operand = task.input->grey;
+  task.output = task.operand->layout();
+  if (filter.plan) filter.plan(task);
+  return std::make_shared<const Task>(std::move(task));
+}
+
+std::string block_objection(const Variant& variant, Block block) {
+  if (variant.blocks.allows(block)) return {};
+  return std::format("{} cannot run with a block of {}: it takes {}", variant.name,
+                     size_text(block), variant.blocks.describe());
+}
+
+std::string objection_to(const Request& request) {
+  const Variant& variant = *request.variant;
+  std::string reason = block_objection(variant, request.block);
+  if (reason.empty() && variant.objection) {
+    reason = variant.objection(*request.task, request.block);
+    if (!reason.empty()) reason = variant.name + " " + reason;
+  }
+  return reason;
+}
+
+}  // namespace ks

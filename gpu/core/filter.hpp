@@ -1,0 +1,115 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/core/convolution.hpp"
+#include "gpu/core/input.hpp"
+#include "gpu/core/job.hpp"
+
+namespace ks {
+
+enum class Backend : u8 { cpu, cuda };
+
+constexpr std::string_view name_of(Backend backend) {
+  return backend == Backend::cpu ? "cpu" : "cuda";
+}
+
+struct Filter;
+
+// A filter with its input and settings: everything that decides the answer.
+struct Task {
+  const Filter* filter = nullptr;
+  SharedInput input;
+  Settings settings;  // with `auto` already a number
+  SharedImage operand;
+  SharedImage second_operand;
+  OutputKind kind = OutputKind::image;
+  Layout output;
+};
+
+using SharedTask = std::shared_ptr<const Task>;
+
+struct Variant {
+  std::string name;
+  Backend backend = Backend::cuda;
+  std::function<Prepare> prepare;
+  BlockRule blocks;
+  std::string idea;
+  // Why it cannot do this task with this block, or nothing. Left empty where it always can.
+  std::function<std::string(const Task&, Block)> objection;
+  bool pitfall = false;
+
+  [[nodiscard]] bool has_block() const { return blocks.kind != BlockRule::Kind::none; }
+};
+
+// A picture that is computed from a filter's output and shown in its place.
+struct ExtraView {
+  std::string name;
+  std::function<Image(const Task&, const Image& output, Progress&)> derive;
+  std::string caption;
+  bool in_input_units = false;  // shown with the input's display range rather than its own
+};
+
+struct Filter {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> example;  // the inputs that it runs on when none is named
+  std::vector<Param> params;
+  std::vector<Variant> variants;
+  // Resolves `auto`, and changes a task that starts out as grey plane in, a plane like it out.
+  std::function<void(Task&)> plan;
+  bool takes_series = false;  // as well as images; its parameters then apply to images only
+
+  // The rest is optional.
+  // Whether a sample that is not the reference's is within the filter's stated tolerance.
+  std::function<bool(const Task&, int x, int y, double sample)> tolerates;
+  // Where the threshold applies to the output: settings that give the values which it is held to.
+  std::function<Settings(Settings)> before_threshold;
+  std::vector<ExtraView> extra_views;
+  // The convolution that gave the output at (x, y).
+  std::function<Convolution(const Task&, const Image& output, int x, int y)> convolution_at;
+
+  // These throw UsageError, listing the names that exist.
+  [[nodiscard]] const Param& param(std::string_view key) const;
+  [[nodiscard]] const Variant& variant(std::string_view variant_name) const;
+
+  [[nodiscard]] const Variant& reference() const { return variant("cpu-reference"); }
+  [[nodiscard]] const Variant& fastest(Backend backend) const {
+    return variant(backend == Backend::cuda ? "tuned" : "cpu-tuned");
+  }
+  // The parameter in sample units, if there is one.
+  [[nodiscard]] const Param* threshold() const;
+};
+
+// Throws UsageError for the wrong kind of input, Refusal for values that the filter cannot take.
+SharedTask plan_task(const Filter& filter, SharedInput input, Settings settings);
+
+// A task and the way to compute it.
+struct Request {
+  SharedTask task;
+  const Variant* variant = nullptr;
+  Block block;
+  bool operator==(const Request&) const = default;
+};
+
+// Why the variant cannot launch with this block whatever the task, or nothing.
+std::string block_objection(const Variant& variant, Block block);
+// Why the request cannot run, or nothing.
+std::string objection_to(const Request& request);
+
+// The item whose `key` is `name`. Throws UsageError: "there is no {what} 'x': choose a, b or c".
+template <class Item>
+const Item& find_named(const std::vector<Item>& items, std::string Item::* key,
+                       std::string_view name, const std::string& what) {
+  std::vector<std::string> names;
+  for (const Item& item : items) {
+    if (item.*key == name) return item;
+    names.push_back(item.*key);
+  }
+  throw UsageError("there is no " + what + " '" + std::string(name) + "': choose " + one_of(names));
+}
+
+}  // namespace ks

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "gpu/core/histogram.hpp"
+#include "gpu/core/image.hpp"
+
+namespace ks {
+
+// What filters read, with everything that is computed once per image, outside any variant's time.
+struct Input {
+  std::string name;
+  SharedImage stored;  // the image as its file has it, or the series a
+  SharedImage grey;    // `stored` itself unless that is RGB
+  SharedImage second;  // the series b; null for an image
+  Extent extent;       // of `grey`
+  Extent second_extent;
+  Histogram histogram;  // of `grey`; empty for series
+  double otsu = 0;
+  double otsu_without_zeros = 0;
+
+  [[nodiscard]] bool is_series() const { return second != nullptr; }
+  // Converted on first use, and not safe from two threads at once.
+  [[nodiscard]] const SharedImage& grey_as_f32() const;
+
+  mutable SharedImage converted_grey;
+};
+
+using SharedInput = std::shared_ptr<const Input>;
+
+SharedInput image_input(std::string name, SharedImage image);
+
+// Series of different types both become f64.
+SharedInput series_input(std::string name, SharedImage a, SharedImage b);
+
+// "768×496 u8", "1000 and 500 values, f32"
+std::string shape_text(const Input& input);
+
+}  // namespace ks

@@ -1,0 +1,67 @@
+#include "gpu/cuda/device_image.hpp"
+#include "gpu/cuda/launch.cuh"
+#include "gpu/filters/erode/erode.hpp"
+
+namespace ks::erode {
+namespace {
+
+template <class T>
+constexpr int thread_samples = sizeof(uint4) / sizeof(T);
+
+template <class T>
+Grid grid_for(const Pass& pass) {
+  return grid_over(ceil_div(pass.in.width, thread_samples<T>), pass.in.height, {32, 8});
+}
+
+template <class T>
+__global__ void binarise(Plane<const T> in, Plane<T> out, Wide<T> cut) {
+  const int x = grid_x() * thread_samples<T>;
+  if (!in.contains(x, grid_y())) return;
+  auto samples = load_pack<thread_samples<T>>(&in(x, grid_y()));
+#pragma unroll
+  for (T& sample : samples.at) sample = sample >= cut ? full_scale<T> : T{0};
+  store_pack(&out(x, grid_y()), samples);
+}
+
+template <class T, class Pick>
+__global__ void count_border_as_zero(Plane<T> image, int radius_x, int radius_y) {
+  const int x = grid_x() * thread_samples<T>;
+  const int y = grid_y();
+  const auto reaches_outside = [&](int column) {
+    return !image.contains(column - radius_x, y - radius_y) ||
+           !image.contains(column + radius_x, y + radius_y);
+  };
+  if (!image.contains(x, y) || !(reaches_outside(x) || reaches_outside(x + thread_samples<T> - 1)))
+    return;
+  auto samples = load_pack<thread_samples<T>>(&image(x, y));
+#pragma unroll
+  for (int i = 0; i < thread_samples<T>; ++i) {
+    if (reaches_outside(x + i)) samples.at[i] = Pick::of(samples.at[i], T{0});
+  }
+  store_pack(&image(x, y), samples);
+}
+
+Launch prepare_binarise(const Pass& pass, double threshold) {
+  return with_pixel_type(pass.in.type, [&]<class T>(T) {
+    return bind_kernel(*pass.card, binarise<T>, grid_for<T>(pass), pass.in.as<const T>(),
+                       pass.out.as<T>(), brightness_cut<T>(threshold));
+  });
+}
+
+Launch prepare_zero_border(const Pass& pass) {
+  return with_types(pass, [&]<class T, class Pick>(T, Pick) {
+    return bind_kernel(*pass.card, count_border_as_zero<T, Pick>, grid_for<T>(pass),
+                       pass.out.as<T>(), pass.radius_x, pass.radius_y);
+  });
+}
+
+}  // namespace
+
+Launch compose_on_card(const Job& job, PreparePass* pass) {
+  const Steps steps{prepare_binarise, pass, prepare_zero_border};
+  if (!needs_scratch(Params(job.settings))) return compose(job, {}, steps);
+  const SharedDeviceImage scratch = on_card(*job.card, job.input);
+  return owning(compose(job, scratch->view(), steps), scratch);
+}
+
+}  // namespace ks::erode

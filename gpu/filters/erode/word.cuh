@@ -1,0 +1,50 @@
+#pragma once
+
+#include "gpu/cuda/launch.cuh"
+#include "gpu/filters/erode/erode.hpp"
+
+namespace ks::erode {
+
+// The samples of a 32-bit word, held so that picking among them takes the fewest instructions.
+// Hopper picks among three pairs of 16-bit numbers in one.
+template <class T, class Pick>
+struct Word {
+  u32 held;
+
+  __device__ static Word from(u32 bits) { return {bits}; }
+  __device__ u32 bits() const { return held; }
+
+  __device__ friend Word pick(Word a, Word b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return {__float_as_uint(Pick::of(__uint_as_float(a.held), __uint_as_float(b.held)))};
+    } else {
+      return {Pick::is_min ? __vminu2(a.held, b.held) : __vmaxu2(a.held, b.held)};
+    }
+  }
+
+  __device__ friend Word pick(Word a, Word b, Word c) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return pick(pick(a, b), c);
+    } else {
+      return {Pick::is_min ? __vimin3_u16x2(a.held, b.held, c.held)
+                           : __vimax3_u16x2(a.held, b.held, c.held)};
+    }
+  }
+};
+
+// No instruction picks among bytes. But the high byte decides between 16-bit numbers, whatever the
+// low byte holds, so the word as it is serves for its odd samples and, shifted, for its even ones.
+template <class Pick>
+struct Word<u8, Pick> {
+  Word<u16, Pick> even, odd;
+
+  __device__ static Word from(u32 bits) { return {{bits << 8}, {bits}}; }
+  __device__ u32 bits() const { return __byte_perm(even.held, odd.held, 0x7351); }
+
+  __device__ friend Word pick(Word a, Word b) { return {pick(a.even, b.even), pick(a.odd, b.odd)}; }
+  __device__ friend Word pick(Word a, Word b, Word c) {
+    return {pick(a.even, b.even, c.even), pick(a.odd, b.odd, c.odd)};
+  }
+};
+
+}  // namespace ks::erode

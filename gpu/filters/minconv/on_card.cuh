@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gpu/cuda/device_image.hpp"
+#include "gpu/cuda/launch.cuh"
+#include "gpu/filters/minconv/minconv.hpp"
+
+namespace ks::minconv {
+
+template <class Bind>
+Launch compose_on_card(const Job& job, Bind bind) {
+  const SharedDeviceImage scratch = needs_scratch(job) ? on_card(*job.card, job.output) : nullptr;
+  return owning(compose(job, scratch ? scratch->view() : View{}, bind), scratch);
+}
+
+// Launches kernel(pass, first output, end output) in bands. `threads_per_output` share an output's
+// sums, and `blocks_for(count)` is the grid for that many outputs.
+template <class T, class BlocksFor>
+Launch bind_outputs(const Job& job, void (*kernel)(Pass<T>, int, int), const Pass<T>& pass,
+                    int threads_per_output, BlocksFor blocks_for) {
+  const double instructions_per_sum = pass.down_columns && threads_per_output > 1 ? 64 : 8;
+  const double instructions =
+      instructions_per_sum * std::min(pass.n(), pass.m) + 60.0 * threads_per_output;
+  const Card& card = *job.card;
+  const int threads = as_line(job.block).width;
+  return in_bands(card, {pass.outputs(), instructions}, [=, &card](int first, int count) {
+    launch(card, kernel, {dim3(blocks_for(count)), dim3(threads)}, pass, first, first + count);
+  });
+}
+
+// The least of the sums first, first + step, …
+template <class T>
+__device__ T least_of(const Sums<T>& sums, int first, int step) {
+  T best = unbeaten<T>;
+#pragma unroll 4
+  for (int j = first; j < sums.count; j += step) best = min(best, sums[j]);
+  return best;
+}
+
+template <class T>
+__device__ T warp_min(T value) {
+#pragma unroll
+  for (int apart = warp_size / 2; apart > 0; apart /= 2)
+    value = min(value, __shfl_xor_sync(all_lanes, value, apart));
+  return value;
+}
+
+}  // namespace ks::minconv

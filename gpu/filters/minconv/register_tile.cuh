@@ -1,0 +1,98 @@
+#pragma once
+
+#include "gpu/filters/minconv/series.cuh"
+
+// All the sums of one tile of a with one tile of outputs, as in a matrix product: a lane keeps a
+// run of outputs in registers, so that each value it loads serves a whole run of sums.
+namespace ks::minconv {
+
+// Runs of 80 bytes put the lanes' 16-byte loads in different banks.
+template <class T>
+constexpr int run_length = 80 / sizeof(T);
+
+template <class T>
+constexpr int tile_length = warp_size * run_length<T>;
+
+// A warp's share of shared memory. Output i of the tile adds a[j] to b[tile_length + i - j].
+template <class T>
+struct alignas(16) TileOperands {
+  T a[tile_length<T>];
+  T b[2 * tile_length<T>];
+};
+
+// A minimum costs twice what a sum does, and Hopper's minimum of three is for integers only. But
+// the bits of floats that are not negative sort as signed integers do, and among those of negative
+// floats the least float is the greatest unsigned integer.
+struct LeastOfAny {
+  template <class T>
+  static constexpr T start = unbeaten<T>;
+
+  template <class T>
+  __device__ static T of(T best, T x, T y) {
+    if constexpr (std::is_integral_v<T>) {
+      return __vimin3_s32(best, x, y);
+    } else {
+      return min(best, min(x, y));
+    }
+  }
+};
+
+struct LeastIfNoneNegative {
+  template <class T>
+  static constexpr T start = unbeaten<T>;
+
+  __device__ static float of(float best, float x, float y) {
+    return __int_as_float(__vimin3_s32(__float_as_int(best), __float_as_int(x), __float_as_int(y)));
+  }
+};
+
+// Where no sum is negative, this gives some value that is not negative either.
+struct LeastIfNegative {
+  template <class T>
+  static constexpr T start = 0;
+
+  __device__ static float of(float best, float x, float y) {
+    return __uint_as_float(
+        __vimax3_u32(__float_as_uint(best), __float_as_uint(x), __float_as_uint(y)));
+  }
+};
+
+template <int N, class T>
+__device__ void load_run(const T* from, T (&run)[N]) {
+  constexpr int per_load = 16 / sizeof(T);
+#pragma unroll
+  for (int i = 0; i < N; i += per_load) {
+    const auto values = load_pack<per_load>(from + i);
+#pragma unroll
+    for (int v = 0; v < per_load; ++v) run[i + v] = values.at[v];
+  }
+}
+
+// best[i] = the least sum of the tile's output lane * run_length + i.
+template <class Least, class T>
+__device__ void least_of_tile(const TileOperands<T>& operands, int lane, T (&best)[run_length<T>]) {
+  constexpr int run = run_length<T>;
+#pragma unroll
+  for (T& value : best) value = Least::template start<T>;
+#pragma unroll 1
+  for (int step = 0; step < warp_size; ++step) {
+    T a[run];
+    T b[2 * run];
+    load_run(operands.a + step * run, a);
+    load_run(operands.b + (warp_size - 1 + lane - step) * run, b);
+#pragma unroll
+    for (int j = 0; j < run; j += 2) {
+      // Sums that share a value of a stand together, so that it is read from its register once.
+      T sums[2][run];
+#pragma unroll
+      for (int next = 0; next < 2; ++next) {
+#pragma unroll
+        for (int i = 0; i < run; ++i) sums[next][i] = a[j + next] + b[run + i - j - next];
+      }
+#pragma unroll
+      for (int i = 0; i < run; ++i) best[i] = Least::of(best[i], sums[0][i], sums[1][i]);
+    }
+  }
+}
+
+}  // namespace ks::minconv

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "gpu/core/brightness.hpp"
+#include "gpu/core/job.hpp"
+
+// surface: for column x, the smallest row y >= skip such that rows y … y + depth - 1 lie in the
+// image and are bright in columns x - 1, x and x + 1 (those that exist); -1 if there is none.
+namespace ks::surface {
+
+constexpr i32 gap = -1;
+constexpr int deepest = 32;
+
+struct Params {
+  double threshold;
+  int skip;
+  int depth;
+
+  explicit Params(const Settings& settings)
+      : threshold(settings.number("threshold")),
+        skip(settings.integer("skip")),
+        depth(settings.integer("depth")) {}
+};
+
+// A job as kernels and vector loops take it.
+template <class T>
+struct Search {
+  Plane<const T> image;
+  i32* rows;
+  Wide<T> cut;
+  int first_row;  // a surface can start in first_row … end_row - 1
+  int end_row;
+  int depth;
+
+  explicit Search(const Job& job)
+      : image(job.input.as<const T>()), rows(job.output.as<i32>().data) {
+    const Params params(job.settings);
+    cut = brightness_cut<T>(params.threshold);
+    depth = params.depth;
+    first_row = std::min(params.skip, image.height);
+    end_row = std::max(first_row, image.height - depth + 1);
+  }
+
+  [[nodiscard]] KS_HOST_DEVICE bool is_bright(int x, int y) const {
+    return image(image.clamp_x(x), y) >= cut;
+  }
+  [[nodiscard]] KS_HOST_DEVICE bool is_bright_across(int x, int y) const {
+    return is_bright(x, y) && is_bright(x - 1, y) && is_bright(x + 1, y);
+  }
+  [[nodiscard]] KS_HOST_DEVICE bool is_hit(int x, int y) const {
+    for (int below = 0; below < depth; ++below) {
+      if (!is_bright_across(x, y + below)) return false;
+    }
+    return true;
+  }
+};
+
+Prepare prepare_reference, prepare_cpu, prepare_column, prepare_pixel_atomic, prepare_pixel_early,
+    prepare_tile, prepare_reduce, prepare_tuned;
+
+}  // namespace ks::surface
