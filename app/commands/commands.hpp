@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/commands/options.hpp"
+
+// Each returns its exit status, and is defined in the file of its name.
+namespace ks {
+
+int window_command(const Options& options);
+int apply_command(const Options& options);
+int bench_command(const Options& options);
+int screenshot_command(const Options& options);
+int list_command(const Options& options);
+int doctor_command(const Options& options);
+
+}  // namespace ks

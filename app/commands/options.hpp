@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/io/source.hpp"
+#include "gpu/core/filter.hpp"
+#include "gpu/cuda/card.hpp"
+
+namespace ks {
+
+// The command line as typed. Each command reads the part that it has flags for.
+struct Options {
+  std::vector<std::string> inputs;
+  SourceOptions source;
+  std::string filter;
+  std::vector<std::string> assignments;  // KEY=VALUE
+  std::vector<std::string> variants;
+  std::string block;
+  std::string device = "auto";
+  std::string output;
+
+  std::string cache = "cold";
+  bool sweep = false;
+  double budget_seconds = 3;
+  std::string json;
+  std::string csv;
+  bool list_as_json = false;
+
+  bool is_interactive = false;
+  bool no_interop = false;
+  std::string size;
+  std::string view;
+  std::string cursor;
+  double zoom = 0;
+  bool race = false;
+  int frames = 0;
+};
+
+// The options that choose what runs, checked and looked up. Throws UsageError for a wrong one.
+struct Choices {
+  // Without a filter's name it is minconv for series, else surface.
+  explicit Choices(const Options& options);
+
+  // The one named, or the fastest that this machine has.
+  [[nodiscard]] const Variant& variant() const;
+  // Throws UsageError if --block does not suit the variant.
+  [[nodiscard]] Block block_for(const Variant& variant) const;
+
+  const Filter* filter = nullptr;
+  Settings settings;
+  std::vector<const Variant*> variants;  // those named
+  std::optional<Block> block;
+  std::vector<std::string> inputs;  // those named, or the filter's example
+  std::shared_ptr<const Source> source;
+  Machine machine;
+};
+
+// The defaults, changed by each KEY=VALUE.
+Settings settings_from(const Filter& filter, const std::vector<std::string>& assignments);
+
+// The card that --device asks for. Under auto it is opened only if `wants_card`.
+Machine machine_for(const std::string& device, bool wants_card);
+
+}  // namespace ks

@@ -1,0 +1,55 @@
+#include <format>
+#include <iostream>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/terminal.hpp"
+#include "app/session/offscreen.hpp"
+
+namespace ks {
+namespace {
+
+Pixel parse_cursor(const std::string& text) {
+  const std::size_t comma = text.find(',');
+  const auto x = parse_int(text.substr(0, comma));
+  const auto y = comma == std::string::npos ? 0 : parse_int(text.substr(comma + 1));
+  if (!x || !y || *x < 0 || *y < 0)
+    throw UsageError(std::format("--cursor takes X,Y or an index, from 0, not '{}'", text));
+  return {*x, *y};
+}
+
+}  // namespace
+
+int screenshot_command(const Options& options) {
+  if (lower_case(Path(options.output).extension().string()) != ".png") {
+    throw UsageError(
+        std::format("cannot write a screenshot to {}: the name must end in .png", options.output));
+  }
+  Offscreen offscreen(options);
+  offscreen.source().require_not_an_input(options.output);
+  ViewState& view = offscreen.workbench().interface().view();
+  if (!options.cursor.empty()) {
+    view.focus = parse_cursor(options.cursor);
+    view.is_pinned = true;
+  }
+  if (options.zoom > 0) view.wanted_zoom = static_cast<float>(options.zoom);
+
+  double frame_time = 0;
+  {
+    TerminalProgress terminal("drawing");
+    if (options.race) offscreen.workbench().apply(edit::ToggleRace{});
+    offscreen.settle(terminal.progress());
+    if (!offscreen.scene().problem.empty()) throw Refusal(offscreen.scene().problem);
+    if (options.frames > 0)
+      frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());
+    replace_file(options.output, [&](std::FILE* file) { write_png(file, offscreen.picture()); });
+  }
+  if (options.frames > 0) {
+    const Bridge& bridge = offscreen.workbench().interface().bridge();
+    std::cout << std::format("{} a frame over {} frames, through {}, on {}\n",
+                             time_text(frame_time), options.frames,
+                             bridge.has_interop() ? "interop" : "the host", opengl_description());
+  }
+  return 0;
+}
+
+}  // namespace ks

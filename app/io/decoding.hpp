@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstring>
+
+#include "app/io/file.hpp"
+#include "gpu/core/image.hpp"
+
+// What the readers share.
+namespace ks {
+
+[[noreturn]] void throw_cut_short();
+
+// Throws for a size past our limits, before anything is allocated.
+Layout checked_layout(SampleType type, i64 width, i64 height, int channels);
+
+// Throws unless the file goes that far.
+Bytes part_of(Bytes file, u64 offset, u64 size);
+
+// Little-endian, as the host is.
+template <class Number>
+Number number_at(Bytes file, u64 offset) {
+  Number value{};
+  std::memcpy(&value, part_of(file, offset, sizeof value).data(), sizeof value);
+  return value;
+}
+
+// How a file stores one sample.
+struct Encoding {
+  char kind = 'u';  // unsigned, signed (i) or float
+  int bytes = 1;
+  bool is_swapped = false;
+
+  [[nodiscard]] bool is_known() const;
+  // u8 and u16 stay as they are; the rest become f32.
+  [[nodiscard]] SampleType pixel_type() const;
+};
+
+// Converts `count` samples, `step` bytes apart, to samples x, x + x_step, … of row y.
+void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Image& to,
+                    int x, int y, int x_step = 1);
+
+// Applies an EXIF or TIFF orientation, 1 to 8.
+Image upright(Image image, int orientation);
+
+}  // namespace ks

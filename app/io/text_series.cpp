@@ -1,0 +1,174 @@
+// A series as people save it: one value a line, one row, or one column of a table, under any
+// titles.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <format>
+#include <span>
+#include <utility>
+
+#include "app/io/formats.hpp"
+#include "app/io/text_table.hpp"
+
+namespace ks {
+namespace {
+
+using Row = TextTable::Row;
+
+struct Cell {
+  int line;
+  std::string_view text;
+};
+
+[[noreturn]] void throw_at(int line, const std::string& cause) {
+  throw std::runtime_error(std::format("line {} {}", line, cause));
+}
+
+// With either decimal mark.
+std::optional<double> number_in(std::string_view cell) {
+  std::string text(cell);
+  if (constexpr std::string_view minus = "−"; text.starts_with(minus))
+    text.replace(0, minus.size(), "-");
+  std::ranges::replace(text, ',', '.');
+  return text == "∞" ? std::numeric_limits<double>::infinity() : parse_number(text);
+}
+
+// A number or a failed attempt at one, as opposed to a title: it must never be passed over.
+bool is_meant_as_value(std::string_view cell) {
+  constexpr std::array missing{"na", "n/a", "#n/a", "null", "none", "?"};
+  const bool is_numeric = cell.find_first_of("0123456789") != std::string_view::npos &&
+                          cell.find_first_not_of("0123456789+-.,eE%$ ") == std::string_view::npos &&
+                          cell.find_first_of("eE") != 0 && std::ranges::count(cell, '-') < 2;
+  return number_in(cell) || is_numeric || cell.ends_with('!') ||
+         std::ranges::find(missing, lower_case(cell)) != missing.end();
+}
+
+// It has values, and words only in the columns where the last row has them too.
+bool is_data(const Row& row, const Row& last) {
+  bool has_value = false;
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    if (is_meant_as_value(row.cells[column])) {
+      has_value = true;
+    } else if (!row.cells[column].empty() &&
+               (last.at(column).empty() || is_meant_as_value(last.at(column)))) {
+      return false;
+    }
+  }
+  const bool is_pandas_header = row.at(0).empty() && row.at(1) == "0" && !last.at(0).empty();
+  return has_value && !is_pandas_header;
+}
+
+std::size_t column_named(const std::string& name, const Row* header, std::size_t columns,
+                         int line) {
+  std::vector<std::string> names;
+  for (std::size_t column = 0; header != nullptr && column < header->cells.size(); ++column) {
+    if (lower_case(header->cells[column]) == lower_case(name)) return column;
+    names.emplace_back(header->cells[column]);
+  }
+  if (const auto number = parse_int(name);
+      number && *number >= 1 && std::cmp_less_equal(*number, columns)) {
+    return static_cast<std::size_t>(*number - 1);
+  }
+  names.push_back(std::format("a number from 1 to {}", columns));
+  throw_at(line, std::format("has no column '{}': --column takes {}", name, one_of(names)));
+}
+
+std::vector<Cell> cells_of_row(const Row& row) {
+  std::vector<Cell> cells;
+  auto first = std::ranges::find_if_not(row.cells, &std::string_view::empty);
+  if (!is_meant_as_value(*first)) ++first;  // a label
+  std::for_each(first, row.cells.end(),
+                [&](std::string_view text) { cells.push_back({row.line, text}); });
+  return cells;
+}
+
+std::vector<Cell> cells_of_column(std::span<const Row> rows, const Row* header, char separator,
+                                  const TextOptions& options) {
+  const auto filled = [](const Row& row) {
+    return row.cells.size() - std::ranges::count(row.cells, "");
+  };
+  std::size_t column = rows.front().cells.size() - 1;
+  const auto wide = std::ranges::find_if(
+      rows, [&](const Row& row) { return filled(row) > 1 || row.cells.size() != column + 1; });
+  if (wide != rows.end()) {
+    if (options.column.empty()) {
+      throw_at(wide->line,
+               std::format(
+                   "has {} columns: choose one with --column NAME or --column NUMBER{}",
+                   wide->cells.size(),
+                   separator == ',' && wide->cells.size() == 2 ? ", or say --decimal-comma" : ""));
+    }
+    const auto widest =
+        std::ranges::max_element(rows, {}, [](const Row& row) { return row.cells.size(); });
+    column = column_named(options.column, header, widest->cells.size(),
+                          (header != nullptr ? *header : *wide).line);
+  }
+  std::vector<Cell> cells;
+  for (const Row& row : rows) cells.push_back({row.line, row.at(column)});
+  while (cells.size() > 1 && cells.back().text.empty())
+    cells.pop_back();  // shorter than the others
+  return cells;
+}
+
+// 1,234 may be a thousand and more, or one and a bit, unless another value settles it.
+void refuse_unclear_commas(const std::vector<Cell>& cells) {
+  const Cell* unclear = nullptr;
+  for (const Cell& cell : cells) {
+    const std::size_t comma = cell.text.find(',');
+    if (comma == std::string_view::npos) continue;
+    const std::size_t first_digit = cell.text.find_first_of("0123456789");
+    if (cell.text.size() - comma != 4 || comma - first_digit > 3 || cell.text[first_digit] == '0')
+      return;
+    if (unclear == nullptr) unclear = &cell;
+  }
+  if (unclear == nullptr) return;
+  throw_at(unclear->line,
+           std::format("has '{}', where the comma may mark decimals or thousands: say "
+                       "--decimal-comma, or save without thousands separators",
+                       unclear->text));
+}
+
+double value_of(const Cell& cell, bool decimal_comma) {
+  if (cell.text.empty()) throw_at(cell.line, "has an empty cell among the values");
+  const auto value = number_in(cell.text);
+  if (!value || std::isnan(*value))
+    throw_at(cell.line, std::format("has '{}', which is not a number", cell.text.substr(0, 60)));
+  if (decimal_comma && cell.text.find('.') != std::string_view::npos) {
+    throw_at(cell.line, std::format("has '{}', with a point, among decimal commas", cell.text));
+  }
+  return *value;
+}
+
+}  // namespace
+
+Image read_text_series(Bytes file, const TextOptions& options) {
+  const TextTable table = split_table(as_text(file), !options.decimal_comma);
+  if (table.rows.empty()) throw std::runtime_error("it holds no numbers");
+  const auto first = std::ranges::find_if(
+      table.rows, [&](const Row& row) { return is_data(row, table.rows.back()); });
+  if (first == table.rows.end()) {
+    const Row& last = table.rows.back();
+    throw_at(last.line,
+             std::format("has '{}', which is not a number", last.cells.back().substr(0, 60)));
+  }
+  const std::span rows(first, table.rows.end());
+  const Row* header = first == table.rows.begin() ? nullptr : &first[-1];
+  const bool is_one_row = rows.size() == 1 && (options.column.empty() || header == nullptr);
+  const std::vector<Cell> cells =
+      is_one_row ? cells_of_row(rows[0]) : cells_of_column(rows, header, table.separator, options);
+  if (cells.size() > longest_series) {
+    throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
+  }
+
+  if (!options.decimal_comma) refuse_unclear_commas(cells);
+  const bool decimal_comma =
+      options.decimal_comma || std::ranges::any_of(cells, [](const Cell& cell) {
+        return cell.text.find(',') != std::string_view::npos && number_in(cell.text);
+      });
+  Image series({SampleType::f64, static_cast<int>(cells.size()), 1});
+  std::ranges::transform(cells, series.plane<double>().data,
+                         [&](const Cell& cell) { return value_of(cell, decimal_comma); });
+  return series;
+}
+
+}  // namespace ks

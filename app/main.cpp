@@ -1,0 +1,161 @@
+// The command line, and the one place where a failure becomes a sentence and an exit status.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/commands/commands.hpp"
+
+namespace ks {
+namespace {
+
+constexpr int failure = 1;
+constexpr int wrong_call = 2;
+constexpr int interrupted = 130;
+
+void add_run_options(CLI::App& command, Options& options) {
+  command.add_option("--set", options.assignments, "Set a parameter (repeatable); list shows them")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--block", options.block, "Threads of a CUDA block, or pixels of a CPU tile")
+      ->type_name("WxH");
+  command.add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
+      ->type_name("DEVICE");
+  command
+      .add_option("--column", options.source.columns,
+                  "The column of a text series, by name or from 1; twice for one each")
+      ->type_name("COLUMN")
+      ->allow_extra_args(false);
+  command.add_flag("--decimal-comma", options.source.decimal_comma,
+                   "In text series, 1,5 is one and a half");
+}
+
+void add_one_variant(CLI::App& command, Options& options) {
+  command
+      .add_option_function<std::string>(
+          "--variant", [&](const std::string& name) { options.variants = {name}; },
+          "The variant; by default tuned on a card, else cpu-tuned")
+      ->type_name("NAME");
+}
+
+CLI::Option* add_inputs(CLI::App& command, Options& options) {
+  return command
+      .add_option("INPUT", options.inputs, "Files, folders or samples such as sample:oct")
+      ->type_name("");
+}
+
+void add_filter_name(CLI::App& command, Options& options) {
+  command.add_option("FILTER", options.filter, "surface, sobel, erode, similar or minconv")
+      ->type_name("")
+      ->required();
+}
+
+void add_view_options(CLI::App& command, Options& options) {
+  add_inputs(command, options);
+  command.add_option("--filter", options.filter, "The filter; by default surface")
+      ->type_name("NAME");
+  add_one_variant(command, options);
+  add_run_options(command, options);
+  command.add_option("--view", options.view, "input, output, split, or one that the filter adds")
+      ->type_name("NAME");
+  command.add_option("--size", options.size, "The size of the interface in pixels")
+      ->type_name("WxH");
+  command.add_flag("--no-interop", options.no_interop,
+                   "Show results by copying them through the host");
+}
+
+using Command = int (*)(const Options&);
+
+void add_commands(CLI::App& app, Options& options, Command& chosen) {
+  const auto add = [&](const char* name, Command command, const char* summary) -> CLI::App& {
+    return *app.add_subcommand(name, summary)->callback([&chosen, command] { chosen = command; });
+  };
+
+  CLI::App& apply = add("apply", apply_command, "Run a filter and save its output");
+  add_filter_name(apply, options);
+  add_inputs(apply, options)->required();
+  apply.add_option("-o,--output", options.output, ".npy, .tif, .png or .csv")
+      ->type_name("FILE")
+      ->required();
+  add_one_variant(apply, options);
+  add_run_options(apply, options);
+
+  CLI::App& bench = add("bench", bench_command, "Check and time a filter's variants");
+  add_filter_name(bench, options);
+  add_inputs(bench, options);
+  bench.add_option("--variant", options.variants, "Only this variant (repeatable)")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  add_run_options(bench, options);
+  bench.add_option("--cache", options.cache, "The card's cache; by default cold")
+      ->check(CLI::IsMember({"cold", "warm"}));
+  bench.add_flag("--sweep", options.sweep, "Try every block shape")->excludes("--block");
+  bench.add_option("--seconds", options.budget_seconds, "The budget for timing; by default 3")
+      ->check(CLI::Range(0.01, 3600.0));
+  bench.add_option("--json", options.json, "Write JSON; - is standard output")->type_name("FILE");
+  bench.add_option("--csv", options.csv, "Write CSV; - is standard output")->type_name("FILE");
+
+  CLI::App& screenshot =
+      add("screenshot", screenshot_command, "Draw the whole interface to a PNG, without a display");
+  add_view_options(screenshot, options);
+  screenshot.add_option("-o,--output", options.output, "The PNG to write")
+      ->type_name("FILE")
+      ->required();
+  screenshot.add_option("--cursor", options.cursor, "Pin the cursor on this pixel or index")
+      ->type_name("X,Y");
+  screenshot.add_option("--zoom", options.zoom, "Screen pixels per image pixel, about the cursor")
+      ->check(CLI::Range(0.01, 256.0));
+  screenshot.add_flag("--race", options.race, "Measure every variant first");
+  screenshot
+      .add_option("--frames", options.frames,
+                  "Draw this many live frames first, and print their time")
+      ->check(CLI::Range(1, 1'000'000));
+
+  add("list", list_command, "List the filters, parameters, variants and samples")
+      .add_flag("--json", options.list_as_json, "As JSON");
+  add("doctor", doctor_command, "Check the driver, the card, OpenGL and interop")
+      .add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
+      ->type_name("DEVICE");
+}
+
+int report(std::string_view message, int status) {
+  std::cerr << "kernelscope: " << message << '\n';
+  return status;
+}
+
+int run(int argc, char** argv) {
+  Options options;
+  Command command = window_command;
+  CLI::App app(
+      "Runs an image filter live on CUDA kernels or the CPU, and shows whether each is right and "
+      "how fast.\n"
+      "Without a command, it opens the window.",
+      "kernelscope");
+  app.set_version_flag("--version", "kernelscope " KERNELSCOPE_VERSION);
+  app.require_subcommand(0, 1);
+  add_commands(app, options, command);
+  add_view_options(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return report(std::string(error.what()) + " (see --help)", wrong_call);
+  }
+  options.is_interactive = command == window_command || command == screenshot_command;
+  const int status = command(options);
+  return std::cout.flush() ? status : report("cannot write to standard output", failure);
+}
+
+}  // namespace
+}  // namespace ks
+
+int main(int argc, char** argv) {
+  try {
+    return ks::run(argc, argv);
+  } catch (const ks::Cancelled&) {
+    return ks::report("interrupted; nothing was written", ks::interrupted);
+  } catch (const ks::UsageError& error) {
+    return ks::report(error.what(), ks::wrong_call);
+  } catch (const std::exception& error) {
+    return ks::report(error.what(), ks::failure);
+  }
+}

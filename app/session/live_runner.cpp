@@ -1,0 +1,39 @@
+#include "app/session/live_runner.hpp"
+
+#include <algorithm>
+
+namespace ks {
+
+Result LiveRunner::run(const Request& request, bool wants_host_copy, Progress& progress) {
+  if (request != request_) {
+    request_ = request;
+    runs_.clear();
+    host_copy_.reset();
+  }
+  const auto idle = std::ranges::find(runs_, 1, &std::shared_ptr<const Run>::use_count);
+  const bool is_new = idle == runs_.end();
+  const std::shared_ptr<const Run> run = is_new ? add_run(request) : *idle;
+  double microseconds = run->timed_launch(progress);
+  // A first launch also loads the kernel or touches new pages, which is not the variant's time.
+  constexpr double quick_enough_to_repeat = 30'000;
+  if (is_new && microseconds < quick_enough_to_repeat) microseconds = run->timed_launch(progress);
+
+  const bool is_first = !host_copy_;
+  if (is_first || (wants_host_copy && run->card() != nullptr))
+    host_copy_ = share(run->copy_of_output());
+  // Only the types other than u8 are shown by their extent.
+  if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
+    extent_ = extent_of(*host_copy_);
+  }
+  return {run, host_copy_, extent_, microseconds};
+}
+
+std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {
+  if (uploaded_ != request.task->operand) on_card_.reset();
+  uploaded_ = request.task->operand;
+  const auto run = std::make_shared<const Run>(*machine_, request, DeviceBuffers{on_card_});
+  if (run->card() != nullptr) on_card_ = run->buffers().first;
+  return runs_.emplace_back(run);
+}
+
+}  // namespace ks

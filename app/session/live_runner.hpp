@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "ui/scene.hpp"
+
+namespace ks {
+
+// Runs a request frame after frame, keeping whatever can be kept from one to the next. For one
+// thread only.
+class LiveRunner {
+ public:
+  explicit LiveRunner(const Machine& machine) : machine_(&machine) {}
+
+  // A request's first result always has its output on the host; later ones if `wants_host_copy`.
+  Result run(const Request& request, bool wants_host_copy, Progress& progress);
+
+ private:
+  std::shared_ptr<const Run> add_run(const Request& request);
+
+  const Machine* machine_;
+  Request request_;
+  // Two in practice: one is written while the interface holds the other.
+  std::vector<std::shared_ptr<const Run>> runs_;
+  SharedImage uploaded_;
+  SharedDeviceImage on_card_;
+  SharedImage host_copy_;
+  Extent extent_;
+};
+
+}  // namespace ks

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/session/workbench.hpp"
+#include "ui/gl/headless.hpp"
+
+namespace ks {
+
+// The whole interface without a display, for `screenshot` and the tests.
+class Offscreen {
+ public:
+  explicit Offscreen(const Options& options);
+
+  void frame();
+  // Draws frames until the result, its verdict and any race are there.
+  void settle(Progress& progress);
+  // The mean time of frames that each wait for a run of the filter, and for OpenGL to finish.
+  double microseconds_per_live_frame(int frames, Progress& progress);
+
+  [[nodiscard]] Image picture() const;
+  [[nodiscard]] Workbench& workbench() { return workbench_; }
+  [[nodiscard]] const Scene& scene() { return workbench_.session().scene(); }
+  [[nodiscard]] const Source& source() const { return *choices_.source; }
+
+ private:
+  Size size_;
+  Choices choices_;
+  HeadlessContext context_;
+  RenderTarget target_;
+  Workbench workbench_;
+  Clock::time_point last_frame_ = Clock::now();
+};
+
+}  // namespace ks

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <future>
+
+#include "app/session/session.hpp"
+#include "ui/interface.hpp"
+
+namespace ks {
+
+// The session and the interface, joined frame by frame. It needs a current OpenGL context, of a
+// window or of none.
+class Workbench {
+ public:
+  Workbench(const Choices& choices, const Options& options);
+
+  // Draws into the target, or the window if there is none.
+  void frame(Size pixels, float scale, const RenderTarget* target);
+  void apply(const Edit& edit);
+
+  [[nodiscard]] bool wants_to_quit() const { return wants_to_quit_; }
+  [[nodiscard]] Session& session() { return session_; }
+  [[nodiscard]] Interface& interface() { return interface_; }
+
+ private:
+  void save_output();
+  void save(std::string_view what, std::string_view extension, Writer write);
+  void report_saved_files();
+
+  Session session_;
+  Interface interface_;
+  bool wants_to_quit_ = false;
+  int frames_until_screenshot_ = 0;
+  std::vector<std::future<Path>> saving_;
+};
+
+// The bound framebuffer, the right way up.
+Image screenshot_of(Size pixels);
+
+// --size, if given. Throws UsageError.
+std::optional<Size> interface_size(const Options& options);
+
+}  // namespace ks

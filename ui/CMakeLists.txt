@@ -1,0 +1,25 @@
+include("${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
+find_package(glad REQUIRED)
+find_package(glfw3 REQUIRED)
+# Found as plain libraries: ImGui's own package asks for SDL and Vulkan, and ImPlot has none.
+find_library(imgui_library imgui REQUIRED)
+find_library(implot_library implot REQUIRED)
+find_library(egl_library EGL REQUIRED)
+find_file(text_font fonts/Ubuntu-R.ttf PATHS ${CMAKE_PREFIX_PATH} REQUIRED)
+find_file(strong_font fonts/Ubuntu-M.ttf PATHS ${CMAKE_PREFIX_PATH} REQUIRED)
+find_file(number_font fonts/SourceCodePro-Regular.ttf PATHS ${CMAKE_PREFIX_PATH} REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(kernelscope_ui STATIC ${sources})
+target_link_libraries(kernelscope_ui
+  PUBLIC kernelscope_gpu glad::glad ${imgui_library}
+  PRIVATE glfw ${implot_library} ${egl_library})
+target_compile_definitions(kernelscope_ui PUBLIC IMGUI_DEFINE_MATH_OPERATORS GLFW_INCLUDE_NONE EGL_NO_X11)
+
+foreach(font text_font strong_font number_font)
+  embed_file(kernelscope_ui ${font} "${${font}}")
+endforeach()
+foreach(shader cover.vert picture.frag surface.vert flat.frag)
+  string(REPLACE "." "_" name ${shader})
+  embed_file(kernelscope_ui ${name} "${PROJECT_SOURCE_DIR}/shaders/${shader}")
+endforeach()

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+// Files that the build puts into the program; see CMakeLists.txt.
+namespace ks::embedded {
+
+std::string_view text_font();
+std::string_view strong_font();
+std::string_view number_font();
+
+std::string_view cover_vert();
+std::string_view picture_frag();
+std::string_view surface_vert();
+std::string_view flat_frag();
+
+}  // namespace ks::embedded

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "gpu/cuda/card.hpp"
+#include "ui/gl/objects.hpp"
+
+namespace ks {
+
+// A texture and its registration with CUDA, which is made once and lasts as long as it does.
+struct SharedTexture {
+  explicit SharedTexture(const Layout& layout) : texture(layout) {}
+
+  GlTexture texture;
+  std::unique_ptr<cudaGraphicsResource, decltype(&cudaGraphicsUnregisterResource)> resource{
+      nullptr, cudaGraphicsUnregisterResource};
+};
+
+// Gets pixels into textures: through CUDA-GL interop where that works, else through the host.
+// Only for the OpenGL thread.
+class Bridge {
+ public:
+  Bridge(const Machine& machine, bool allow_interop);
+
+  [[nodiscard]] bool has_interop() const { return why_no_interop_.empty(); }
+  [[nodiscard]] const std::string& why_no_interop() const { return why_no_interop_; }
+
+  // Both replace the texture if its shape is another. RGB is padded to RGBA.
+  void show(const View& on_host, std::optional<SharedTexture>& slot);
+  // Needs interop. Returns false if that has just failed, and is off from now on.
+  bool show_from_card(const View& on_card, std::optional<SharedTexture>& slot);
+
+ private:
+  bool copy_through_interop(const View& source, SharedTexture& shared);
+
+  std::string why_no_interop_;
+  std::optional<Stream> stream_;  // its own, so that showing never waits for a kernel
+};
+
+}  // namespace ks

@@ -1,0 +1,92 @@
+#include "ui/gl/painter.hpp"
+
+#include <implot.h>
+
+#include "ui/embedded.hpp"
+#include "ui/theme.hpp"
+
+namespace ks {
+namespace {
+
+constexpr Layout colour_map_layout{SampleType::u8, 256, 1, 4};
+
+Image colour_map_table(int index) {
+  constexpr std::array<ImPlotColormap, colour_map_names.size()> maps{
+      ImPlotColormap_Greys, ImPlotColormap_Viridis, ImPlotColormap_Plasma, ImPlotColormap_Hot};
+  Image table(colour_map_layout);
+  for (int i = 0; i < table.width(); ++i) {
+    table.plane<ImU32>()(i, 0) = ImGui::ColorConvertFloat4ToU32(ImPlot::SampleColormap(
+        static_cast<float>(i) / 255, maps.at(static_cast<std::size_t>(index))));
+  }
+  return table;
+}
+
+void bind_texture(GLint uniform, int unit, const GlTexture& texture) {
+  glActiveTexture(GL_TEXTURE0 + static_cast<GLenum>(unit));
+  glBindTexture(GL_TEXTURE_2D, texture.name());
+  glActiveTexture(GL_TEXTURE0);
+  glUniform1i(uniform, unit);
+}
+
+void set_placement(const Program& program, const Placement& placement) {
+  glUniform2f(program.uniform("origin"), placement.origin.x, placement.origin.y);
+  glUniform1f(program.uniform("zoom"), placement.zoom);
+}
+
+}  // namespace
+
+Painter::Painter()
+    : picture_(embedded::cover_vert(), embedded::picture_frag()),
+      surface_(embedded::surface_vert(), embedded::flat_frag()),
+      colour_map_(colour_map_layout) {}
+
+void Painter::paint(const RenderTarget& target, const Layer& layer, const Placement& placement,
+                    int left) {
+  target.bind();
+  glEnable(GL_SCISSOR_TEST);
+  glScissor(left, 0, target.size().width - left, target.size().height);
+  const ImVec4 ground = ImColor(colour::canvas);
+  glClearColor(ground.x, ground.y, ground.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  if (layer.picture != nullptr) paint_picture(layer, placement);
+  if (layer.surface != nullptr) paint_surface(*layer.surface, placement, target.size());
+  glDisable(GL_SCISSOR_TEST);
+}
+
+void Painter::paint_picture(const Layer& layer, const Placement& placement) {
+  if (layer.colour_map != loaded_colour_map_) {
+    colour_map_.upload(colour_map_table(layer.colour_map).view());
+    loaded_colour_map_ = layer.colour_map;
+  }
+  const Layout& layout = layer.picture->layout();
+  const double white = full_scale_of(layout.type);
+  picture_.use();
+  set_placement(picture_, placement);
+  bind_texture(picture_.uniform("image"), 0, *layer.picture);
+  bind_texture(picture_.uniform("colour_map"), 1, colour_map_);
+  glUniform2f(picture_.uniform("range"), static_cast<float>(layer.range.low / white),
+              static_cast<float>(layer.range.high / white));
+  glUniform1i(picture_.uniform("is_rgb"), static_cast<GLint>(layout.channels > 1));
+  glUniform1i(picture_.uniform("is_mapped"), static_cast<GLint>(layer.colour_map != 0));
+  glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+void Painter::paint_surface(const GlTexture& rows, const Placement& placement, Size target) const {
+  surface_.use();
+  set_placement(surface_, placement);
+  bind_texture(surface_.uniform("rows"), 0, rows);
+  glUniform2f(surface_.uniform("target_size"), static_cast<float>(target.width),
+              static_cast<float>(target.height));
+  glUniform1f(surface_.uniform("thickness"), placement.line_width);
+  const auto draw = [&](ImU32 ink, float outline) {
+    const ImVec4 parts = ImColor(ink);
+    glUniform4f(surface_.uniform("ink"), parts.x, parts.y, parts.z, 1);
+    glUniform1f(surface_.uniform("outline"), outline);
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, 2 * rows.layout().width);
+  };
+  // A dark rim keeps the line visible on any colour map.
+  if (placement.line_width > 1) draw(colour::canvas, 1);
+  draw(colour::overlay, 0);
+}
+
+}  // namespace ks

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <array>
+
+#include "gpu/core/histogram.hpp"
+#include "ui/gl/objects.hpp"
+
+namespace ks {
+
+constexpr std::array colour_map_names{"grey", "viridis", "plasma", "hot"};
+
+// What one side of the canvas shows.
+struct Layer {
+  const GlTexture* picture = nullptr;
+  Range range;
+  int colour_map = 0;
+  const GlTexture* surface = nullptr;
+};
+
+// Where the image lies on the target, in its pixels.
+struct Placement {
+  ImVec2 origin;
+  float zoom = 1;
+  float line_width = 1;  // a line of one pixel has no outline
+};
+
+// Draws layers with the shaders. A target's first row is the top of the picture.
+class Painter {
+ public:
+  Painter();
+
+  // Paints the target's columns from `left` on.
+  void paint(const RenderTarget& target, const Layer& layer, const Placement& placement,
+             int left = 0);
+
+ private:
+  void paint_picture(const Layer& layer, const Placement& placement);
+  void paint_surface(const GlTexture& rows, const Placement& placement, Size target) const;
+
+  Program picture_;
+  Program surface_;
+  GlTexture colour_map_;
+  int loaded_colour_map_ = 0;
+};
+
+}  // namespace ks

@@ -1,0 +1,124 @@
+#include "ui/gl/window.hpp"
+
+#include <GLFW/glfw3.h>
+#include <imgui_impl_glfw.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "ui/gl/objects.hpp"
+
+namespace ks {
+namespace {
+
+[[noreturn]] void throw_no_window() {
+  const char* cause = nullptr;
+  glfwGetError(&cause);
+  throw std::runtime_error(std::string("cannot open a window (") +
+                           (cause != nullptr ? cause : "no display") +
+                           "); without a display, use the commands screenshot, apply and bench");
+}
+
+const GLFWvidmode* screen_mode() {
+  GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+  return monitor == nullptr ? nullptr : glfwGetVideoMode(monitor);
+}
+
+}  // namespace
+
+Window::Library::Library() {
+  // Else GLFW would try Wayland, whose library complains on standard error.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+  if (glfwInit() == GLFW_FALSE) throw_no_window();
+}
+
+Window::Library::~Library() {
+  glfwTerminate();
+}
+
+Window::Window(std::optional<Size> size, bool is_visible) : window_(nullptr, glfwDestroyWindow) {
+  const GLFWvidmode* screen = screen_mode();
+  const Size chosen = size.value_or(
+      screen == nullptr ? Size{1280, 720} : Size{screen->width * 5 / 6, screen->height * 5 / 6});
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_VISIBLE, is_visible ? GLFW_TRUE : GLFW_FALSE);
+  window_.reset(glfwCreateWindow(chosen.width, chosen.height, "kernelscope", nullptr, nullptr));
+  if (!window_) throw_no_window();
+
+  glfwSetWindowSizeLimits(window_.get(), 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowUserPointer(window_.get(), this);
+  glfwSetDropCallback(window_.get(), [](GLFWwindow* window, int count, const char** paths) {
+    static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_.assign(paths, paths + count);
+  });
+  glfwMakeContextCurrent(window_.get());
+  glfwSwapInterval(1);
+  load_opengl([](const char* name) { return reinterpret_cast<void*>(glfwGetProcAddress(name)); });
+}
+
+bool Window::should_close() const {
+  return glfwWindowShouldClose(window_.get()) == GLFW_TRUE;
+}
+
+bool Window::is_hidden() const {
+  return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) == GLFW_TRUE ||
+         glfwGetWindowAttrib(window_.get(), GLFW_VISIBLE) == GLFW_FALSE ||
+         framebuffer_size().height == 0;
+}
+
+Size Window::framebuffer_size() const {
+  Size size;
+  glfwGetFramebufferSize(window_.get(), &size.width, &size.height);
+  return size;
+}
+
+float Window::scale() const {
+  float content_scale = 1;
+  int width = 1;
+  glfwGetWindowContentScale(window_.get(), &content_scale, nullptr);
+  glfwGetWindowSize(window_.get(), &width, nullptr);
+  // Wayland scales the framebuffer itself; X11 leaves it to us.
+  return content_scale * static_cast<float>(width) /
+         static_cast<float>(std::max(framebuffer_size().width, 1));
+}
+
+double Window::seconds_per_refresh() {
+  const GLFWvidmode* screen = screen_mode();
+  return 1.0 / std::max(screen == nullptr ? 0 : screen->refreshRate, 60);
+}
+
+void Window::set_title(const std::string& title) {
+  if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
+}
+
+void Window::handle_events(double patience_seconds) {
+  if (patience_seconds > 0) {
+    glfwWaitEventsTimeout(patience_seconds);
+  } else {
+    glfwPollEvents();
+  }
+}
+
+std::vector<std::string> Window::take_dropped_files() {
+  return std::exchange(dropped_, {});
+}
+
+void Window::present() {
+  glfwSwapBuffers(window_.get());
+}
+
+Window::Input::Input(const Window& window) {
+  ImGui_ImplGlfw_InitForOpenGL(window.window_.get(), true);
+}
+
+Window::Input::~Input() {
+  ImGui_ImplGlfw_Shutdown();
+}
+
+void Window::Input::begin_frame() {
+  ImGui_ImplGlfw_NewFrame();
+}
+
+}  // namespace ks

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/core/text.hpp"
+
+struct GLFWwindow;
+
+namespace ks {
+
+// The desktop window and its current OpenGL context.
+class Window {
+ public:
+  // Without a size, one that suits the screen. Throws where there is no display.
+  Window(std::optional<Size> size, bool is_visible);
+
+  [[nodiscard]] bool should_close() const;
+  [[nodiscard]] bool is_hidden() const;
+  [[nodiscard]] Size framebuffer_size() const;
+  // How much larger than at 96 dpi the interface should be, in the window's own units.
+  [[nodiscard]] float scale() const;
+  [[nodiscard]] static double seconds_per_refresh();
+
+  void set_title(const std::string& title);
+  // Handles what has happened, waiting up to this long if nothing has.
+  static void handle_events(double patience_seconds);
+  std::vector<std::string> take_dropped_files();
+  void present();
+
+  // Feeds the window's keys and pointer to Dear ImGui, whose context it must not outlive.
+  class Input {
+   public:
+    explicit Input(const Window& window);
+    ~Input();
+    Input(const Input&) = delete;
+    Input& operator=(const Input&) = delete;
+
+    static void begin_frame();
+  };
+
+ private:
+  struct Library {
+    Library();
+    ~Library();
+    Library(const Library&) = delete;
+    Library& operator=(const Library&) = delete;
+  };
+
+  Library library_;
+  std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
+  std::string title_;
+  std::vector<std::string> dropped_;
+};
+
+}  // namespace ks

@@ -1,0 +1,151 @@
+#include "ui/panels/canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "ui/matches.hpp"
+#include "ui/panels/canvas_marks.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+ImVec2 size_of(const Image& image) {
+  return {static_cast<float>(image.width()), static_cast<float>(image.height())};
+}
+
+void drag_divider(ViewState& view) {
+  const Box& box = view.canvas;
+  const float grip = scaled(6);
+  ImGui::SetCursorScreenPos({box.min.x + view.split * box.size().x - grip, box.min.y});
+  ImGui::InvisibleButton("divider", {2 * grip, box.size().y});
+  if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+    ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+  if (ImGui::IsItemActive())
+    view.split = std::clamp((ImGui::GetMousePos().x - box.min.x) / box.size().x, 0.02F, 0.98F);
+}
+
+void follow_pointer(ViewState& view, const Image& image) {
+  const ImGuiIO& io = ImGui::GetIO();
+  Camera& camera = view.camera;
+  ImGui::SetCursorScreenPos(view.canvas.min);
+  const bool released =
+      ImGui::InvisibleButton("canvas", view.canvas.size(),
+                             ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
+  if (ImGui::IsItemActive() && (ImGui::IsMouseDragging(ImGuiMouseButton_Left) ||
+                                ImGui::IsMouseDown(ImGuiMouseButton_Middle))) {
+    camera.origin += io.MouseDelta;
+    camera.fits = false;
+  }
+  if (!ImGui::IsItemHovered()) return;
+
+  const ImVec2 point = io.MousePos - view.canvas.min;
+  if (io.MouseWheel != 0) camera.zoom_about(point, camera.zoom * std::pow(1.25F, io.MouseWheel));
+  const ImVec2 place = camera.to_image(point + ImVec2{0.5F, 0.5F});
+  const Pixel pixel{static_cast<int>(std::floor(place.x)), static_cast<int>(std::floor(place.y))};
+  if (!image.plane<u8>().contains(pixel.x, pixel.y)) return;
+  const bool clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                       io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] <
+                           io.MouseDragThreshold * io.MouseDragThreshold;
+  if (clicked) view.is_pinned = !view.is_pinned || view.focus != pixel;
+  if (clicked || !view.is_pinned) view.focus = pixel;
+}
+
+void settle_camera(const Frame& frame) {
+  ViewState& view = frame.view;
+  Camera& camera = view.camera;
+  const ImVec2 image = size_of(*frame.scene.input->stored);
+  const ImVec2 canvas = view.canvas.size();
+  if (camera.fits) camera.fit(image, canvas);
+  if (const std::optional<float> zoom = std::exchange(view.wanted_zoom, std::nullopt)) {
+    if (view.is_pinned) camera.origin += canvas / 2 - camera.to_canvas(centre_of(frame.focus()));
+    camera.zoom_about(canvas / 2, *zoom);
+  }
+  // Some of the image always stays in sight.
+  const float kept = std::min({scaled(32), canvas.x / 2, canvas.y / 2});
+  camera.origin.x = std::clamp(camera.origin.x, kept - image.x * camera.zoom, canvas.x - kept);
+  camera.origin.y = std::clamp(camera.origin.y, kept - image.y * camera.zoom, canvas.y - kept);
+}
+
+bool shows_matches(const Scene& scene) {
+  return scene.result && scene.result->task().kind == OutputKind::matches;
+}
+
+}  // namespace
+
+void Canvas::draw(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  ViewState& view = frame.view;
+  const Box& box = view.canvas;
+  if (box.size().x < 1 || box.size().y < 1) return;
+  const bool is_split = scene.view == "split";
+  if (is_split) drag_divider(view);
+  follow_pointer(view, *scene.input->stored);
+  settle_camera(frame);
+
+  const Side input = frame.pictures.input_side(scene, view);
+  const Side output = frame.pictures.output_side(scene, view);
+  const float divide = std::round(box.size().x * (is_split                ? view.split
+                                                  : scene.view == "input" ? 1
+                                                                          : 0));
+  paint(frame, input, output, divide);
+
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const ImVec2 top{box.min.x + divide, box.min.y};
+  const ImVec2 foot{top.x, box.max.y};
+  draw.PushClipRect(box.min, box.max, true);
+  draw_pixel_values(view, input, {box.min, foot});
+  draw_pixel_values(view, output, {top, box.max});
+  const bool is_stale =
+      scene.result && !scene.result_is_current() && (scene.run_progress || !scene.problem.empty());
+  if (is_stale) draw.AddRectFilled(top, box.max, IM_COL32(13, 15, 19, 130));
+  if (shows_matches(scene) && scene.view != "input")
+    draw_match_lines(view, *scene.result, frame.focus());
+  if (view.focus) draw_focus(view, frame.focus());
+
+  const float margin = scaled(10);
+  const ExtraView* extra = scene.extra_view();
+  if (is_split) {
+    draw.AddLine(top, foot, colour::text, scaled(1));
+    plate(top + ImVec2{-margin, margin}, {1, 0}, "input");
+    plate(top + ImVec2{margin, margin}, {0, 0}, extra != nullptr ? extra->name : "output");
+  } else if (extra != nullptr) {
+    plate({box.max.x - margin, box.min.y + margin}, {1, 0}, extra->caption);
+  }
+  if (!frame.pictures.problem().empty())
+    plate(box.centre(), {0.5F, 0.5F}, frame.pictures.problem(), colour::bad);
+  // At the foot, since a scan's surface is near its top.
+  draw_run_summary(frame, {box.min.x + margin, box.max.y - margin}, {0, 1});
+  draw.PopClipRect();
+}
+
+void Canvas::paint(const Frame& frame, const Side& left, const Side& right, float divide) {
+  const Box& box = frame.view.canvas;
+  const Camera& camera = frame.view.camera;
+  const float density = ImGui::GetIO().DisplayFramebufferScale.x;
+  const Size size{static_cast<int>(box.size().x * density),
+                  static_cast<int>(box.size().y * density)};
+  RenderTarget& target = target_ && target_->size() == size ? *target_ : target_.emplace(size);
+
+  const ImVec2 origin = camera.origin * density;
+  const Placement placement{{std::round(origin.x), std::round(origin.y)},
+                            camera.zoom * density,
+                            std::round(scaled(2) * density)};
+  if (divide > 0) painter_.paint(target, left.layer, placement);
+  if (divide < box.size().x)
+    painter_.paint(target, right.layer, placement, static_cast<int>(divide * density));
+  ImGui::GetWindowDrawList()->AddImage(ImTextureID{target.texture()}, box.min, box.max);
+}
+
+Image Canvas::output_picture(const Frame& frame) {
+  const Size size{frame.scene.input->stored->width(), frame.scene.input->stored->height()};
+  const RenderTarget target(size);
+  painter_.paint(target, frame.pictures.output_side(frame.scene, frame.view).layer, {});
+  Image picture = read_pixels(size);
+  if (shows_matches(frame.scene) && frame.scene.view == "output")
+    draw_matches(*frame.scene.result, frame.focus(), picture);
+  return picture;
+}
+
+}  // namespace ks

@@ -1,0 +1,159 @@
+// The filter, its parameters, the variant and the block.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "gpu/filters/filters.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+void choose_filter(const Frame& frame) {
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (!ImGui::BeginCombo("##filter", frame.scene.filter->name.c_str())) {
+    tooltip(frame.scene.filter->summary);
+    return;
+  }
+  for (const Filter& filter : all_filters()) {
+    if (ImGui::Selectable(filter.name.c_str(), &filter == frame.scene.filter))
+      frame.edits.emplace_back(edit::ChooseFilter{&filter});
+    tooltip(filter.summary);
+  }
+  ImGui::EndCombo();
+}
+
+std::optional<Value> word_widget(const Param& param, const Value& value) {
+  if (param.kind == ParamKind::flag) {
+    bool is_on = value.word == "true";
+    if (ImGui::Checkbox("##flag", &is_on)) return Value{.word = is_on ? "true" : "false"};
+    return std::nullopt;
+  }
+  std::optional<Value> chosen;
+  if (ImGui::BeginCombo("##choice", value.word.c_str())) {
+    for (const std::string& word : param.words) {
+      if (ImGui::Selectable(word.c_str(), word == value.word)) chosen = Value{.word = word};
+    }
+    ImGui::EndCombo();
+  }
+  return chosen;
+}
+
+// The part of a parameter's range that its slider covers. Ctrl+click types any other value.
+Range slider_range(const Scene& scene, const Param& param) {
+  const Range samples = natural_range(scene.input->grey->type(), scene.input->extent);
+  switch (param.kind) {
+  case ParamKind::level: return scene.levels ? scene.levels->range : samples;
+  case ParamKind::rows: return {param.min, scene.input->grey->height() - 1.0};
+  case ParamKind::real: return {param.min, samples.high - samples.low};
+  default: return {param.min, param.max};
+  }
+}
+
+std::optional<Value> number_widget(const Frame& frame, const Param& param, const Value& value) {
+  const SampleType type = frame.scene.input->grey->type();
+  const bool is_level = param.kind == ParamKind::level;
+  const bool is_whole = param.is_whole() || (is_level && !is_float(type));
+  const Range range = slider_range(frame.scene, param);
+  const std::optional<double> shown = is_level ? frame.threshold() : value.number;
+  double number = shown.value_or(range.low);
+  const char* format = !shown                                     ? "none"
+                       : param.kind == ParamKind::real            ? "%.6f"
+                       : is_whole && number == std::trunc(number) ? "%.0f"
+                                                                  : "%.4g";
+  const bool spans_decades = !is_level && param.kind != ParamKind::rows &&
+                             (param.kind == ParamKind::real || range.high > 100);
+  if (!ImGui::SliderScalar("##number", ImGuiDataType_Double, &number, &range.low, &range.high,
+                           format, spans_decades ? ImGuiSliderFlags_Logarithmic : 0) ||
+      !std::isfinite(number)) {
+    return std::nullopt;
+  }
+  if (is_whole) number = std::round(number);
+  if (param.kind == ParamKind::odd) number = 2 * std::floor(number / 2) + 1;
+  return Value{std::clamp(number, param.min, param.max)};
+}
+
+void edit_param(const Frame& frame, const Param& param) {
+  const Value& value = frame.scene.settings.at(param.key);
+  const float gap = scaled(3);
+  const float word_width = scaled(40);
+  const std::size_t buttons = param.takes_numbers() ? param.words.size() : 0;
+  ImGui::PushID(param.key.c_str());
+  field_label(param.key, param.help, static_cast<float>(buttons) * (word_width + gap));
+  std::optional<Value> changed =
+      param.takes_numbers() ? number_widget(frame, param, value) : word_widget(param, value);
+  tooltip(param.help + (param.takes_numbers() ? " Ctrl+click to type a value." : ""));
+  ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, 0);
+  for (const std::string& word : std::span(param.words).first(buttons)) {
+    ImGui::SameLine(0, gap);
+    if (toggle_button(word.c_str(), value.word == word, word_width)) changed = Value{.word = word};
+  }
+  ImGui::PopStyleVar();
+  ImGui::PopID();
+  if (changed) frame.edits.emplace_back(edit::SetValue{param.key, *changed});
+}
+
+void choose_variant(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  field_label("variant");
+  if (!ImGui::BeginCombo("##variant", scene.variant->name.c_str(), ImGuiComboFlags_HeightLargest))
+    return;
+  for (const Variant& variant : scene.filter->variants) {
+    const std::string obstacle = why_unavailable(scene, variant);
+    const std::string label = variant.name + (variant.pitfall ? "  (pitfall)" : "");
+    if (ImGui::Selectable(label.c_str(), &variant == scene.variant,
+                          obstacle.empty() ? 0 : ImGuiSelectableFlags_Disabled)) {
+      frame.edits.emplace_back(edit::ChooseVariant{&variant});
+    }
+    tooltip(variant.idea + (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
+  }
+  ImGui::EndCombo();
+}
+
+// A grid of shapes: a row per width, a column per height.
+void choose_block(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  const BlockRule& rule = scene.variant->blocks;
+  const bool is_tile = rule.kind == BlockRule::Kind::tile;
+  field_label(is_tile ? "tile" : "block",
+              is_tile ? "Pixels that a core takes at a time." : "Threads per block.");
+  ImGui::BeginDisabled(!scene.variant->has_block());
+  if (ImGui::BeginCombo("##block",
+                        scene.variant->has_block() ? block_text(scene.block).c_str() : "none",
+                        ImGuiComboFlags_HeightLargest)) {
+    const float cell = ImGui::CalcTextSize(is_tile ? "8192×1024" : "1024×1").x;
+    for (int width = 0; const Block block : rule.shapes()) {
+      if (!scene.task || !objection_to({scene.task, scene.variant, block}).empty()) continue;
+      if (std::exchange(width, block.width) == block.width) ImGui::SameLine();
+      if (ImGui::Selectable(block_text(block).c_str(), block == scene.block, 0, {cell, 0}))
+        frame.edits.emplace_back(edit::ChooseBlock{block});
+    }
+    ImGui::EndCombo();
+  }
+  ImGui::EndDisabled();
+}
+
+}  // namespace
+
+void draw_controls(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  heading("Filter");
+  choose_filter(frame);
+  if (scene.input->is_series()) {
+    paragraph("c[i] is the least a[j] + b[i − j]. Two series need no parameters.");
+  } else {
+    for (const Param& param : scene.filter->params) edit_param(frame, param);
+    draw_histogram(frame);
+  }
+
+  heading("Kernel");
+  choose_variant(frame);
+  choose_block(frame);
+  if (scene.variant->pitfall) paragraph("A pitfall, wrong on purpose.", colour::bad);
+  paragraph(scene.variant->idea);
+
+  if (!scene.input->is_series()) draw_display(frame);
+}
+
+}  // namespace ks

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ui/panels/panels.hpp"
+
+namespace ks {
+
+// a, b and c of a min-plus convolution, with the pair that wins at the cursor. Two series are
+// plotted one above the other; an image's line under the cursor, side by side.
+class ConvolutionPlots {
+ public:
+  void draw(const Frame& frame);
+
+ private:
+  void refresh(const Frame& frame);
+  void draw_plot(const Frame& frame, char name, const std::vector<double>& values, int marked,
+                 ImVec2 size);
+
+  Convolution shown_;
+  std::weak_ptr<const Image> source_;
+  int line_ = -1;
+  Range indices_;  // which the plots share
+};
+
+}  // namespace ks

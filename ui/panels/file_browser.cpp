@@ -1,0 +1,130 @@
+#include "ui/panels/file_browser.hpp"
+
+#include <imgui.h>
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+namespace fs = std::filesystem;
+
+void FileBrowser::open() {
+  is_opening_ = true;
+  enter(folder_);
+}
+
+void FileBrowser::enter(const fs::path& folder) {
+  try {
+    std::vector<Item> items;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      std::error_code unreadable;
+      const std::string name = entry.path().filename();
+      if (!name.starts_with('.')) items.push_back({name, entry.is_directory(unreadable)});
+    }
+    std::ranges::sort(items, [](const Item& a, const Item& b) {
+      return a.is_folder != b.is_folder ? a.is_folder : naturally_before(a.name, b.name);
+    });
+    folder_ = fs::canonical(folder);
+    items_ = std::move(items);
+    typed_path_ = folder_;
+    error_.clear();
+  } catch (const fs::filesystem_error& error) {
+    error_ = "cannot list " + folder.string() + ": " + error.code().message();
+  }
+}
+
+std::vector<std::string> FileBrowser::chosen_paths() const {
+  std::vector<std::string> paths;
+  for (const Item& item : items_) {
+    if (item.is_chosen) paths.push_back(folder_ / item.name);
+  }
+  return paths;
+}
+
+std::vector<std::string> FileBrowser::draw_path() {
+  if (ImGui::Button("Up")) enter(folder_.parent_path());
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+  if (!ImGui::InputText("##path", &typed_path_,
+                        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll))
+    return {};
+  if (typed_path_.starts_with("sample:")) return {typed_path_};
+  const fs::path path = folder_ / typed_path_;
+  if (std::error_code missing; !fs::is_directory(path, missing)) return {path};
+  enter(path);
+  return {};
+}
+
+std::vector<std::string> FileBrowser::draw_items() {
+  std::optional<Item> double_clicked;
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::canvas);
+  ImGui::BeginChild("items", {0, -ImGui::GetFrameHeightWithSpacing()},
+                    ImGuiChildFlags_AlwaysUseWindowPadding);
+  if (!error_.empty()) paragraph(error_, colour::bad);
+  ImGuiListClipper visible;
+  visible.Begin(static_cast<int>(items_.size()));
+  while (visible.Step()) {
+    for (int i = visible.DisplayStart; i < visible.DisplayEnd; ++i) {
+      Item& item = items_[static_cast<std::size_t>(i)];
+      ImGui::PushID(i);
+      if (ImGui::Selectable(
+              "", item.is_chosen,
+              ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
+        for (Item& other : items_) other.is_chosen &= ImGui::GetIO().KeyCtrl;
+        item.is_chosen = !item.is_chosen;
+        if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) double_clicked = item;
+      }
+      ImGui::PopID();
+      ImGui::SameLine(0, 0);
+      text(item.is_folder ? item.name + '/' : item.name,
+           item.is_folder ? colour::accent : colour::text);
+    }
+  }
+  ImGui::EndChild();
+  ImGui::PopStyleColor();
+
+  if (!double_clicked) return {};
+  if (!double_clicked->is_folder) return {folder_ / double_clicked->name};
+  enter(folder_ / double_clicked->name);
+  return {};
+}
+
+std::vector<std::string> FileBrowser::draw_buttons() {
+  std::vector<std::string> paths;
+  ImGui::BeginDisabled(std::ranges::none_of(items_, &Item::is_chosen));
+  if (toggle_button("Open", true, scaled(80))) paths = chosen_paths();
+  ImGui::EndDisabled();
+  tooltip("Ctrl+click chooses several: the slices of a stack, or two series.");
+  ImGui::SameLine();
+  if (ImGui::Button("Open this folder as a stack")) paths = {folder_};
+  ImGui::SameLine();
+  if (ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  ImGui::InputTextWithHint("##column", "column of a text series", &column_);
+  tooltip("For a table of several columns: its name, or its number from 1.");
+  return paths;
+}
+
+void FileBrowser::draw(Edits& edits) {
+  constexpr const char* title = "Open an image, a stack or a series";
+  if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize({std::min(scaled(680), screen.x), screen.y * 0.7F});
+  if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove))
+    return;
+  for (const std::vector<std::string>& paths : {draw_path(), draw_items(), draw_buttons()}) {
+    if (paths.empty()) continue;
+    edits.emplace_back(edit::Open{paths, column_});
+    ImGui::CloseCurrentPopup();
+  }
+  ImGui::EndPopup();
+}
+
+}  // namespace ks

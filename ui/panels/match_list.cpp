@@ -1,0 +1,42 @@
+// The matches of the pixel under the cursor, best first.
+#include <format>
+
+#include "ui/matches.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+void draw_match_list(const Frame& frame) {
+  const Pixel pixel = frame.focus();
+  text(std::format("Matches of ({}, {})", pixel.x, pixel.y), colour::text, Font::strong);
+  ImGui::SameLine(0, scaled(14));
+  text(frame.view.is_pinned ? "pinned; Esc lets go" : "a click pins the pixel", colour::quiet);
+  if (!frame.scene.result) return;
+
+  const Result& result = *frame.scene.result;
+  const std::vector<Match> matches = matches_at(result, pixel);
+  const auto table_row = [&](const char* label, std::size_t first, auto cell) {
+    ImGui::TableNextColumn();
+    text(label, colour::quiet);
+    for (std::size_t i = first; i < first + 8; ++i) {
+      ImGui::TableNextColumn();
+      if (i < matches.size()) cell(i, matches[i]);
+    }
+  };
+  if (!ImGui::BeginTable("matches", 9, ImGuiTableFlags_SizingStretchSame)) return;
+  for (std::size_t first = 0; first < matches.size(); first += 8) {
+    table_row("match", first, [](std::size_t i, const Match&) {
+      text(std::to_string(i + 1), colour::overlay, Font::strong);
+    });
+    table_row("dx, dy", first, [](std::size_t, const Match& match) {
+      text(match.exists() ? std::format("{}, {}", match.offset.x, match.offset.y) : "none");
+    });
+    table_row("difference", first, [&](std::size_t, const Match& match) {
+      text(match.exists() ? sample_text(match.difference, result.task().operand->type()) : "");
+    });
+  }
+  ImGui::EndTable();
+}
+
+}  // namespace ks

@@ -1,0 +1,29 @@
+// A message at the head of the canvas. Errors stay until they are dismissed.
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+void draw_notice(const Frame& frame, const Box& area) {
+  if (!frame.scene.notice) return;
+  const Notice& notice = *frame.scene.notice;
+  if (!notice.is_error && Clock::now() - notice.posted > std::chrono::seconds(6)) {
+    frame.edits.emplace_back(edit::DismissNotice{});
+  }
+  ImGui::SetNextWindowPos({area.centre().x, area.min.y + scaled(10)}, ImGuiCond_Always, {0.5F, 0});
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, colour::field);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, scaled(5));
+  ImGui::Begin("notice", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
+                   ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PushTextWrapPos(area.size().x * 0.75F);
+  text(notice.text, notice.is_error ? colour::bad : colour::text);
+  ImGui::PopTextWrapPos();
+  ImGui::SameLine();
+  if (ImGui::SmallButton("×")) frame.edits.emplace_back(edit::DismissNotice{});
+  ImGui::End();
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor();
+}
+
+}  // namespace ks

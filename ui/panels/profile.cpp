@@ -1,0 +1,58 @@
+// The column under the cursor, with the threshold and the hit.
+#include <format>
+#include <utility>
+
+#include "ui/panels/panels.hpp"
+#include "ui/plots.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+std::vector<double> column_of(const Image& image, int x) {
+  std::vector<double> values(static_cast<std::size_t>(image.height()));
+  for (int y = 0; double& value : values) value = image.value(x, y++);
+  return values;
+}
+
+}  // namespace
+
+void draw_profile(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  const int x = frame.focus().x;
+  const std::vector<double> input = column_of(*scene.input->grey, x);
+  const Result* result = scene.result.get();
+  const bool has_surface = result != nullptr && result->task().kind == OutputKind::rows;
+  const bool has_image = result != nullptr && result->task().kind == OutputKind::image;
+  const int hit = has_surface ? static_cast<int>(result->output->value(x, 0)) : -1;
+
+  text(std::format("Column {}", x), colour::text, Font::strong);
+  const auto key = [](const std::string& words, ImU32 ink) {
+    ImGui::SameLine(0, scaled(14));
+    text(words, ink);
+  };
+  key("input by row", colour::accent);
+  if (has_image) key("output", colour::good);
+  const std::optional<double> threshold = frame.threshold();
+  if (threshold) key("threshold " + sample_text(*threshold, SampleType::f32), colour::overlay);
+  if (has_surface)
+    key(hit < 0 ? "no surface" : std::format("surface at row {}", hit), colour::text);
+
+  if (!ImPlot::BeginPlot("##profile", {-1, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
+    return;
+  ImPlot::SetupAxes(nullptr, nullptr, 0, ImPlotAxisFlags_AutoFit);
+  ImPlot::SetupAxisLimits(ImAxis_X1, -0.5, static_cast<double>(input.size()) - 0.5,
+                          ImPlotCond_Always);
+  plot_series("input", input, colour::accent);
+  if (has_image) plot_series("output", column_of(*result->output, x), colour::good);
+  if (threshold) {
+    ImPlot::SetNextLineStyle(ImColor(colour::overlay));
+    ImPlot::PlotInfLines("threshold", &*threshold, 1, ImPlotInfLinesFlags_Horizontal);
+  }
+  if (frame.view.focus) plot_vertical_line("cursor", frame.focus().y, colour::raised);
+  if (hit >= 0 && std::cmp_less(hit, input.size()))
+    plot_point("hit", hit, input[static_cast<std::size_t>(hit)], colour::text);
+  ImPlot::EndPlot();
+}
+
+}  // namespace ks

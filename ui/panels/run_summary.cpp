@@ -1,0 +1,80 @@
+// The overlay on the canvas: what ran, how long it took, and whether it was right.
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+struct Line {
+  std::string words;
+  ImU32 ink;
+};
+
+// One frame's time flickers too fast to read.
+double recent_median(const Scene& scene) {
+  std::vector<double> recent;
+  for (const LiveTime& time : scene.times | std::views::reverse | std::views::take(15)) {
+    recent.push_back(time.microseconds);
+    if (time.is_first_of_request) break;
+  }
+  return summarise(recent).median;
+}
+
+Line state_line(const Scene& scene) {
+  if (!scene.problem.empty()) return {scene.problem, colour::bad};
+  if (!scene.result_is_current() && (scene.run_progress || !scene.result)) {
+    return {(scene.result ? "out of date · computing " : "computing ") +
+                percent_text(scene.run_progress.value_or(0)),
+            colour::overlay};
+  }
+  if (!scene.verdict) {
+    return {"comparing with the reference " +
+                (scene.check_progress ? percent_text(*scene.check_progress) : "…"),
+            colour::quiet};
+  }
+  const Verdict& verdict = *scene.verdict;
+  if (verdict.outcome == Outcome::matches) return {"✓ equals the reference", colour::good};
+  return {(verdict.outcome == Outcome::differs ? "differs: " : "not checked: ") + verdict.reason,
+          colour_of(verdict.outcome)};
+}
+
+}  // namespace
+
+void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
+  const Scene& scene = frame.scene;
+  const Request shown = scene.result ? scene.result->request() : scene.request();
+  const std::string title = variant_text(*shown.variant, shown.block) +
+                            (scene.result ? "   " + time_text(recent_median(scene)) : "");
+  const char* kind = !scene.result ? "" : scene.is_paused ? "  paused" : "  live";
+  const Line state = state_line(scene);
+
+  ImFont* strong = font(Font::strong);
+  const float size = ImGui::GetFontSize();
+  const float title_size = std::round(1.2F * size);
+  const float wrap = scaled(420);
+  const ImVec2 padding{scaled(10), scaled(7)};
+  const float title_width = strong->CalcTextSizeA(title_size, FLT_MAX, 0, title.c_str()).x;
+  const ImVec2 state_size = ImGui::CalcTextSize(state.words.c_str(), nullptr, false, wrap);
+  const ImVec2 inner{
+      std::max({title_width + ImGui::CalcTextSize(kind).x, state_size.x, scaled(200)}),
+      title_size + scaled(3) + state_size.y};
+  const ImVec2 corner = place - (inner + padding * 2) * anchor;
+  const ImVec2 end = corner + inner + padding * 2;
+
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddRectFilled(corner, end, colour::veil, scaled(5));
+  draw.AddText(strong, title_size, corner + padding, colour::text, title.c_str());
+  draw.AddText(corner + padding + ImVec2{title_width, title_size - size - 1}, colour::quiet, kind);
+  draw.AddText(nullptr, 0, corner + padding + ImVec2{0, title_size + scaled(3)}, state.ink,
+               state.words.c_str(), nullptr, wrap);
+  if (scene.run_progress) {
+    const float reached = std::lerp(corner.x, end.x, static_cast<float>(*scene.run_progress));
+    draw.AddRectFilled({corner.x, end.y - scaled(2)}, {reached, end.y}, colour::overlay);
+  }
+}
+
+}  // namespace ks

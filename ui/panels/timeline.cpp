@@ -1,0 +1,76 @@
+// The recent live times, with a mark at each change of variant or block.
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "ui/panels/panels.hpp"
+#include "ui/plots.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+// Steps of 1, 3, 10 …, or whole powers of ten where those would crowd.
+void set_time_axis(const std::vector<double>& times) {
+  const auto [least, most] = std::ranges::minmax(times);
+  const double low = std::max(least, 0.01) / 2;
+  const double high = most * 2.5;
+  std::vector<double> ticks;
+  std::vector<std::string> labels;
+  for (int step = -4; step < 20; step += high / low > 100 ? 2 : 1) {
+    const double tick = std::pow(10, std::floor(step / 2.0)) * (step % 2 == 0 ? 1 : 3);
+    if (tick < low || tick > high) continue;
+    ticks.push_back(tick);
+    labels.push_back(tick < 1e3   ? std::format("{:g} µs", tick)
+                     : tick < 1e6 ? std::format("{:g} ms", tick / 1e3)
+                                  : std::format("{:g} s", tick / 1e6));
+  }
+  std::vector<const char*> pointers(labels.size());
+  std::ranges::transform(labels, pointers.begin(), &std::string::c_str);
+  ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
+  ImPlot::SetupAxisLimits(ImAxis_Y1, low, high, ImPlotCond_Always);
+  ImPlot::SetupAxisTicks(ImAxis_Y1, ticks.data(), static_cast<int>(ticks.size()), pointers.data());
+}
+
+}  // namespace
+
+void draw_timeline(const Frame& frame) {
+  const std::deque<LiveTime>& times = frame.scene.times;
+  text("Live time", colour::text, Font::strong);
+  text_at_right(std::format("last {} runs, a guide", times.size()), colour::quiet);
+  tooltip(
+      "One run per frame. On a card the two events that time it add about 3 µs, so use the race to "
+      "compare kernels.");
+  if (times.empty() ||
+      !ImPlot::BeginPlot("##times", {-1, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
+    return;
+
+  std::vector<double> values(times.size());
+  std::ranges::transform(times, values.begin(), &LiveTime::microseconds);
+  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, 0);
+  ImPlot::SetupAxisLimits(ImAxis_X1, -0.5, std::max(static_cast<double>(times.size()), 12.0) - 0.5,
+                          ImPlotCond_Always);
+  set_time_axis(values);
+  plot_series("time", values, colour::accent);
+
+  // From the newest back, so that a name is left out rather than written over a later one.
+  float free_until = FLT_MAX;
+  ImPlot::PushPlotClipRect();
+  for (std::size_t i = times.size(); i-- > 0;) {
+    if (times[i].change.empty()) continue;
+    const ImVec2 top{ImPlot::PlotToPixels(static_cast<double>(i) - 0.5, 1).x,
+                     ImPlot::GetPlotPos().y};
+    ImDrawList& draw = *ImPlot::GetPlotDrawList();
+    draw.AddLine(top, top + ImVec2{0, ImPlot::GetPlotSize().y}, colour::overlay);
+    const float width = ImGui::CalcTextSize(times[i].change.c_str()).x;
+    const float left =
+        std::min(top.x + scaled(4), ImPlot::GetPlotPos().x + ImPlot::GetPlotSize().x - width);
+    if (left + width > free_until) continue;
+    draw.AddText({left, top.y + scaled(1)}, colour::overlay, times[i].change.c_str());
+    free_until = left - scaled(6);
+  }
+  ImPlot::PopPlotClipRect();
+  ImPlot::EndPlot();
+}
+
+}  // namespace ks
