@@ -1,0 +1,194 @@
+// Inputs that random ones seldom hit: what pruning must survive, slow work, and the pitfalls.
+#include <future>
+#include <random>
+
+#include "tests/support/fixtures.hpp"
+
+namespace ks::test {
+namespace {
+
+Values generated(int length, const std::function<double(int)>& value_at) {
+  Values values(static_cast<std::size_t>(length));
+  for (int i = 0; double& value : values) value = value_at(i++);
+  return values;
+}
+
+Values uniform(int length, double least, double most, u32 seed) {
+  std::mt19937 random(seed);
+  return generated(
+      length, [&](int) { return std::lerp(least, most, static_cast<double>(random()) / 0x1p32); });
+}
+
+class Tuned : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "tuned") KS_REQUIRE_CARD();
+  }
+
+  static std::string fault_in(const SharedTask& task) {
+    return verdict_of(request_of(task, GetParam()), output_of(task)).reason;
+  }
+};
+
+TEST_P(Tuned, PruningIsExact) {
+  constexpr int n = 6100;
+  const auto ramp = [](double start, double slope) {
+    return generated(n, [=](int i) { return start + slope * i; });
+  };
+  const Values zigzag = generated(n, [](int i) { return i % 2 * 2 - 1; });
+  const std::vector<std::pair<Values, Values>> pairs{
+      {Values(n, 7), Values(n, 7)},
+      {ramp(0, 1), ramp(0, 1)},
+      {ramp(0, 1), ramp(0, -1)},
+      {ramp(-9000, 1), ramp(3000, 1)},
+      {ramp(-20000, 1), ramp(-20000, 1)},
+      {zigzag, zigzag},
+      {uniform(n, -1e6, 1e6, 1), uniform(n, -1e6, 1e6, 2)},
+      {Values(n, -0.0), uniform(n, 0, 3, 3)},
+      {uniform(1, -9, 9, 4), uniform(100'000, -9, 9, 5)},
+      {uniform(100'000, -1e4, 1e4, 6), uniform(400, -1e4, 1e4, 7)},
+      {uniform(n, 1e9, 1073741823, 8), uniform(n, -1073741824, 1073741823, 9)}};
+  for (const SampleType type : {SampleType::f32, SampleType::f64, SampleType::i32}) {
+    for (int index = 0; const auto& [a, b] : pairs) {
+      EXPECT_EQ(fault_in(task_of("minconv", series_of(type, a, b))), "")
+          << name_of(type) << ' ' << index;
+      ++index;
+    }
+  }
+}
+
+TEST_P(Tuned, PruningSurvivesInfinitiesAndOverflow) {
+  constexpr int n = 6100;
+  const Values sparse = generated(n, [](int i) { return i % 997 == 5 ? -i : double{inf}; });
+  for (const Values& a :
+       {Values(n, inf), sparse, uniform(n, -3e38, 3e38, 1), uniform(n, 0, 1e-42, 2)}) {
+    EXPECT_EQ(fault_in(task_of("minconv", series_of(SampleType::f32, a, a))), "");
+  }
+}
+
+TEST_P(Tuned, SurfaceAtEveryDistanceFromTheSeamsOfATallScan) {
+  constexpr int width = 330;
+  constexpr int height = 2200;
+  for (const int depth : {1, 3, 32}) {
+    // A run just long enough in each triple of columns, under one that is a row short.
+    const Values samples = generated(width * height, [&](int i) {
+      const int triple = i % width / 3;
+      const int below = i / width - (triple < 55 ? 990 + triple : 1945 + triple);
+      return (below >= 0 && below < depth) || (below < -1 && below >= -depth) ? 200 : 1;
+    });
+    EXPECT_EQ(fault_in(task_of("surface", input_of(SampleType::u8, width, samples),
+                               {{"depth", std::to_string(depth)}})),
+              "");
+  }
+}
+
+TEST_P(Tuned, ErodeAtEveryWindowLength) {
+  const SharedInput noise = input_of(SampleType::u16, 19, uniform(19 * 420, 0, 65535, 1));
+  for (int length = 1; length <= 255; length += 2) {
+    ASSERT_EQ(
+        fault_in(task_of("erode", noise, {{"width", "1"}, {"height", std::to_string(length)}})), "")
+        << length;
+  }
+}
+
+TEST_P(Tuned, SimilarWhereEveryDifferenceIsTheLargest) {
+  const SharedInput dot = input_of(
+      SampleType::u8, 90, generated(90 * 90, [](int i) { return i % 1301 == 0 ? 255 : 0; }));
+  EXPECT_EQ(fault_in(task_of("similar", dot, {{"radius", "20"}, {"k", "16"}})), "");
+}
+
+TEST_P(Tuned, SobelOfTheLargestAndSmallestFloats) {
+  for (const double scale : {1e-30, 1e30}) {
+    const SharedInput image = input_of(SampleType::f32, 50, uniform(2500, -scale, scale, 1));
+    EXPECT_EQ(fault_in(task_of("sobel", image, {{"norm", "l2"}})), "");
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Tuned, testing::Values("cpu-tuned", "tuned"),
+                         [](const auto& name) { return name.param == "tuned" ? "card" : "cpu"; });
+
+Outcome outcome_of(const SharedTask& task, const std::string& variant) {
+  return verdict_of(request_of(task, variant), output_of(task)).outcome;
+}
+
+TEST(Pitfalls, OverwriteLosesAMatchOnTheCpu) {
+  // The first pixel meets the differences 5 and then 1, which takes the slot of 5.
+  const SharedTask task = task_of("similar", input_of(SampleType::u8, 3, {0, 5, 1}), {{"k", "2"}});
+  const Values matches = values_of(output_of(task, "cpu-overwrite"));
+  EXPECT_EQ(Values(matches.begin(), matches.begin() + 4), (Values{2, 0, 0, 0}));
+  EXPECT_EQ(outcome_of(task, "cpu-overwrite"), Outcome::differs);
+}
+
+TEST(Pitfalls, DifferOnTheCard) {
+  KS_REQUIRE_CARD();
+  const SharedTask noise = task_of("similar", sample("sample:noise:60x40"));
+  EXPECT_EQ(outcome_of(noise, "overwrite"), Outcome::differs);
+  EXPECT_EQ(values_of(output_of(noise, "overwrite")), values_of(output_of(noise, "cpu-overwrite")));
+
+  EXPECT_EQ(outcome_of(noise, "overwrite-no-break"), Outcome::differs);
+  const Image same = output_of(noise, "overwrite-no-break");
+  const Image right = output_of(noise);
+  for (int channel = 0; channel < 16; ++channel)
+    EXPECT_EQ(same.value(30, 20, channel), right.value(30, 20, channel % 2));
+
+  const SharedTask series = task_of(
+      "minconv", series_of(SampleType::f32, uniform(5000, 1, 2, 1), uniform(5000, 1, 2, 2)));
+  EXPECT_EQ(outcome_of(series, "block-bad-stride"), Outcome::differs);
+}
+
+// Cancels work that has begun to report, long before it would end.
+void expect_cancellation(const SharedTask& task, const std::string& variant) {
+  Progress progress;
+  auto work = std::async(std::launch::async,
+                         [&] { compute(machine(), request_of(task, variant), progress); });
+  while (progress.fraction() == 0)
+    ASSERT_EQ(work.wait_for(std::chrono::milliseconds(1)), std::future_status::timeout);
+  progress.cancel();
+  EXPECT_THROW(work.get(), Cancelled) << variant;
+  EXPECT_LT(progress.fraction(), 0.9) << variant;
+}
+
+SharedTask long_ramps(int length) {
+  const Values ramp = generated(length, [](int i) { return i; });
+  return task_of("minconv", series_of(SampleType::f32, ramp, ramp));
+}
+
+TEST(SlowWork, StopsOnTheCpu) {
+  expect_cancellation(long_ramps(1'000'000), "cpu-reference");
+  expect_cancellation(long_ramps(1'000'000), "cpu-tuned");
+  const SharedInput noise = sample("sample:noise:3000x2000");
+  expect_cancellation(task_of("similar", noise, {{"radius", "32"}}), "cpu-reference");
+  expect_cancellation(task_of("similar", noise, {{"radius", "32"}}), "cpu-tuned");
+  expect_cancellation(task_of("erode", noise, {{"width", "255"}, {"height", "255"}}),
+                      "cpu-reference");
+}
+
+TEST(SlowWork, StopsOnTheCard) {
+  KS_REQUIRE_CARD();
+  for (const char* variant : {"thread", "block", "warp"})
+    expect_cancellation(long_ramps(2'000'000), variant);
+  const SharedInput noise = sample("sample:noise:6000x4000");
+  expect_cancellation(task_of("similar", noise, {{"radius", "32"}, {"k", "16"}}), "passes");
+  expect_cancellation(task_of("erode", noise, {{"width", "255"}, {"height", "255"}}), "global");
+}
+
+TEST(SlowWork, BandsGiveTheSameResult) {
+  KS_REQUIRE_CARD();
+  const auto expect_same = [](const SharedTask& task, std::initializer_list<const char*> variants) {
+    const Image expected = output_of(task, "cpu-tuned");
+    for (const char* variant : variants)
+      EXPECT_EQ(verdict_of(request_of(task, variant), expected).reason, "") << variant;
+  };
+  const SharedInput noise = sample("sample:noise:2900x2100");
+  expect_same(
+      task_of("erode", sample("sample:chart:1900x1500"), {{"width", "171"}, {"height", "171"}}),
+      {"global", "tile"});
+  expect_same(task_of("similar", noise, {{"radius", "32"}, {"k", "16"}}),
+              {"break", "tile", "tuned"});
+  expect_same(task_of("minconv", series_of(SampleType::f32, uniform(700'000, 0, 1, 1),
+                                           uniform(800'000, 0, 1, 2))),
+              {"thread", "block", "warp", "tuned"});
+}
+
+}  // namespace
+}  // namespace ks::test
