@@ -1,12 +1,11 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(TIFF REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(kernelscope_tests ${sources})
 target_link_libraries(kernelscope_tests
-  PRIVATE kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json TIFF::TIFF)
+  PRIVATE kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(kernelscope_tests PRIVATE -O1) # halves their build time
 add_dependencies(kernelscope_tests kernelscope)

@@ -21,7 +21,7 @@ void pane(const char* name, const Box& box, Draw draw, ImGuiWindowFlags flags = 
 
 // Takes a pane off one edge of the area, with a gap that resizes it when dragged.
 Box cut_off(const char* name, Box& area, Edge edge, float& length) {
-  float ImVec2::* axis = edge == Edge::bottom ? &ImVec2::y : &ImVec2::x;
+  const auto axis = edge == Edge::bottom ? &ImVec2::y : &ImVec2::x;
   const float gap = scaled(4);
   const float taken = std::round(std::min(scaled(length), area.size().*axis * 0.45F));
   Box piece = area;

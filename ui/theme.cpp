@@ -1,5 +1,6 @@
 #include "ui/theme.hpp"
 
+#include <dlfcn.h>
 #include <imgui_impl_opengl3.h>
 #include <implot.h>
 
@@ -84,6 +85,8 @@ Toolkit::Toolkit() {
   }
   add_font(embedded::number_font(), false);
   ImGui_ImplOpenGL3_Init("#version 330 core");
+  // At shutdown ImGui closes this library but keeps pointers into it, for the next Toolkit to call.
+  dlopen("libOpenGL.so.0", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 Toolkit::~Toolkit() {

@@ -10,9 +10,10 @@ namespace ks {
 namespace {
 
 std::vector<Entry> entries_for(const Choices& choices, const Options& options) {
-  std::vector<Entry> named;
-  for (const Variant* variant : choices.variants)
-    named.push_back({variant, variant->blocks.preferred});
+  std::vector<Entry> named(choices.variants.size());
+  std::ranges::transform(choices.variants, named.begin(), [](const Variant* variant) {
+    return Entry{variant, variant->blocks.preferred};
+  });
   if (named.empty()) {
     named = all_entries(*choices.filter, choices.machine);
     if (options.device.starts_with("cuda")) {

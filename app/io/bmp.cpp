@@ -107,7 +107,7 @@ void read_runs(const Header& header, Image& image) {
   for (int x = 0, y = 0; y < image.height(); x = std::min(x, image.width())) {
     const Bytes code = take(2);
     if (code[0] > 0) {
-      for (int i = 0; i < code[0]; ++i) {
+      for (u8 i = 0; i < code[0]; ++i) {
         put_index(header, image, x++, y,
                   index_at(code.subspan(1), i % (8 / header.bits), header.bits));
       }
@@ -121,7 +121,7 @@ void read_runs(const Header& header, Image& image) {
       y += take(1)[0];
     } else {
       const Bytes literal = take(ceil_div<u64>(u64{code[1]} * header.bits, 16) * 2);
-      for (int i = 0; i < code[1]; ++i)
+      for (u8 i = 0; i < code[1]; ++i)
         put_index(header, image, x++, y, index_at(literal, i, header.bits));
     }
   }
@@ -139,7 +139,7 @@ void read_rows(const Header& header, Image& image) {
   const std::size_t pixel_bytes = static_cast<std::size_t>(header.bits) / 8;
   for (int y = 0; y < image.height(); ++y) {
     const Bytes row = header.pixels.subspan(y * header.row_bytes(), header.row_bytes());
-    u8* out = image.plane<u8>().row(header.row_of(y));
+    const std::span out(image.plane<u8>().row(header.row_of(y)), image.layout().row_samples());
     for (int x = 0; x < image.width(); ++x) {
       if (header.bits <= 8) {
         put_index(header, image, x, y, index_at(row, x, header.bits));
@@ -147,7 +147,7 @@ void read_rows(const Header& header, Image& image) {
       }
       u32 pixel = 0;
       std::memcpy(&pixel, &row[x * pixel_bytes], pixel_bytes);
-      for (const u32 mask : header.masks) *out++ = channel_of(pixel, mask);
+      for (int c = 0; c < 3; ++c) out[3 * x + c] = channel_of(pixel, header.masks[c]);
     }
   }
 }

@@ -16,6 +16,7 @@ void convert(const u8* from, std::size_t step, bool is_swapped, int count, T* to
     std::array<u8, sizeof(Stored)> bytes{};
     std::copy_n(from, bytes.size(), bytes.begin());
     if (is_swapped) std::ranges::reverse(bytes);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number here
     to[i * to_step] = static_cast<T>(std::bit_cast<Stored>(bytes));
   }
 }

@@ -66,7 +66,10 @@ MappedFile::~MappedFile() {
 void replace_file(const Path& path, const Writer& write) {
   naming_failures(path, [&] {
     // A pipe or a device is written to, not replaced; a link keeps pointing where it did.
-    if (fs::is_other(path)) return write_and_close(path, "w", write);
+    if (fs::is_other(path)) {
+      write_and_close(path, "w", write);
+      return;
+    }
     const Path target = fs::weakly_canonical(path);
     through_temporary(target, write, [&](const Path& temporary) { fs::rename(temporary, target); });
   });

@@ -49,7 +49,7 @@ char separator_of(std::string_view line, bool comma_can_separate) {
     if (split_line(line, candidate).size() > 1 || (!is_blank && trimmed(line).ends_with(candidate)))
       return candidate;
   }
-  return '\n';
+  return comma_can_separate ? ',' : '\n';
 }
 
 }  // namespace

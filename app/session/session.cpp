@@ -51,7 +51,7 @@ void Session::apply(const edit::Open& open) {
         progress.check();
         post([=, this] {
           scene_.notice.reset();
-          scene_.slice = 0;
+          if (!input->is_series()) scene_.slice = 0;
           lone_series_ = is_lone && !partner ? std::optional(open) : std::nullopt;
           if (lone_series_)
             notify("That series is both a and b until you open a second one.", false);
@@ -66,7 +66,7 @@ void Session::apply(const edit::GoToSlice& go) {
   if (std::exchange(scene_.slice, slice) == slice) return;
   loader_.submit(
       [this, slice, source = source_](Progress&, const Worker::Post& post) {
-        post([this, slice, source, input = source->load(slice)] {
+        post([this, source, input = source->load(slice)] {
           if (source == source_) show(source, input);
         });
       },
@@ -157,6 +157,7 @@ void Session::restart() {
   if (race_state_ == RaceState::running || !scene_.problem.empty()) runner_.cancel();
   race_state_ = RaceState::idle;
   submitted_ = {};
+  if (!checker_.is_busy()) referencing_.reset();  // one that failed is tried again
 }
 
 }  // namespace ks

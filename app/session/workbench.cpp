@@ -34,8 +34,8 @@ void Workbench::frame(Size pixels, float scale, const RenderTarget* target) {
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
   if (target != nullptr) target->bind();
   Interface::render();
-  if (frames_until_screenshot_ > 0 && --frames_until_screenshot_ == 0)
-    save("window", ".png", png_writer(screenshot_of(pixels)));
+  if (frames_until_screenshot_ == 1) save("window", ".png", png_writer(screenshot_of(pixels)));
+  frames_until_screenshot_ = std::max(frames_until_screenshot_ - 1, 0);
 }
 
 void Workbench::apply(const Edit& edit) {

@@ -43,7 +43,7 @@ Launch in_sequence(std::vector<Launch> steps);
 
 // Ties the life of scratch memory, a table or a texture to the launch that uses it.
 template <class... Resources>
-Launch owning(Launch launch, Resources... resources) {
+Launch owning(const Launch& launch, const Resources&... resources) {
   return [launch, resources...](Progress& progress) { launch(progress); };
 }
 

@@ -6,7 +6,7 @@ namespace ks {
 
 // A launch that sets each pixel of an output like the input to `definition(input, x, y)`.
 template <class T, class Definition>
-Launch pixel_by_pixel(const View& input, const View& output, Definition definition) {
+Launch pixel_by_pixel(const View& input, const View& output, const Definition& definition) {
   return [in = input.as<const T>(), out = output.as<T>(), definition](Progress& progress) {
     for (int y = 0; y < out.height; ++y) {
       progress.report(static_cast<double>(y) / out.height);

@@ -54,6 +54,7 @@ TEST(Race, WhatIsWrongRefusedOrBrokenCannotWin) {
                              {{&broken}, {&idle}, {&tuned, {1, 9999}}, {&tuned, {64, 1}}},
                              {.budget_seconds = 0.05}, progress);
   std::vector<Outcome> outcomes;
+  outcomes.reserve(race.rows.size());
   for (const RaceRow& row : race.rows) outcomes.push_back(row.verdict.outcome);
   EXPECT_EQ(outcomes,
             (std::vector{Outcome::matches, Outcome::differs, Outcome::failed, Outcome::refused}));

@@ -45,6 +45,8 @@ Window::Window(std::optional<Size> size, bool is_visible) : window_(nullptr, glf
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
   glfwWindowHint(GLFW_VISIBLE, is_visible ? GLFW_TRUE : GLFW_FALSE);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "kernelscope");
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "kernelscope");
   window_.reset(glfwCreateWindow(chosen.width, chosen.height, "kernelscope", nullptr, nullptr));
   if (!window_) throw_no_window();
 

@@ -126,7 +126,8 @@ void Canvas::paint(const Frame& frame, const Side& left, const Side& right, floa
   const float density = ImGui::GetIO().DisplayFramebufferScale.x;
   const Size size{static_cast<int>(box.size().x * density),
                   static_cast<int>(box.size().y * density)};
-  RenderTarget& target = target_ && target_->size() == size ? *target_ : target_.emplace(size);
+  const RenderTarget& target =
+      target_ && target_->size() == size ? *target_ : target_.emplace(size);
 
   const ImVec2 origin = camera.origin * density;
   const Placement placement{{std::round(origin.x), std::round(origin.y)},

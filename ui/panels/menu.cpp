@@ -108,8 +108,14 @@ void device_label(const Frame& frame) {
 void draw_menu(const Frame& frame, FileBrowser& browser) {
   const std::vector<Action> actions = actions_for(frame, browser);
   if (!ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) {
+    // A quick Ctrl+O can lose its Ctrl within the frame that brings the O.
+    const ImGuiKeyChord held =
+        ImGui::GetIO().KeyMods | (ImGui::IsKeyReleased(ImGuiMod_Ctrl) ? ImGuiMod_Ctrl : 0);
     for (const Action& action : actions) {
-      if (ImGui::IsKeyChordPressed(action.key)) action.perform();
+      const auto key = static_cast<ImGuiKey>(action.key & ~ImGuiMod_Mask_);
+      const bool repeats = key == ImGuiKey_PageUp || key == ImGuiKey_PageDown;
+      if ((action.key & ImGuiMod_Mask_) == held && ImGui::IsKeyPressed(key, repeats))
+        action.perform();
     }
   }
   if (!ImGui::BeginMenuBar()) return;

@@ -17,6 +17,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ks::erode::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Pick, class V>
@@ -169,6 +171,7 @@ Launch prepare_for_target(const Job& job) {
   return owning(compose(job, scratch->view(), steps), scratch);
 }
 
+}  // namespace
 }  // namespace ks::erode::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -29,7 +29,7 @@ Launch prepare_reference(const Job& job) {
   const Params params(job.settings);
   std::vector<Launch> steps;
   View from = job.input;
-  const auto add_step = [&]<class T>(T, bool is_last, auto definition) {
+  const auto add_step = [&]<class T>(T, bool is_last, const auto& definition) {
     const auto scratch = is_last ? nullptr : std::make_shared<Image>(from);
     const View to = is_last ? job.output : scratch->view();
     steps.push_back(owning(pixel_by_pixel<T>(from, to, definition), scratch));

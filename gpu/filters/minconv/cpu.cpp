@@ -13,6 +13,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ks::minconv::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int tile_vectors = 8;
@@ -155,6 +157,7 @@ Launch prepare_for_target(const Job& job) {
   });
 }
 
+}  // namespace
 }  // namespace ks::minconv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

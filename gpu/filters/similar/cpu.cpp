@@ -14,6 +14,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ks::similar::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;
@@ -190,6 +192,7 @@ Launch prepare_for_target(const Job& job) {
   };
 }
 
+}  // namespace
 }  // namespace ks::similar::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -8,12 +8,15 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gpu/filters/sobel/cpu.cpp"
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// Only after the two above.
+#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace ks::sobel::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 // floor(sqrt(x² + y²)), in a float wide enough to make that exact.
@@ -125,6 +128,7 @@ Launch prepare_for_target(const Job& job) {
   });
 }
 
+}  // namespace
 }  // namespace ks::sobel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

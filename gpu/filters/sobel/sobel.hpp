@@ -65,13 +65,13 @@ struct Edges {
       if (!L2) return std::min(abs(g.x) + abs(g.y), most);
       const auto x = static_cast<float>(g.x);
       const auto y = static_cast<float>(g.y);
-      int root = static_cast<int>(sqrtf(x * x + y * y));
-      if constexpr (sizeof(T) > 1) {  // the squares were rounded, so the root may be off by one
-        const i64 square = i64{g.x} * g.x + i64{g.y} * g.y;
-        root -= static_cast<int>(i64{root} * root > square);
-        root += static_cast<int>(i64{root + 1} * (root + 1) <= square);
-      }
-      return std::min(root, most);
+      const int root = static_cast<int>(sqrtf(x * x + y * y));
+      if (sizeof(T) == 1) return std::min(root, most);
+      // Squares of 16-bit gradients are rounded, so their root may be off by one.
+      const i64 square = i64{g.x} * g.x + i64{g.y} * g.y;
+      const bool is_high = i64{root} * root > square;
+      const bool is_low = i64{root + 1} * (root + 1) <= square;
+      return std::min(root - static_cast<int>(is_high) + static_cast<int>(is_low), most);
     }
   }
 

@@ -14,6 +14,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ks::surface::HWY_NAMESPACE {
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Walks one vector of columns through some rows. Returns how many of them found their surface.
@@ -78,6 +80,7 @@ Launch prepare_for_target(const Job& job) {
   });
 }
 
+}  // namespace
 }  // namespace ks::surface::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -113,15 +113,11 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, Cover co
       if ((c > 0 || left == 0) && c <= min(cover.strip_columns, last_column)) visit(c);
     }
   };
-  // In a cluster the last block does nothing else, so that its fence delays no loads.
-  const int searching_blocks = max(static_cast<int>(gridDim.y) - 1, 1);
   const bool resets = blockIdx.y == gridDim.y - 1 && word == 0;
   if (resets) for_own_columns([&](int c) { search.rows[left + c] = gap; });
-  announce_reset(resets);
-  if (blockIdx.y == searching_blocks) return;
-
   uint4 rows[thread_rows];
   load_rows(search.image, x, top + threadIdx.y * thread_rows, rows);
+  announce_reset(resets);  // after the loads have started, so that its fence shares their wait
 
   const Plane<u32> words = shared_tile<u32>(cover.column_words, 0);
   for (bool is_first_round = true;; is_first_round = false) {
@@ -139,7 +135,7 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, Cover co
       if (starts != 0 && y < search.end_row) report_hit(search.rows, left + c, y);
     });
 
-    top += searching_blocks * cover.round_starts;
+    top += gridDim.y * cover.round_starts;
     if (top >= search.end_row) return;
     bool is_searching = false;
     for_own_columns(
@@ -169,8 +165,7 @@ Launch prepare_tuned(const Job& job) {
     const Cover cover{(block.width - 1) * thread_columns<T>,
                       block.height * thread_rows - search.depth + 1, block.height / 4 + 1};
     const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), cover.round_starts);
-    const unsigned cluster =
-        has_clusters(surface_tuned<T>) ? std::min(rounds + 1, largest_cluster) : 1;
+    const unsigned cluster = has_clusters(surface_tuned<T>) ? std::min(rounds, largest_cluster) : 1;
     const Grid grid{dim3(ceil_div(std::max(job.input.width - 1, 1), cover.strip_columns), cluster),
                     dim3(block.width, block.height),
                     sizeof(u32) * cover.column_words * block.width * thread_columns<T>, cluster};

@@ -1,0 +1,227 @@
+// Reading and writing images.
+#include <format>
+#include <fstream>
+
+#include <random>
+#include <sstream>
+
+#include "app/io/decoding.hpp"
+#include "app/io/export.hpp"
+#include "app/io/samples.hpp"
+#include "app/io/source.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/process.hpp"
+
+namespace ks::test {
+namespace {
+
+using namespace std::string_literals;
+
+void save(const std::string& path, const SharedImage& image, int count = 1) {
+  export_outputs(path, {OutputKind::image, image->layout(), count, count > 1,
+                        [&](int) { return image->copy(); }});
+}
+
+std::string npy(const std::string& descr, const std::string& shape, const std::string& samples,
+                bool is_fortran = false) {
+  const std::string header = "{'descr': '" + descr +
+                             "', 'fortran_order': " + (is_fortran ? "True" : "False") +
+                             ", 'shape': (" + shape + "), }\n";
+  return "\x93NUMPY\x01\x00"s + static_cast<char>(header.size()) + '\0' + header + samples;
+}
+
+std::string little_endian(std::initializer_list<i32> words) {
+  return {reinterpret_cast<const char*>(std::data(words)), words.size() * sizeof(i32)};
+}
+
+std::string bmp(int width, int height, int bits, int compression, const std::string& palette,
+                const std::string& pixels) {
+  return "BM" +
+         little_endian({0, 0, 54 + static_cast<int>(palette.size()), 40, width, height,
+                        1 | bits << 16, compression, 0, 0, 0, 0, 0}) +
+         palette + pixels;
+}
+
+class Images : public testing::Test {
+ protected:
+  SharedImage read(const std::string& bytes, int slice = 0) {
+    return Source({folder.write("file", bytes)}).load(slice)->stored;
+  }
+  Scratch folder;
+};
+
+TEST_F(Images, WhatIsWrittenReadsBackExactly) {
+  const std::vector<std::pair<SampleType, Values>> cases{
+      {SampleType::u8, {0, 1, 2, 128, 254, 255}},
+      {SampleType::u16, {0, 1, 256, 4095, 65534, 65535}},
+      {SampleType::f32, {-1.5, 0.1F, 1e-41F, 3e38F, inf, 0}}};
+  for (const auto& [type, values] : cases) {
+    for (const char* name : {"a.npy", "a.TIFF", "a.png"}) {
+      if (type == SampleType::f32 && name == "a.png"s) continue;
+      save(folder / name, image_of(type, 3, values));
+      const SharedImage back = sample(folder / name)->stored;
+      EXPECT_EQ(back->layout(), (Layout{type, 3, 2})) << name;
+      EXPECT_EQ(values_of(*back), values) << name;
+    }
+  }
+}
+
+TEST_F(Images, AFormatThatWouldLosePrecisionIsRefused) {
+  EXPECT_THAT([&] { save(folder / "a.png", image_of(SampleType::f32, 1, {0.5})); },
+              throws<UsageError>(".npy, .tif or .csv"));
+  EXPECT_THAT(folder.names(), testing::IsEmpty());
+}
+
+TEST_F(Images, AFailedWriteLeavesTheOldFile) {
+  const std::string path = folder.write("a.npy", "old");
+  const Outputs failing{.layout = {SampleType::u8, 1, 1},
+                        .produce = [](int) -> Image { throw Refusal("no"); }};
+  EXPECT_THROW(export_outputs(path, failing), Refusal);
+  EXPECT_EQ(folder.read("a.npy"), "old");
+  EXPECT_EQ(folder.names(), std::vector{"a.npy"s});
+}
+
+TEST_F(Images, NpyInEitherByteOrderAndFortranOrder) {
+  EXPECT_EQ(values_of(*read(npy(">u2", "1, 2", "\x01\x02\x03\x04"))), (Values{258, 772}));
+  EXPECT_EQ(values_of(*read(npy("|u1", "2, 3", "\1\2\3\4\5\6", true))), (Values{1, 3, 5, 2, 4, 6}));
+  EXPECT_EQ(values_of(*read(npy("|u1", "2, 1, 3", "\1\2\3\4\5\6"), 1)), (Values{4, 5, 6}));
+  const SharedImage signed_image = read(npy("<i2", "1, 1", "\xfe\xff"));
+  EXPECT_EQ(signed_image->type(), SampleType::f32);
+  EXPECT_EQ(values_of(*signed_image), Values{-2});
+}
+
+TEST_F(Images, BmpWithPalettesRunsAndEitherDirection) {
+  const std::string greys = little_endian({0x0a0a0a, 0x141414});
+  const SharedImage plain = read(bmp(2, 2, 8, 0, greys, "\0\1\0\0\1\1\0\0"s));
+  EXPECT_EQ(plain->channels(), 1);
+  EXPECT_EQ(values_of(*plain), (Values{20, 20, 10, 20}));
+  EXPECT_EQ(values_of(*read(bmp(3, 2, 8, 1, greys, "\3\1\0\0\0\3\0\1\0\0\0\1"s))),
+            (Values{10, 20, 10, 20, 20, 20}));
+  EXPECT_EQ(values_of(*read(bmp(1, 1, 8, 0, little_endian({0x010203}), "\0\0\0\0"s))),
+            (Values{1, 2, 3}));
+  EXPECT_EQ(values_of(*read(bmp(1, -2, 24, 0, "", "\3\2\1\0\6\5\4\0"s))),
+            (Values{1, 2, 3, 4, 5, 6}));
+}
+
+TEST_F(Images, Orientations) {
+  const auto turned = [](int orientation) {
+    return values_of(upright(image_of(SampleType::u8, 3, {1, 2, 3, 4, 5, 6})->copy(), orientation));
+  };
+  EXPECT_EQ(turned(3), (Values{6, 5, 4, 3, 2, 1}));
+  EXPECT_EQ(turned(6), (Values{4, 1, 5, 2, 6, 3}));
+  EXPECT_EQ(turned(8), (Values{3, 6, 2, 5, 1, 4}));
+}
+
+TEST_F(Images, BadFilesAreRefusedByNameAndCause) {
+  const auto opening = [&](const std::string& name, const std::string& bytes) {
+    return [path = folder.write(name, bytes)] { sample(path); };
+  };
+  EXPECT_THAT([&] { sample(folder / "gone.png"); }, throws("gone.png: No such file"));
+  EXPECT_THAT(opening("empty.png", ""), throws("empty.png: the file is empty"));
+  EXPECT_THAT(opening("page.png", "<html>"), throws("page.png: it is not a PNG"));
+  EXPECT_THAT(opening("a.jpg", "\xff\xd8\xff\xe0 nonsense"), throws("a.jpg: the"));
+  EXPECT_THAT(opening("wide.bmp", bmp(40000, 1, 24, 0, "", "")), throws("1 to 32768"));
+  EXPECT_THAT(opening("short.npy", npy("<f4", "30000, 30000", "1234")), throws("cut short"));
+  EXPECT_THAT(opening("complex.npy", npy("<c8", "1, 1", "12345678")), throws("'<c8'"));
+}
+
+TEST_F(Images, EveryTruncationIsRefusedAndNoDamageCrashes) {
+  const SharedImage noise = sample("sample:noise:9x7")->stored;
+  std::vector<std::string> files{
+      bmp(3, 2, 8, 1, little_endian({0, 9}), "\3\1\0\0\0\3\0\1\0\0\0\1"s)};
+  for (const char* name : {"a.png", "a.tif", "a.npy"}) {
+    save(folder / name, noise);
+    files.push_back(folder.read(name));
+  }
+  std::mt19937 random(1);
+  for (const std::string& whole : files) {
+    // A TIFF's last word only says that no page follows.
+    for (std::size_t length = 0; length + 4 < whole.size(); ++length)
+      EXPECT_ANY_THROW(read(whole.substr(0, length))) << length;
+    int refused = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+      std::string damaged = whole;
+      damaged[random() % damaged.size()] = static_cast<char>(random());
+      try {
+        read(damaged);
+      } catch (const std::runtime_error&) {
+        ++refused;
+      }
+    }
+    EXPECT_GT(refused, 0);
+  }
+}
+
+TEST_F(Images, AFolderIsAStackInNaturalOrder) {
+  std::filesystem::create_directory(folder / "scan");
+  for (const char* name : {"s10.png", "S2.PNG", "s1.npy", ".hidden.png"})
+    save(folder / "scan/" + name, image_of(SampleType::u8, 1, {1}));
+  folder.write("scan/notes.txt", "left eye");
+  const Source stack({folder / "scan"});
+  ASSERT_EQ(stack.slice_count(), 3);
+  EXPECT_EQ(stack.load(1)->name, "S2.PNG");
+  EXPECT_EQ(stack.load(2)->name, "s10.png");
+
+  save(folder / "pages.tif", image_of(SampleType::u16, 1, {7}), 4);
+  EXPECT_EQ(Source({folder / "pages.tif"}).slice_count(), 4);
+}
+
+TEST(Samples, AreAsDescribed) {
+  const SharedImage band = sample("sample:band:15")->stored;
+  EXPECT_EQ(band->layout(), (Layout{SampleType::f32, 512, 1024}));
+  EXPECT_EQ(
+      (Values{band->value(9, 14), band->value(9, 15), band->value(9, 17), band->value(9, 18)}),
+      (Values{0, 1, 1, 0}));
+  EXPECT_EQ(sample("sample:noise:5x3")->stored->layout(), (Layout{SampleType::u8, 5, 3}));
+  EXPECT_THAT([] { sample("sample:noise:0x3"); }, throws<UsageError>("1 to 32768"));
+  EXPECT_THAT([] { sample("sample:cat"); }, throws<UsageError>("choose sample:oct"));
+
+  const Values rows = reference_values("surface", sample("sample:oct"));
+  double error = 0;
+  for (int x = 0; const double row : rows)
+    error += std::abs(row - phantom_surface(x++, phantom_slices / 2));
+  EXPECT_LT(error / static_cast<double>(rows.size()), 0.5);
+}
+
+// The formats' public test files, where a copy lies beside the checkout.
+TEST(PublicFiles, ReadAsExpected) {
+  const Path files = Path(KERNELSCOPE_SOURCE) / "../shared/data/formats";
+  std::ifstream table(files / "expected.tsv");
+  if (!table) GTEST_SKIP() << "there is no " << files;
+  std::string line;
+  std::getline(table, line);
+  int checked = 0;
+  while (std::getline(table, line)) {
+    std::string name;
+    std::string type;
+    std::string colour;
+    Size size;
+    int pages = 0;
+    double mean = 0;
+    double corner_mean = 0;
+    std::istringstream(line) >> name >> size.width >> size.height >> pages >> type >> colour >>
+        mean >> corner_mean;
+    if (name.starts_with("webp/") || name.starts_with("pnm/")) continue;
+    SCOPED_TRACE(name);
+    const Source source({files / name});
+    const SharedInput input = source.load();
+    EXPECT_EQ(source.slice_count(), pages);
+    ASSERT_EQ(shape_text(*input), std::format("{}×{} {}{}", size.width, size.height,
+                                              colour == "rgb" ? "RGB " : "", type));
+    const auto mean_of = [&](int width, int height) {
+      double sum = 0;
+      for (int i = 0; i < width * height; ++i) sum += input->grey->value(i % width, i / width);
+      return sum / (width * height);
+    };
+    const double tolerance =
+        name.find("jp") != std::string::npos || name.starts_with("bmp/rgb16") ? 0.6 : 1e-4;
+    EXPECT_NEAR(mean_of(size.width, size.height), mean, tolerance);
+    EXPECT_NEAR(mean_of(std::max(size.width / 2, 1), std::max(size.height / 2, 1)), corner_mean,
+                tolerance);
+    ++checked;
+  }
+  EXPECT_GT(checked, 90);
+}
+
+}  // namespace
+}  // namespace ks::test

@@ -1,0 +1,252 @@
+// Real frames of the whole interface, drawn without a display and driven by Dear ImGui's own input.
+
+#include "app/io/export.hpp"
+#include "app/session/offscreen.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/support/process.hpp"
+#include "ui/plots.hpp"
+
+namespace ks::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Frames : public testing::Test {
+ protected:
+  void open(Options options) {
+    options.size = "1280x720";
+    if (options.device == "auto") options.device = "cpu";
+    screen_.reset();
+    screen_ = std::make_unique<Offscreen>(options);
+    settle();
+  }
+
+  // 40×30 and dark, but for 100 from row 12 and 200 from row 20, in columns 0 to 29.
+  std::string terraces() {
+    Values samples;
+    for (int i = 0; i < 40 * 30; ++i)
+      samples.push_back(i % 40 >= 30 || i / 40 < 12 ? 10 : i / 40 < 20 ? 100 : 200);
+    const SharedImage image = image_of(SampleType::u8, 40, samples);
+    export_outputs(folder / "%s ##.png",
+                   {.layout = image->layout(), .produce = [&](int) { return image->copy(); }});
+    return folder / "%s ##.png";
+  }
+
+  void settle() {
+    Progress progress;
+    progress.cancel_at(Clock::now() + std::chrono::minutes(2));
+    screen_->frame();
+    screen_->frame();
+    screen_->settle(progress);
+  }
+  void apply(const Edit& edit) {
+    screen_->workbench().apply(edit);
+    settle();
+  }
+  void point_at(ImVec2 point) {
+    ImGui::GetIO().AddMousePosEvent(point.x, point.y);
+    settle();
+  }
+  void button(bool is_down) {
+    ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, is_down);
+    settle();
+  }
+  void press(ImGuiKey key) {
+    ImGui::GetIO().AddKeyEvent(key, true);
+    ImGui::GetIO().AddKeyEvent(key, false);
+    settle();
+  }
+
+  Offscreen& screen() { return *screen_; }
+  const Scene& scene() { return screen_->scene(); }
+  ViewState& view() { return screen_->workbench().interface().view(); }
+  ImVec2 on_screen(float x, float y) { return view().canvas.min + view().camera.to_canvas({x, y}); }
+  ImU32 colour_of_pixel(float x, float y) {
+    const ImVec2 point = on_screen(x + 0.5F, y + 0.5F);
+    return colour_at(screen_->picture(), static_cast<int>(point.x), static_cast<int>(point.y));
+  }
+  std::vector<int> line_in_column(float x) {
+    return overlay_rows(screen_->picture(), static_cast<int>(on_screen(x + 0.5F, 0).x),
+                        static_cast<int>(view().canvas.min.y),
+                        static_cast<int>(view().canvas.max.y));
+  }
+  void expect_line_at_row(float x, float row) {
+    const std::vector<int> rows = line_in_column(x);
+    ASSERT_EQ(rows.size(), 2);
+    EXPECT_NEAR(rows[0], on_screen(x, row).y, 1.01);
+    EXPECT_EQ(rows[1], rows[0] + 1);
+  }
+
+  Scratch folder;
+
+ private:
+  std::unique_ptr<Offscreen> screen_;
+};
+
+TEST_F(Frames, OpensOnTheSampleWithItsSurface) {
+  open({});
+  EXPECT_EQ(scene().input->name, "sample:oct");
+  EXPECT_EQ(scene().variant->name, "cpu-tuned");
+  EXPECT_EQ(scene().verdict.value().outcome, Outcome::matches);
+  EXPECT_THAT(line_in_column(600), testing::Not(testing::IsEmpty()));
+}
+
+TEST_F(Frames, TheLineIsTwoPixelsAtEveryZoomAndBrokenAtGaps) {
+  open({.inputs = {terraces()}, .assignments = {"threshold=50"}});
+  for (const float zoom : {0.5F, 1.0F, 3.7F, 15.0F}) {
+    view().wanted_zoom = zoom;
+    settle();
+    expect_line_at_row(20, 12);
+    EXPECT_THAT(line_in_column(36), testing::IsEmpty()) << zoom;
+  }
+  EXPECT_EQ(colour_of_pixel(25, 16), grey(100));
+  apply(edit::ChooseView{"input"});
+  EXPECT_THAT(line_in_column(20), testing::IsEmpty());
+}
+
+TEST_F(Frames, TheLineFollowsTheThresholdDraggedOnTheHistogram) {
+  open({.inputs = {terraces()}});
+  const Box box = view().histogram;
+  point_at({box.min.x + 0.2F * box.size().x, box.centre().y});
+  button(true);
+  expect_line_at_row(25, 12);
+  point_at({box.min.x + 0.6F * box.size().x, box.centre().y});
+  expect_line_at_row(25, 20);
+  button(false);
+  EXPECT_NEAR(scene().settings.number("threshold"), 153, 1.5);
+}
+
+TEST_F(Frames, ZoomKeepsThePixelUnderThePointerAndAClickPinsIt) {
+  open({.inputs = {terraces()}});
+  const ImVec2 point = on_screen(33.5F, 5.5F);
+  const float fitted = view().camera.zoom;
+  point_at(point);
+  ImGui::GetIO().AddMouseWheelEvent(0, 5);
+  settle();
+  EXPECT_GT(view().camera.zoom, 3 * fitted);
+  EXPECT_EQ(view().focus, (Pixel{33, 5}));
+  button(true);
+  button(false);
+  point_at(point - ImVec2{200, -100});
+  EXPECT_EQ(view().focus, (Pixel{33, 5}));
+  press(ImGuiKey_1);
+  EXPECT_EQ(view().camera.zoom, 1);
+  press(ImGuiKey_F);
+  EXPECT_EQ(view().camera.zoom, fitted);
+}
+
+TEST_F(Frames, SplitRangeAndColourMap) {
+  open({.inputs = {terraces()}, .filter = "sobel", .view = "split"});
+  EXPECT_EQ(colour_of_pixel(8, 16), grey(100));
+  EXPECT_EQ(colour_of_pixel(25, 16), grey(0));
+  EXPECT_EQ(colour_of_pixel(25, 12), grey(255));
+  view().input_range = Range{0, 500};
+  settle();
+  EXPECT_EQ(colour_of_pixel(8, 16), grey(51));
+  view().colour_map = 1;
+  settle();
+  EXPECT_EQ(colour_of_pixel(25, 12), IM_COL32(253, 231, 37, 255));
+}
+
+TEST_F(Frames, ErodeTintsWhatItRemoved) {
+  open({.inputs = {terraces()},
+        .filter = "erode",
+        .assignments = {"threshold=50"},
+        .view = "changes"});
+  EXPECT_EQ(colour_of_pixel(25, 12), IM_COL32(240, 140, 20, 255));
+  EXPECT_EQ(colour_of_pixel(25, 16), grey(255));
+  apply(edit::SetValue{"op", {.word = "dilate"}});
+  EXPECT_EQ(colour_of_pixel(25, 11), IM_COL32(50, 150, 255, 255));
+}
+
+TEST_F(Frames, EveryViewOfEveryFilterGetsItsVerdict) {
+  open({.inputs = {"sample:chart:120x90"}});
+  for (const Filter& filter : all_filters()) {
+    apply(edit::ChooseFilter{&filter});
+    for (const std::string& name : view_names(filter)) {
+      apply(edit::ChooseView{name});
+      EXPECT_EQ(scene().verdict.value().outcome, Outcome::matches) << filter.name;
+      EXPECT_TRUE(scene().extra_view() == nullptr || scene().derived.view == scene().extra_view())
+          << name;
+    }
+  }
+  apply(edit::Open{{"sample:series:500", "sample:series:70"}});
+  EXPECT_EQ(scene().result->output->width(), 569);
+  apply(edit::ChooseFilter{&filter_named("similar")});
+  EXPECT_EQ(scene().input->name, "sample:chart:120x90");
+  apply(edit::ChooseVariant{&scene().filter->variant("cpu-overwrite")});
+  EXPECT_EQ(scene().verdict.value().outcome, Outcome::differs);
+}
+
+TEST_F(Frames, ABadFileLeavesWhatWasShown) {
+  open({.inputs = {terraces()}, .assignments = {"threshold=50"}});
+  apply(edit::Open{{folder.write("broken.png", "\x89PNG\r\n")}});
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("broken.png"));
+  expect_line_at_row(25, 12);
+}
+
+TEST_F(Frames, RunsEveryFrameUntilPausedAndMarksChangesOfVariant) {
+  open({.inputs = {terraces()}});
+  Progress progress;
+  const auto runs_in_ten_frames = [&] {
+    screen().microseconds_per_live_frame(2, progress);
+    const std::size_t before = scene().times.size();
+    screen().microseconds_per_live_frame(10, progress);
+    return scene().times.size() - before;
+  };
+  EXPECT_EQ(runs_in_ten_frames(), 10);
+  press(ImGuiKey_Space);
+  EXPECT_EQ(runs_in_ten_frames(), 0);
+  press(ImGuiKey_N);
+  EXPECT_EQ(scene().times.back().change, "cpu-reference");
+  press(ImGuiKey_R);
+  EXPECT_EQ(scene().race.value().rows.size(), 2);
+}
+
+TEST_F(Frames, SlowWorkShowsProgressAndGivesWayToANewSetting) {
+  open({.inputs = {"sample:noise:300x200"}, .filter = "erode", .variants = {"cpu-reference"}});
+  for (const char* side : {"width", "height"})
+    screen().workbench().apply(edit::SetValue{side, {255}});
+  ASSERT_TRUE(eventually([&] {
+    screen().frame();
+    return scene().run_progress.value_or(0) > 0;
+  }));
+  EXPECT_FALSE(scene().result_is_current());
+  for (const char* side : {"width", "height"})
+    screen().workbench().apply(edit::SetValue{side, {1}});
+  ASSERT_TRUE(eventually([&] {
+    screen().frame();
+    EXPECT_NE(scene().result->task().settings.number("width"), 255);
+    return scene().result_is_current();
+  }));
+}
+
+TEST_F(Frames, InteropAndTheHostPathGiveTheSamePixels) {
+  KS_REQUIRE_CARD();
+  const auto canvas = [&](const Options& options) {
+    open(options);
+    EXPECT_EQ(screen().workbench().interface().bridge().has_interop(), !options.no_interop);
+    EXPECT_EQ(scene().variant->name, "tuned");
+    return values_of(screen().workbench().interface().output_picture(scene()));
+  };
+  for (const char* filter : {"surface", "sobel", "minconv"}) {
+    for (const std::string& input : {terraces(), std::string("sample:band:40")}) {
+      Options options{.inputs = {input}, .filter = filter, .device = "cuda"};
+      const Values through_interop = canvas(options);
+      options.no_interop = true;
+      EXPECT_TRUE(canvas(options) == through_interop) << filter << ' ' << input;
+    }
+  }
+}
+
+TEST(Plots, ThinningKeepsEveryPeakAndLeavesGaps) {
+  const Values values{1, 9, 2, inf, inf, inf, 5, -4, 3, 7};
+  const Polyline line = thinned(values, 0, 10, 4);
+  EXPECT_THAT(line.x, ElementsAre(1, 1, 4, 4, 7, 7, 9));
+  EXPECT_THAT(line.y, ElementsAre(1, 9, testing::IsNan(), testing::IsNan(), -4, 5, 7));
+}
+
+}  // namespace
+}  // namespace ks::test
