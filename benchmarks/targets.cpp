@@ -18,14 +18,23 @@ MakeInput random_series(int length) {
       {std::format("sample:series:{}:1", length), std::format("sample:series:{}:2", length)});
 }
 
-// Two equal ramps: all the sums of an output tie, so none can be pruned.
-MakeInput ramps(int length, int first) {
+MakeInput twice(int length, const std::function<int(int)>& value_at) {
   return [=] {
-    Image ramp({SampleType::f32, length, 1});
-    for (int i = 0; i < length; ++i) ramp.plane<float>()(i, 0) = static_cast<float>(first + i);
-    const SharedImage shared = share(std::move(ramp));
-    return series_input("ramps", shared, shared);
+    Image series({SampleType::f32, length, 1});
+    for (int i = 0; i < length; ++i) series.plane<float>()(i, 0) = static_cast<float>(value_at(i));
+    const SharedImage shared = share(std::move(series));
+    return series_input("one series twice", shared, shared);
   };
+}
+
+// All the sums of an output tie, so none can be pruned.
+MakeInput ramps(int length, int first) {
+  return twice(length, [first](int i) { return first + i; });
+}
+
+// Nothing can be pruned here either, and every tile has sums of both signs.
+MakeInput zigzags(int length) {
+  return twice(length, [](int i) { return i % 2 * 2 - 1; });
 }
 
 int mirrored(int index, int count) {
@@ -136,6 +145,7 @@ std::vector<Target> speed_targets(const SharedInput& photograph, bool is_h200) {
         5},
        {"minconv", "100,000² f32, ramps from 0", ramps(100'000, 0), {}, "thread", 5.5},
        {"minconv", "100,000² f32, ramps through 0", ramps(100'000, -50'000), {}, "thread", 5.5},
+       {"minconv", "100,000² f32, −1 and 1 in turn", zigzags(100'000), {}, "thread", 5.5},
        {"minconv", "100,000² f32, uniform random", random_series(100'000), {}, "thread", 20},
        {"minconv", "1,000² f32, warm", random_series(1000), {}, "empty", 2, Cache::warm}});
   add_cpu_rows(rows, photograph);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <format>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -39,7 +40,8 @@ bool is_meant_as_value(std::string_view cell) {
   const bool is_numeric = cell.find_first_of("0123456789") != std::string_view::npos &&
                           cell.find_first_not_of("0123456789+-.,eE%$ ") == std::string_view::npos &&
                           cell.find_first_of("eE") != 0 && std::ranges::count(cell, '-') < 2;
-  return number_in(cell) || is_numeric || cell.ends_with('!') ||
+  const bool has_wide_digit = cell >= "０" && cell < "：";
+  return number_in(cell) || is_numeric || has_wide_digit || cell.ends_with('!') ||
          std::ranges::find(missing, lower_case(cell)) != missing.end();
 }
 
@@ -58,19 +60,34 @@ bool is_data(const Row& row, const Row& last) {
   return has_value && !is_pandas_header;
 }
 
-std::size_t column_named(const std::string& name, const Row* header, std::size_t columns,
-                         int line) {
-  std::vector<std::string> names;
-  for (std::size_t column = 0; header != nullptr && column < header->cells.size(); ++column) {
-    if (lower_case(header->cells[column]) == lower_case(name)) return column;
-    names.emplace_back(header->cells[column]);
+// Any of the lines above the values may be the header: units often stand under it.
+std::size_t column_named(const std::string& name, std::span<const Row> above,
+                         std::span<const Row> rows) {
+  for (const Row& header : above | std::views::reverse) {
+    const auto found = std::ranges::find(header.cells, lower_case(name), lower_case);
+    if (found != header.cells.end()) return static_cast<std::size_t>(found - header.cells.begin());
   }
+  const auto width = [](const Row& row) { return row.cells.size(); };
+  const std::size_t columns = width(*std::ranges::max_element(rows, {}, width));
   if (const auto number = parse_int(name);
       number && *number >= 1 && std::cmp_less_equal(*number, columns)) {
     return static_cast<std::size_t>(*number - 1);
   }
+  std::vector<std::string> names;
+  if (!above.empty()) names.assign(above.back().cells.begin(), above.back().cells.end());
   names.push_back(std::format("a number from 1 to {}", columns));
-  throw_at(line, std::format("has no column '{}': --column takes {}", name, one_of(names)));
+  throw_at((above.empty() ? rows.front() : above.back()).line,
+           std::format("has no column '{}': --column takes {}", name, one_of(names)));
+}
+
+// Under a header, "about 1.5" is likelier a spoiled first value than a second header.
+void refuse_spoiled_first_value(std::span<const Row> above) {
+  if (above.size() < 2) return;
+  const std::string_view cell = above.back().cells.back();
+  const std::string_view last_word = cell.substr(cell.rfind(' ') + 1);
+  if (last_word.find('.') == std::string_view::npos || !number_in(last_word)) return;
+  throw_at(above.back().line,
+           std::format("has '{}', which is not a number: if it is a title, start it with #", cell));
 }
 
 std::vector<Cell> cells_of_row(const Row& row) {
@@ -82,27 +99,24 @@ std::vector<Cell> cells_of_row(const Row& row) {
   return cells;
 }
 
-std::vector<Cell> cells_of_column(std::span<const Row> rows, const Row* header, char separator,
-                                  const TextOptions& options) {
+std::vector<Cell> cells_of_column(std::span<const Row> above, std::span<const Row> rows,
+                                  char separator, const TextOptions& options) {
   const auto filled = [](const Row& row) {
     return row.cells.size() - std::ranges::count(row.cells, "");
   };
   std::size_t column = rows.front().cells.size() - 1;
   const auto wide = std::ranges::find_if(
       rows, [&](const Row& row) { return filled(row) > 1 || row.cells.size() != column + 1; });
-  if (wide != rows.end()) {
-    if (options.column.empty()) {
-      throw_at(wide->line,
-               std::format(
-                   "has {} columns: choose one with --column NAME or --column NUMBER{}",
-                   wide->cells.size(),
-                   separator == ',' && wide->cells.size() == 2 ? ", or say --decimal-comma" : ""));
-    }
-    const auto widest =
-        std::ranges::max_element(rows, {}, [](const Row& row) { return row.cells.size(); });
-    column = column_named(options.column, header, widest->cells.size(),
-                          (header != nullptr ? *header : *wide).line);
+  if (wide != rows.end() && options.column.empty()) {
+    throw_at(
+        wide->line,
+        std::format("has {} columns: choose one with --column NAME or --column NUMBER{}",
+                    wide->cells.size(),
+                    separator == ',' && wide->cells.size() == 2 ? ", or say --decimal-comma" : ""));
   }
+  // A bare list ignores --column, which is then meant for the other series.
+  if (!options.column.empty() && (wide != rows.end() || !above.empty()))
+    column = column_named(options.column, above, rows);
   std::vector<Cell> cells;
   for (const Row& row : rows) cells.push_back({row.line, row.at(column)});
   while (cells.size() > 1 && cells.back().text.empty())
@@ -152,10 +166,12 @@ Image read_text_series(Bytes file, const TextOptions& options) {
              std::format("has '{}', which is not a number", last.cells.back().substr(0, 60)));
   }
   const std::span rows(first, table.rows.end());
-  const Row* header = first == table.rows.begin() ? nullptr : &first[-1];
-  const bool is_one_row = rows.size() == 1 && (options.column.empty() || header == nullptr);
+  const std::span above(table.rows.begin(), first);
+  refuse_spoiled_first_value(above);
+  const bool has_header = !above.empty() && above.back().cells.size() == rows[0].cells.size();
+  const bool is_one_row = rows.size() == 1 && (options.column.empty() || !has_header);
   const std::vector<Cell> cells =
-      is_one_row ? cells_of_row(rows[0]) : cells_of_column(rows, header, table.separator, options);
+      is_one_row ? cells_of_row(rows[0]) : cells_of_column(above, rows, table.separator, options);
   if (cells.size() > longest_series) {
     throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
   }

@@ -37,7 +37,8 @@ std::vector<std::string_view> split_line(std::string_view line, char separator) 
 bool is_blank_or_comment(std::string_view line) {
   line = trimmed(line);
   // A spreadsheet's #N/A or #DIV/0! is a missing value, which must not pass unnoticed.
-  const bool is_cell_error = line.size() > 1 && (line.ends_with('!') || line.ends_with("N/A"));
+  const bool is_cell_error =
+      line.starts_with("#N/A") || line.substr(0, line.find_first_of(",;\t ")).ends_with('!');
   return line.find_first_not_of(",;\t \"") == std::string_view::npos ||
          (line.starts_with('#') && !is_cell_error);
 }

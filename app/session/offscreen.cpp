@@ -35,6 +35,7 @@ void Offscreen::settle(Progress& progress) {
     std::this_thread::sleep_for(milliseconds(5));
     session.collect();
   }
+  last_frame_ = Clock::now();
   // Dear ImGui and ImPlot size some things by the frame before.
   for (int i = 0; i < 3; ++i) frame();
 }

@@ -26,6 +26,8 @@ TEST(TextSeries, AsPeopleSaveThem) {
 TEST(TextSeries, Columns) {
   const char* table = "Title\ntime,Cost,note\n0,5,ok\n1,7,ok\n";
   EXPECT_EQ(read(table, {"cost"}), (Values{5, 7}));
+  EXPECT_EQ(read("time,cost\ns,EUR\n0,5\n1,7\n", {"cost"}), (Values{5, 7}));
+  EXPECT_THAT([] { read("time\n0\n1\n", {"cost"}); }, throws("no column 'cost'"));
   EXPECT_EQ(read(table, {"1"}), (Values{0, 1}));
   EXPECT_EQ(read(",0\n0,5\n1,7\n", {"2"}), (Values{5, 7}));
   EXPECT_EQ(read("a;b\n1;0,25\n2;\n", {"b"}), Values{0.25});
@@ -48,6 +50,9 @@ TEST(TextSeries, WhatIsAmbiguousOrWrongNamesItsLine) {
                          {"value\nNA\n2\n", "line 2 has 'NA'"},
                          {"1.2.3\n2\n", "line 1 has '1.2.3'"},
                          {"1\n#N/A\n2\n", "line 2 has '#N/A'"},
+                         {"cost\nabout 1.5\n2\n", "line 2 has 'about 1.5'"},
+                         {"１．５\n2\n", "line 1 has '１．５'"},
+                         {"#DIV/0!,2,3\n", "line 1 has '#DIV/0!'"},
                          {"1\nnan\n", "line 2 has 'nan'"},
                          {"1\n2\nTotal\n", "line 3 has 'Total'"},
                          {"1,,3\n", "line 1 has an empty cell"},

@@ -77,8 +77,8 @@ void draw_match_lines(const ViewState& view, const Result& result, Pixel pixel) 
     return on_screen(view, centre_of({pixel.x + match.offset.x, pixel.y + match.offset.y}));
   };
   ImDrawList& draw = *ImGui::GetWindowDrawList();
-  for (const Match& match : matches) draw.AddLine(from, end_of(match), colour::veil, scaled(3));
-  for (const Match& match : matches) draw.AddLine(from, end_of(match), colour::overlay, scaled(1));
+  for (const Match& match : matches) draw.AddLine(from, end_of(match), colour::veil, scaled(4));
+  for (const Match& match : matches) draw.AddLine(from, end_of(match), colour::overlay, scaled(2));
 
   const bool has_room = zoom >= scaled(10);
   for (int number = 1; const Match& match : matches) {

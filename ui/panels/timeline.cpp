@@ -13,8 +13,8 @@ namespace {
 // Steps of 1, 3, 10 …, or whole powers of ten where those would crowd.
 void set_time_axis(const std::vector<double>& times) {
   const auto [least, most] = std::ranges::minmax(times);
-  const double low = std::max(least, 0.01) / 2;
-  const double high = most * 2.5;
+  const double low = std::max(least, 0.01) / 3.4;
+  const double high = most * 3.4;
   std::vector<double> ticks;
   std::vector<std::string> labels;
   for (int step = -4; step < 20; step += high / low > 100 ? 2 : 1) {

@@ -1,4 +1,4 @@
-// Limited by the minima where the image varies little, and by loads where most steps are pruned.
+// Limited by the pipe that does the minima, which takes half as many a cycle as the adder.
 //
 // A thread keeps 8 neighbouring outputs of a line in registers and works outwards from them, 8
 // samples to each side per step. The penalty grows with distance, so a step whose least sample plus

@@ -104,9 +104,9 @@ __device__ u32 output_word(const Edges<T>& edges, const ChunkRow* rows, int w, i
 }
 
 // Left to itself the compiler spends 96 registers on the 8-bit path, and too few loads are in
-// flight.
+// flight. With 64 it spills, and the spills compete with the pixels for the L2 cache.
 template <class T, bool L2, bool Finish>
-__global__ void __launch_bounds__(chunk_block_threads, L2 ? 2 : 4) sobel_tuned(Edges<T> edges) {
+__global__ void __maxnreg__(L2 ? 128 : 72) sobel_tuned(Edges<T> edges) {
   filter_chunks(edges.in, edges.out, [&](const ChunkRow* rows, int w, int x, int y) {
     return output_word<T, L2, Finish>(edges, rows, w, x, y);
   });
