@@ -15,6 +15,9 @@ dependencies:
   - cuda-nvcc=13.0
   - cuda-cudart-dev=13.0
   - libnpp-dev=13.0
+  - cuda-nvrtc-dev=13.0
+  - cuda-cuobjdump=13.0
+  - cuda-nvdisasm=13.0
   # window
   - imgui=1.92.3
   - implot=0.17
@@ -33,6 +36,7 @@ dependencies:
   - zlib=1.3
   - libjpeg-turbo=3.2
   - libtiff=4.7
+  - libwebp-base=1.6
   - libexif=0.6
   - cli11=2.7
   - nlohmann_json=3.12
