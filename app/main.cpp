@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/source_flags.hpp"
 
 namespace ks {
 namespace {
@@ -19,13 +20,7 @@ void add_run_options(CLI::App& command, Options& options) {
       ->type_name("WxH");
   command.add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
       ->type_name("DEVICE");
-  command
-      .add_option("--column", options.source.columns,
-                  "The column of a text series, by name or from 1; twice for one each")
-      ->type_name("COLUMN")
-      ->allow_extra_args(false);
-  command.add_flag("--decimal-comma", options.source.decimal_comma,
-                   "In text series, 1,5 is one and a half");
+  add_source_flags(command, options.source);
 }
 
 void add_one_variant(CLI::App& command, Options& options) {
