@@ -18,6 +18,7 @@ constexpr std::string_view name_of(Backend backend) {
 }
 
 struct Filter;
+struct StackJob;
 
 // A filter with its input and settings: everything that decides the answer.
 struct Task {
@@ -71,6 +72,9 @@ struct Filter {
   std::vector<ExtraView> extra_views;
   // The convolution that gave the output at (x, y).
   std::function<Convolution(const Task&, const Image& output, int x, int y)> convolution_at;
+  // Every filter whose output is rows has these: `tuned` for many slices at once.
+  std::function<Launch(const StackJob&)> prepare_stack;
+  BlockRule stack_blocks;
 
   // These throw UsageError, listing the names that exist.
   [[nodiscard]] const Param& param(std::string_view key) const;

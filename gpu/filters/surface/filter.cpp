@@ -71,7 +71,9 @@ Filter surface_filter() {
           .example = {"sample:oct"},
           .params = surface::params(),
           .variants = surface::variants(),
-          .plan = surface::plan};
+          .plan = surface::plan,
+          .prepare_stack = surface::prepare_stack,
+          .stack_blocks = cuda_line(512, warp_size)};
 }
 
 }  // namespace ks

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/core/brightness.hpp"
-#include "gpu/core/job.hpp"
+#include "gpu/stack/stack_job.hpp"
 
 // surface: for column x, the smallest row y >= skip such that rows y … y + depth - 1 lie in the
 // image and are bright in columns x - 1, x and x + 1 (those that exist); -1 if there is none.
@@ -56,5 +56,6 @@ struct Search {
 
 Prepare prepare_reference, prepare_cpu, prepare_column, prepare_pixel_atomic, prepare_pixel_early,
     prepare_tile, prepare_reduce, prepare_tuned;
+PrepareStack prepare_stack;
 
 }  // namespace ks::surface

@@ -8,23 +8,13 @@
 // The blocks that share a strip of columns meet by atomicMin. They form a cluster, so that one of
 // them can reset the output while the loads are under way, which saves the atomic variants' second
 // launch. Before Hopper there are no clusters, and one block walks down the whole strip.
-#include "gpu/cuda/launch.cuh"
+#include "gpu/filters/surface/bright_bits.cuh"
 #include "gpu/filters/surface/per_pixel.cuh"
 
 namespace ks::surface {
 namespace {
 
-constexpr int thread_rows = 8;
 constexpr int largest_cluster = 8;
-
-template <class T>
-constexpr int thread_columns = sizeof(uint4) / sizeof(T);
-
-// The lowest bit of each sample of a word.
-template <class T>
-constexpr u32 lowest_bits = sizeof(T) == 1   ? 0x01010101
-                            : sizeof(T) == 2 ? 0x00010001
-                                             : 1;
 
 // How blocks cover the image, worked out on the host: every instruction here is waited for.
 struct Cover {
@@ -33,42 +23,14 @@ struct Cover {
   int column_words;   // in shared memory: the block's rows, and one word that spreads the banks
 };
 
-// Sets `marks` in `bits`, for those samples of the word that are bright.
-template <class T>
-__device__ void mark_bright(u32& bits, u32 word, Wide<T> cut, u32 marks) {
-  if constexpr (std::is_floating_point_v<T>) {
-    if (__uint_as_float(word) >= cut) bits += marks;
-  } else if constexpr (sizeof(T) == 2) {
-    bits |= __vcmpgeu2(word, cut * lowest_bits<T>) & marks;
-  } else {
-    bits |= __vcmpgeu4(word, cut * lowest_bits<T>) & marks;
-  }
-}
-
-// Rows past the end repeat the last; the search never accepts them.
-template <class T>
-__device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows]) {
-#pragma unroll
-  for (int r = 0; r < thread_rows; ++r) {
-    rows[r] = __ldg(reinterpret_cast<const uint4*>(
-        image.data + (min(top + r, image.height - 1) * image.stride + x)));
-  }
-}
-
 template <class T>
 __device__ void store_brightness(const uint4 (&rows)[thread_rows], Wide<T> cut, Plane<u8> bits) {
-  constexpr int word_samples = 4 / sizeof(T);
-  u32 stacked[4] = {};
-#pragma unroll
-  for (int r = 0; r < thread_rows; ++r) {
-    const u32 words[4] = {rows[r].x, rows[r].y, rows[r].z, rows[r].w};
-#pragma unroll
-    for (int w = 0; w < 4; ++w) mark_bright<T>(stacked[w], words[w], cut, lowest_bits<T> << r);
-  }
+  u32 stacked[thread_words] = {};
+  stack_brightness<T>(rows, cut, stacked);
 #pragma unroll
   for (int c = 0; c < thread_columns<T>; ++c) {
     bits(threadIdx.y, threadIdx.x * thread_columns<T> + c) =
-        stacked[c / word_samples] >> 8 * sizeof(T) * (c % word_samples);
+        stacked[c / word_samples<T>] >> 8 * sizeof(T) * (c % word_samples<T>);
   }
 }
 
