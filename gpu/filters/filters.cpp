@@ -3,8 +3,8 @@
 namespace ks {
 
 const std::vector<Filter>& all_filters() {
-  static const std::vector<Filter> filters{surface_filter(), sobel_filter(), erode_filter(),
-                                           similar_filter(), minconv_filter()};
+  static const std::vector<Filter> filters{surface_filter(), trace_filter(),   sobel_filter(),
+                                           erode_filter(),   similar_filter(), minconv_filter()};
   return filters;
 }
 

@@ -13,6 +13,7 @@ const Filter& filter_named(std::string_view name);
 
 // Each is defined, with its tables, in its folder's filter.cpp.
 Filter surface_filter();
+Filter trace_filter();
 Filter sobel_filter();
 Filter erode_filter();
 Filter similar_filter();

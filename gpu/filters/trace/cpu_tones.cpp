@@ -1,0 +1,195 @@
+// From samples to blurred tones, a tile per core.
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "gpu/cpu/tiles.hpp"
+#include "gpu/filters/trace/on_host.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gpu/filters/trace/cpu_tones.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ks::trace::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<i32> d;
+constexpr hn::ScalableTag<float> floats;
+constexpr hn::ScalableTag<u16> halves;
+constexpr int lanes = static_cast<int>(hn::MaxLanes(d));
+using Ints = hn::Vec<decltype(d)>;
+
+auto are_measurements(hn::Vec<decltype(floats)> samples) {
+  return hn::And(hn::Ne(samples, hn::Zero(floats)),
+                 hn::Lt(hn::Abs(samples), hn::Set(floats, largest_measurement)));
+}
+
+template <class T>
+Ints load_levels(const T* first, FloatScale scale) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const auto samples = hn::LoadU(floats, first);
+    const auto scaled =
+        hn::Mul(hn::Sub(samples, hn::Set(floats, scale.lowest)), hn::Set(floats, scale.gain));
+    return hn::IfThenElseZero(hn::RebindMask(d, are_measurements(samples)),
+                              hn::Add(hn::ConvertTo(d, scaled), hn::Set(d, lowest_float_level)));
+  } else {
+    const Ints samples = hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, decltype(d)>(), first));
+    return sizeof(T) == 1 ? hn::Or(samples, hn::ShiftLeft<8>(samples)) : samples;
+  }
+}
+
+FloatScale scale_of(Plane<const float> image, Progress& progress) {
+  float lowest = largest_measurement;
+  float highest = -largest_measurement;
+  std::mutex mutex;
+  for_each_tile({1, image.height}, {1, 64}, progress, [&](const Tile& band) {
+    auto low = hn::Set(floats, largest_measurement);
+    auto high = hn::Neg(low);
+    for (int y = band.top; y < band.bottom; ++y) {
+      for (int x = 0; x < image.width; x += lanes) {
+        const auto samples = hn::LoadU(floats, &image(x, y));
+        const auto counts = hn::And(are_measurements(samples),
+                                    hn::FirstN(floats, static_cast<std::size_t>(image.width - x)));
+        low = hn::Min(low, hn::IfThenElse(counts, samples, low));
+        high = hn::Max(high, hn::IfThenElse(counts, samples, high));
+      }
+    }
+    const std::scoped_lock lock(mutex);
+    lowest = std::min(lowest, hn::ReduceMin(floats, low));
+    highest = std::max(highest, hn::ReduceMax(floats, high));
+  });
+  return {lowest, highest};
+}
+
+template <class T>
+void find_cell_row(Plane<const T> image, FloatScale scale, int row, Plane<u16> cells) {
+  constexpr int count_shift = 24;  // a word holds a count of samples above their sum
+  constexpr int span = std::max(lanes, cell_side);
+  const int top = row * cell_side;
+  const int bottom = std::min(top + cell_side, image.height);
+  for (int left = 0; left < image.width; left += span) {
+    std::array<i32, span> columns{};
+    for (int x = 0; x < span; x += lanes) {
+      Ints sum = hn::Zero(d);
+      for (int y = top; y < bottom; ++y) {
+        const Ints levels = load_levels(&image(left + x, y), scale);
+        sum = hn::Add(hn::Add(sum, levels),
+                      hn::ShiftLeft<count_shift>(hn::Min(levels, hn::Set(d, 1))));
+      }
+      hn::StoreU(sum, d, columns.data() + x);
+    }
+    for (int x = 0; x < span && left + x < image.width; x += cell_side) {
+      const int width = std::min(cell_side, image.width - left - x);
+      u32 sum = 0;
+      for (int c = 0; c < width; ++c) sum += static_cast<u32>(columns[x + c]);
+      cells((left + x) / cell_side, row) = cell_level(sum % (1U << count_shift), sum >> count_shift,
+                                                      static_cast<u32>(width * (bottom - top)));
+    }
+  }
+}
+
+Ints tones_of(Ints level, const Levels& levels) {
+  const Ints above = hn::Clamp(hn::Sub(level, hn::Set(d, levels.background)),
+                               hn::Set(d, -4 * levels.span), hn::Set(d, 4 * levels.span));
+  const Ints scaled =
+      hn::MulAdd(hn::IfThenZeroElse(hn::Eq(level, hn::Zero(d)), above), hn::Set(d, levels.gain),
+                 hn::Set(d, (background_tone << gain_bits) + (1 << (gain_bits - 1))));
+  return hn::Min(hn::ShiftRight<gain_bits>(scaled), hn::Set(d, 255));  // demotion stops at 0
+}
+
+// Of the five vectors that `at` gives.
+template <class At>
+auto binomial_sum(At at) {
+  const auto middle = at(2);
+  return hn::Add(hn::Add(hn::Add(at(0), at(4)), hn::Add(middle, middle)),
+                 hn::ShiftLeft<2>(hn::Add(hn::Add(at(1), at(3)), middle)));
+}
+
+template <class T>
+void blur_tile(Plane<const T> image, FloatScale scale, const Levels& levels, const Tile& tile,
+               Plane<u8> tones) {
+  constexpr int window = 2 * blur_radius + 1;
+  const int stride = round_up(tile.width() + window, 2 * lanes) + 2 * lanes;
+  std::vector<u16> memory(static_cast<std::size_t>(stride) * (window + 1));
+  const Plane<u16> ring{memory.data(), tile.width(), window + 1, stride};
+  u16* sharp = ring.row(window);  // from column tile.left - blur_radius
+  const int first = std::max(blur_radius - tile.left, 0);
+  const int end = std::min(tile.right + blur_radius, image.width) - tile.left + blur_radius;
+
+  for (int step = 0; step < tile.height() + window - 1; ++step) {
+    const T* row = image.row(image.clamp_y(tile.top - blur_radius + step)) + tile.left;
+    for (int x = first; x < end; x += lanes) {
+      constexpr hn::Rebind<u16, decltype(d)> narrow;
+      const Ints tone = tones_of(load_levels(row + (x - blur_radius), scale), levels);
+      hn::StoreU(hn::DemoteTo(narrow, tone), narrow, sharp + x);
+    }
+    std::fill_n(sharp, first, sharp[first]);
+    std::fill_n(sharp + end, blur_radius, sharp[end - 1]);
+    for (int x = 0; x < tile.width(); x += 2 * lanes) {
+      hn::StoreU(binomial_sum([&](int i) { return hn::LoadU(halves, sharp + x + i); }), halves,
+                 &ring(x, step % window));
+    }
+    if (step < window - 1) continue;
+
+    std::array<const u16*, window> rows{};
+    for (int i = 0; i < window; ++i) rows[i] = ring.row((step + 1 + i) % window);
+    u8* out = &tones(tile.left, tile.top + step - (window - 1));
+    for (int x = 0; x < tile.width(); x += 2 * lanes) {
+      constexpr hn::Rebind<u8, decltype(halves)> bytes;
+      const auto sum = binomial_sum([&](int i) { return hn::LoadU(halves, rows[i] + x); });
+      hn::StoreN(hn::TruncateTo(bytes, hn::ShiftRight<8>(hn::Add(sum, hn::Set(halves, 128)))),
+                 bytes, out + x, static_cast<std::size_t>(tile.width() - x));
+    }
+  }
+}
+
+void fill_margins(Plane<u8> tones) {
+  const int end = round_up(tones.width, group_columns);
+  for (int y = 0; y < tones.height; ++y) {
+    u8* row = tones.row(y);
+    std::fill(row + tones.width, row + end, row[tones.width - 1]);
+    for (int x = 0; x < tone_margin; x += group_columns) {
+      std::memcpy(row - tone_margin + x, row, group_columns);
+      std::memcpy(row + end + x, row + end - group_columns, group_columns);
+    }
+  }
+}
+
+Levels find_tones_for_target(const View& input, Block tile, Plane<u16> cells, Plane<u8> tones,
+                             Progress& progress) {
+  return with_pixel_type(input.type, [&]<class T>(T) {
+    const Plane<const T> image = below(input.height - tones.height, input.as<const T>());
+    FloatScale scale;
+    if constexpr (std::is_floating_point_v<T>) scale = scale_of(image, progress);
+    for_each_tile({1, cells.height}, {1, 8}, progress, [&](const Tile& band) {
+      for (int row = band.top; row < band.bottom; ++row) find_cell_row(image, scale, row, cells);
+    });
+    const Levels levels =
+        calibrate(image, scale, {cells.data, cells.width, cells.height, cells.stride});
+    for_each_tile({image.width, image.height}, tile, progress,
+                  [&](const Tile& part) { blur_tile(image, scale, levels, part, tones); });
+    fill_margins(tones);
+    return levels;
+  });
+}
+
+}  // namespace
+}  // namespace ks::trace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ks::trace {
+
+HWY_EXPORT(find_tones_for_target);
+
+Levels find_tones_on_host(const View& input, Block tile, Plane<u16> cells, Plane<u8> tones,
+                          Progress& progress) {
+  return HWY_DYNAMIC_DISPATCH(find_tones_for_target)(input, tile, cells, tones, progress);
+}
+
+}  // namespace ks::trace
+#endif

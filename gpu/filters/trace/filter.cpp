@@ -1,0 +1,63 @@
+#include "gpu/filters/filters.hpp"
+#include "gpu/filters/trace/trace.hpp"
+
+namespace ks {
+namespace trace {
+namespace {
+
+constexpr BlockRule path_blocks = cuda_line(256, warp_size);
+
+std::vector<Param> params() {
+  return {
+      {.key = "smoothness",
+       .initial = "3",
+       .min = 0,
+       .max = 100,
+       .help = "The price of moving up or down between columns. Raise it to ride over speckle and "
+               "shadows; lower it to go down narrow pits."},
+      {.key = "skip",
+       .kind = ParamKind::rows,
+       .initial = "0",
+       .min = 0,
+       .help = "Rows at the top that are passed over."},
+      {.key = "follow",
+       .kind = ParamKind::choice,
+       .initial = "tissue",
+       .words = {"tissue", "glass"},
+       .help = "tissue passes under a thin bright line with a clear space beneath it, such as a "
+               "coverslip. glass takes that line as the surface."},
+  };
+}
+
+std::vector<Variant> variants() {
+  return {
+      reference_variant(prepare_reference),
+      {"cpu-tuned", Backend::cpu, prepare_cpu, cpu_tiles({256, 128}),
+       "The cores share out the blur and the costs. Then one finds the path, a vector of rows at a "
+       "time, with each total and its move in one word."},
+      {"tuned", Backend::cuda, prepare_tuned, path_blocks,
+       "A block finds the path of a slice, with the totals in shared memory and one instruction "
+       "for each move. It takes a stack to fill the card."},
+  };
+}
+
+void plan(Task& task) {
+  task.kind = OutputKind::rows;
+  task.output = {SampleType::i32, task.operand->width(), 1};
+}
+
+}  // namespace
+}  // namespace trace
+
+Filter trace_filter() {
+  return {.name = "trace",
+          .summary = "The top surface as one continuous path.",
+          .example = {"sample:oct"},
+          .params = trace::params(),
+          .variants = trace::variants(),
+          .plan = trace::plan,
+          .prepare_stack = trace::prepare_stack,
+          .stack_blocks = trace::path_blocks};
+}
+
+}  // namespace ks

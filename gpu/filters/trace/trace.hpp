@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "gpu/stack/stack_job.hpp"
+
+// trace: the top surface as the cheapest path from the first column to the last. The stages are
+//   1. levels.hpp: find the levels of background and tissue, and turn samples into tones by them;
+//   2. blur the tones;
+//   3. give each pixel a cost, from its edge, the tissue above it and its likeness to glass;
+//   4. find the path, by one min-plus convolution per column;
+//   5. make gaps of the stretches where the path has no edge.
+// The arithmetic of each is here, and reference.cpp has the loops. Edge pixels repeat outwards.
+namespace ks::trace {
+
+constexpr i32 gap = -1;
+
+struct Params {
+  int smoothness;
+  int skip;
+  bool avoids_glass;
+
+  explicit Params(const Job& job)
+      : smoothness(job.settings.integer("smoothness")),
+        skip(std::min(job.settings.integer("skip"), job.input.height)),
+        avoids_glass(job.settings.is("follow", "tissue")) {}
+};
+
+// The rows that are not skipped, which are all that any stage sees.
+template <class T>
+KS_HOST_DEVICE Plane<const T> below(int skip, Plane<const T> image) {
+  return {image.row(skip), image.width, image.height - skip, image.stride};
+}
+
+// By value, unlike std::clamp, so that kernels can pass it constants.
+KS_HOST_DEVICE constexpr int bounded(int value, int least, int most) {
+  return std::min(std::max(value, least), most);
+}
+
+// Tones are bytes, with room for noise below the background and for reflections above tissue.
+constexpr int background_tone = 72;
+constexpr int tissue_contrast = 48;
+
+// The blur is binomial, 5 × 5: a Gaussian with σ 1.
+constexpr int blur_radius = 2;
+
+// An edge is the sum of the rows from here down less that of the rows above. Its tones are clipped,
+// so that the brighter layers inside tissue have no stronger edges than its surface.
+constexpr int edge_rows = 4;
+constexpr int darkest_edge_tone = background_tone - 10;
+constexpr int brightest_edge_tone = background_tone + 62;
+// This much of an edge counts twice, so that dim tissue is still worth a detour.
+constexpr int faint_edge = 96;
+
+KS_HOST_DEVICE constexpr int edge_tone(int tone) {
+  return bounded(tone, darkest_edge_tone, brightest_edge_tone);
+}
+
+// Cover is how much tissue the light has passed on its way down a column. Dim tissue counts as much
+// as bright and glass hardly at all, and cover fades in the background, so noise does not add up.
+constexpr int darkest_cover_tone = background_tone - 24;
+constexpr int neutral_cover_tone = background_tone + 5;
+constexpr int brightest_cover_tone = background_tone + 22;
+constexpr int free_cover = 176;  // about ten rows: a reflection or a membrane
+constexpr int fullest_cover = free_cover + 640;
+
+KS_HOST_DEVICE constexpr int cover_below(int cover, int tone, int glass) {
+  const int change = bounded(tone, darkest_cover_tone, brightest_cover_tone) - neutral_cover_tone;
+  return bounded(cover + change - (glass >> 3), 0, fullest_cover);
+}
+
+// Glass reflects but does not scatter: it is a bright line with background just beneath. It is also
+// flat, so it is judged for a group of columns at once, from sums over that group and those nearby.
+constexpr int group_columns = 4;
+constexpr int nearby_groups = 2;  // on each side
+constexpr int line_rows = 8;      // from here down
+constexpr int first_clear_row = 3;
+constexpr int end_clear_row = 23;
+constexpr int background_sum = background_tone * group_columns * (2 * nearby_groups + 1);
+constexpr int faintest_line = 768;
+constexpr int surest_glass = 224;  // of 256: with nothing beneath it, glass is still a surface
+
+KS_HOST_DEVICE constexpr int glass_likeness(int brightest_line_sum, int darkest_clear_sum) {
+  const int line = brightest_line_sum - background_sum;
+  const int scatter = std::max(darkest_clear_sum - background_sum, 0);
+  return bounded((2 * line - 5 * scatter - faintest_line) >> 2, 0, surest_glass);
+}
+
+// A cost is a byte, in units of four.
+constexpr int cost_shift = 2;
+constexpr int neutral_cost = 384;
+
+KS_HOST_DEVICE constexpr int cost_of(int edge, int cover, int glass) {
+  const int gain = edge + bounded(edge, 0, faint_edge);
+  const int reward = gain - (std::max(gain, 0) * glass >> 8);
+  const int burden = 5 * std::max(cover - free_cover, 0) >> 3;
+  return bounded((neutral_cost + burden - reward) >> cost_shift, 0, 255);
+}
+
+// The path moves by at most this many rows from one column to the next.
+constexpr int reach = 24;
+constexpr int move_count = 2 * reach + 1;
+
+// Moves are numbered 0, -1, 1, -2, 2 …, and of two that tie the earlier wins.
+KS_HOST_DEVICE constexpr int rows_of_move(int move) {
+  return move % 2 == 0 ? move / 2 : -(move + 1) / 2;
+}
+
+// Quadratic up to two rows, to quieten speckle, and linear beyond, to allow cliffs.
+constexpr int price_of_move(int move, int smoothness) {
+  const int rows = (move + 1) / 2;
+  return smoothness * (rows < 2 ? rows : 4 * (rows - 1));
+}
+
+// The tuned variants keep a total above the number of its move in one word, so that one minimum
+// finds both. A total is below 2^25, since a path can always stay in its row.
+constexpr int move_bits = 6;
+constexpr u32 move_mask = (1U << move_bits) - 1;
+constexpr u32 unreachable = 3U << 30;
+
+// From two rows on, in either direction, each further row adds the same to the key.
+constexpr u32 move_key(int rows, int smoothness) {
+  const int move = rows < 0 ? -2 * rows - 1 : 2 * rows;
+  return static_cast<u32>(price_of_move(move, smoothness) << move_bits) + static_cast<u32>(move);
+}
+
+// A column keeps its row if at least half of the columns around it see an edge on the path.
+constexpr int contrast_rows = 16;
+constexpr int voting_columns = 24;  // on each side
+
+KS_HOST_DEVICE inline bool sees_edge(Plane<const u8> tones, int x, int y, int least_contrast) {
+  int contrast = 0;
+  for (int row = 0; row < contrast_rows; ++row)
+    contrast += tones.clamped(x, y + row) - tones.clamped(x, y - 1 - row);
+  return contrast >= least_contrast;
+}
+
+KS_HOST_DEVICE inline bool wins_vote(const u8* sees, int width, int x) {
+  const int first = std::max(x - voting_columns, 0);
+  const int end = std::min(x + voting_columns + 1, width);
+  int votes = 0;
+  for (int column = first; column < end; ++column) votes += sees[column];
+  return 2 * votes >= end - first;
+}
+
+Prepare prepare_reference, prepare_cpu, prepare_tuned;
+PrepareStack prepare_stack;
+
+}  // namespace ks::trace

@@ -1,0 +1,101 @@
+// Limited by instruction issue: see each stage. This file cuts the work into batches of slices that
+// fit the scratch memory, and bands of columns that end soon.
+#include "gpu/cuda/device_image.hpp"
+#include "gpu/cuda/launch.cuh"
+#include "gpu/filters/trace/on_card.hpp"
+
+namespace ks::trace {
+namespace {
+
+// For one slice.
+std::array<Layout, 3> scratch_layouts(int width, int height) {
+  return {{{SampleType::u8, width, height},
+           {SampleType::u8, height, width},
+           {SampleType::i32, 2 * total_words(height), 1}}};
+}
+
+int batch_size(const Job& job, int height) {
+  constexpr std::size_t mebibyte = 1 << 20;
+  constexpr std::size_t most_slices = 4096;
+  const int slices = job.output.height;
+  std::size_t slice_bytes = sizeof(Calibration);
+  for (const Layout& layout : scratch_layouts(job.input.width, height))
+    slice_bytes += layout.bytes();
+  const std::size_t budget =
+      std::min(2 * job.input.bytes() * slices + 8 * mebibyte, 640 * mebibyte);
+  const int most = std::clamp<std::size_t>(budget / slice_bytes, 1, most_slices);
+  return ceil_div(slices, ceil_div(slices, most));
+}
+
+// A slice has one block, so a column takes as long as if every multiprocessor had such a block.
+Workload path_workload(const Batch& batch, int threads) {
+  constexpr double instructions_per_row = 50;
+  constexpr int threads_to_fill = 256;
+  const Plane<u8> tones = batch.scratch.tones.first;
+  const int blocks = round_up(batch.count, batch.card->properties().multiProcessorCount);
+  return {tones.width, instructions_per_row * round_up(tones.height, 1024) * blocks *
+                           ceil_div(threads_to_fill, threads)};
+}
+
+void trace_batch(const Batch& batch, const Params& params, int threads, Plane<i32> rows,
+                 Progress& progress) {
+  find_levels(batch);
+  find_tones(batch);
+  find_costs(batch, params.avoids_glass);
+  in_bands(*batch.card, path_workload(batch, threads), [&](int first, int count) {
+    extend_paths(batch, threads, params.smoothness, first, count);
+  })(progress);
+  finish_paths(batch, rows);
+}
+
+Launch only_gaps(const Job& job) {
+  static_assert(gap == -1);
+  return [card = job.card, output = job.output](Progress&) {
+    check(cudaMemsetAsync(output.data, 0xff, output.bytes(), card->stream()), "fill an array");
+  };
+}
+
+}  // namespace
+
+// The output has a row for each slice, so one image is a stack of one.
+Launch prepare_tuned(const Job& job) {
+  const Params params(job);
+  const int height = job.input.height - params.skip;
+  if (height == 0) return only_gaps(job);
+
+  const int size = batch_size(job, height);
+  const auto for_batch = [&](Layout layout) {
+    layout.height *= size;
+    return on_card(*job.card, layout);
+  };
+  const auto layouts = scratch_layouts(job.input.width, height);
+  const SharedDeviceImage tones = for_batch(layouts[0]);
+  const SharedDeviceImage columns = for_batch(layouts[1]);
+  const SharedDeviceImage totals = for_batch(layouts[2]);
+  const SharedDeviceImage calibrations =
+      on_card(*job.card, Layout{SampleType::u8, size * int{sizeof(Calibration)}, 1});
+  const Scratch scratch{calibrations->view().as<Calibration>().data,
+                        {View{layouts[0], tones->view().data}.as<u8>()},
+                        {View{layouts[1], columns->view().data}.as<u8>()},
+                        totals->view().as<u32>()};
+
+  const Launch all = [=, card = job.card, input = job.input, rows = job.output.as<i32>(),
+                      threads = as_line(job.block).width](Progress& progress) {
+    for (int first = 0; first < rows.height; first += size) {
+      if (first > 0) card->wait();  // so that a cancelled stack leaves little in the queue
+      progress.enter_stage(first / size, ceil_div(rows.height, size));
+      progress.report(0);
+      const int count = std::min(size, rows.height - first);
+      trace_batch({card, {input, input.data + first * input.bytes()}, count, params.skip, scratch},
+                  params, threads, {rows.row(first), rows.width, count, rows.stride}, progress);
+    }
+    progress.enter_stage(0, 1);
+  };
+  return owning(all, tones, columns, totals, calibrations);
+}
+
+Launch prepare_stack(const StackJob& job) {
+  return prepare_tuned(job);
+}
+
+}  // namespace ks::trace
