@@ -16,12 +16,15 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall>")
 include_directories("${PROJECT_SOURCE_DIR}")
 
+include(cmake/compile_together.cmake)
+include(cmake/embed.cmake)
 find_package(CUDAToolkit REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(gpu)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(assets)
 add_subdirectory(benchmarks)
 
 enable_testing()

@@ -4,13 +4,18 @@ find_package(libjpeg-turbo REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpdemux)
 
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp io/*.cpp session/*.cpp)
 add_library(kernelscope_app STATIC ${sources})
+compile_folders_together(kernelscope_app ${sources})
+target_compile_options(kernelscope_app PRIVATE -O2)
 target_link_libraries(kernelscope_app
   PUBLIC kernelscope_ui CLI11::CLI11
-  PRIVATE nlohmann_json::nlohmann_json libjpeg-turbo::turbojpeg PNG::PNG TIFF::TIFF PkgConfig::exif)
+  PRIVATE nlohmann_json::nlohmann_json libjpeg-turbo::jpeg PNG::PNG TIFF::TIFF PkgConfig::exif
+    PkgConfig::webp)
 target_compile_definitions(kernelscope_app PUBLIC KERNELSCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(kernelscope main.cpp)
 target_link_libraries(kernelscope PRIVATE kernelscope_app)
+target_compile_options(kernelscope PRIVATE -O0) # it is nearly all CLI11

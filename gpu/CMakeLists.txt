@@ -1,12 +1,43 @@
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_program(cuobjdump cuobjdump HINTS "${KERNELSCOPE_PREFIX}/bin" REQUIRED)
 
 # Globbed, so that a new variant is its own file and a row in its filter's table.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-add_library(kernelscope_gpu STATIC ${sources})
-target_link_libraries(kernelscope_gpu
-  PUBLIC CUDA::cudart_static hwy::hwy
-  PRIVATE CUDA::nppif CUDA::nppim TBB::tbb)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cu)
+
+add_library(kernelscope_gpu_headers INTERFACE)
+target_link_libraries(kernelscope_gpu_headers INTERFACE CUDA::cudart_static hwy::hwy)
 # SSE2 for any processor, AVX2 and AVX-512: the other targets add build time and no speed.
-target_compile_definitions(kernelscope_gpu PUBLIC
+target_compile_definitions(kernelscope_gpu_headers INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+
+add_library(kernelscope_gpu STATIC ${sources})
+compile_folders_together(kernelscope_gpu ${sources})
+target_link_libraries(kernelscope_gpu
+  PUBLIC kernelscope_gpu_headers
+  PRIVATE CUDA::nppif CUDA::nppim TBB::tbb ZLIB::ZLIB)
+
+# Each file's instructions are counted on their own, so that changing one kernel stays quick.
+cmake_path(GET cuobjdump PARENT_PATH disassembler_folder)
+foreach(source IN LISTS kernel_sources)
+  string(MAKE_C_IDENTIFIER "${source}" name)
+  add_library(${name} OBJECT "${source}")
+  target_link_libraries(${name} PRIVATE kernelscope_gpu_headers)
+  target_sources(kernelscope_gpu PRIVATE "$<TARGET_OBJECTS:${name}>")
+  add_custom_command(OUTPUT ${name}.counts
+    COMMAND "${CMAKE_COMMAND}" -E env "NVDISASM_PATH=${disassembler_folder}"
+      "${cuobjdump}" -sass "$<TARGET_OBJECTS:${name}>" > ${name}.sass
+    COMMAND awk -f "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk" ${name}.sass > ${name}.counts
+    DEPENDS "$<TARGET_OBJECTS:${name}>" "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk"
+    COMMENT "Counting the instructions of ${source}" VERBATIM)
+  list(APPEND counts ${name}.counts)
+endforeach()
+add_custom_command(OUTPUT sass_counts.txt
+  COMMAND "${CMAKE_COMMAND}" -E cat ${counts} > sass_counts.txt DEPENDS ${counts} VERBATIM)
+embed_file(kernelscope_gpu sass_counts "${CMAKE_CURRENT_BINARY_DIR}/sass_counts.txt")
+
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+set_source_files_properties(measure/conditions.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KERNELSCOPE_BUILD=\"kernelscope ${PROJECT_VERSION}, nvcc ${CMAKE_CUDA_COMPILER_VERSION} for ${architectures}, gcc ${CMAKE_CXX_COMPILER_VERSION}\"")

@@ -1,4 +1,3 @@
-include("${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 find_package(glad REQUIRED)
 find_package(glfw3 REQUIRED)
 # Found as plain libraries: ImGui's own package asks for SDL and Vulkan, and ImPlot has none.
@@ -11,6 +10,8 @@ find_file(number_font fonts/SourceCodePro-Regular.ttf PATHS ${CMAKE_PREFIX_PATH}
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernelscope_ui STATIC ${sources})
+compile_folders_together(kernelscope_ui ${sources})
+target_compile_options(kernelscope_ui PRIVATE -O1)
 target_link_libraries(kernelscope_ui
   PUBLIC kernelscope_gpu glad::glad ${imgui_library}
   PRIVATE glfw ${implot_library} ${egl_library})

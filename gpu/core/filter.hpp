@@ -8,6 +8,7 @@
 #include "gpu/core/convolution.hpp"
 #include "gpu/core/input.hpp"
 #include "gpu/core/job.hpp"
+#include "gpu/core/progress.hpp"
 
 namespace ks {
 

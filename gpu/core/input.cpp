@@ -12,8 +12,8 @@ const SharedImage& Input::grey_as_f32() const {
   return converted_grey;
 }
 
-SharedInput image_input(std::string name, SharedImage image) {
-  Input input{.name = std::move(name), .stored = std::move(image)};
+SharedInput image_input(std::string name, SharedImage image, std::string note) {
+  Input input{.name = std::move(name), .note = std::move(note), .stored = std::move(image)};
   input.grey = input.stored->channels() == 1 ? input.stored : share(grey_of(*input.stored));
   input.extent = extent_of(*input.grey);
   input.histogram = histogram_of(*input.grey);
@@ -22,12 +22,13 @@ SharedInput image_input(std::string name, SharedImage image) {
   return std::make_shared<const Input>(std::move(input));
 }
 
-SharedInput series_input(std::string name, SharedImage a, SharedImage b) {
+SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::string note) {
   if (a->type() != b->type()) {
     a = share(converted(*a, SampleType::f64));
     b = share(converted(*b, SampleType::f64));
   }
   return std::make_shared<const Input>(Input{.name = std::move(name),
+                                             .note = std::move(note),
                                              .stored = a,
                                              .grey = a,
                                              .second = b,

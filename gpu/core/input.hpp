@@ -11,6 +11,7 @@ namespace ks {
 // What filters read, with everything that is computed once per image, outside any variant's time.
 struct Input {
   std::string name;
+  std::string note;    // what reading it lost, such as precision; mostly empty
   SharedImage stored;  // the image as its file has it, or the series a
   SharedImage grey;    // `stored` itself unless that is RGB
   SharedImage second;  // the series b; null for an image
@@ -29,10 +30,10 @@ struct Input {
 
 using SharedInput = std::shared_ptr<const Input>;
 
-SharedInput image_input(std::string name, SharedImage image);
+SharedInput image_input(std::string name, SharedImage image, std::string note = {});
 
 // Series of different types both become f64.
-SharedInput series_input(std::string name, SharedImage a, SharedImage b);
+SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::string note = {});
 
 // "768×496 u8", "1000 and 500 values, f32"
 std::string shape_text(const Input& input);

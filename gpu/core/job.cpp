@@ -1,5 +1,7 @@
 #include "gpu/core/job.hpp"
 
+#include "gpu/core/progress.hpp"
+
 namespace ks {
 
 Launch in_sequence(std::vector<Launch> steps) {

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "gpu/core/block.hpp"
+#include "gpu/core/errors.hpp"
 #include "gpu/core/param.hpp"
 #include "gpu/core/plane.hpp"
-#include "gpu/core/progress.hpp"
 
 namespace ks {
 
 class Card;
+class Progress;  // its <chrono> would double the time that each kernel takes to compile
 
 // Views and exporters switch on this, never on a filter's name.
 enum class OutputKind : u8 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/core/job.hpp"
+#include "gpu/core/progress.hpp"
 
 namespace ks {
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "gpu/core/progress.hpp"
 #include "gpu/filters/similar/similar.hpp"
 
 namespace ks::similar {

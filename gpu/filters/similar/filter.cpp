@@ -89,16 +89,15 @@ void plan(Task& task) {
 }  // namespace similar
 
 Filter similar_filter() {
-  return {
-      .name = "similar",
-      .summary = "The k most similar pixels around every pixel.",
-      .example = {"sample:oct"},
-      .params = similar::params(),
-      .variants = similar::variants(),
-      .plan = similar::plan,
-      .extra_views = {
-          {"denoised", similar::denoised, "the mean of each pixel and its matches", true},
-          {"difference", similar::kth_difference, "the difference to each pixel's k-th match"}}};
+  return {.name = "similar",
+          .summary = "The k most similar pixels around every pixel.",
+          .example = {"sample:oct"},
+          .params = similar::params(),
+          .variants = similar::variants(),
+          .plan = similar::plan,
+          .extra_views = {
+              {"denoised", similar::denoised, "the mean of each pixel and its matches", true},
+              {"k-th", similar::kth_difference, "the difference to each pixel's k-th match"}}};
 }
 
 }  // namespace ks

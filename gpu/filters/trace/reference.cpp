@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "gpu/core/image.hpp"
+#include "gpu/core/progress.hpp"
 #include "gpu/filters/trace/levels.hpp"
 
 namespace ks::trace {

@@ -1,7 +1,8 @@
 // Limited by instruction issue: see each stage. This file cuts the work into batches of slices that
 // fit the scratch memory, and bands of columns that end soon.
+#include "gpu/core/progress.hpp"
+#include "gpu/cuda/bands.hpp"
 #include "gpu/cuda/device_image.hpp"
-#include "gpu/cuda/launch.cuh"
 #include "gpu/filters/trace/on_card.hpp"
 
 namespace ks::trace {
@@ -80,7 +81,7 @@ Launch prepare_tuned(const Job& job) {
                         totals->view().as<u32>()};
 
   const Launch all = [=, card = job.card, input = job.input, rows = job.output.as<i32>(),
-                      threads = as_line(job.block).width](Progress& progress) {
+                      threads = job.block.width * job.block.height](Progress& progress) {
     for (int first = 0; first < rows.height; first += size) {
       if (first > 0) card->wait();  // so that a cancelled stack leaves little in the queue
       progress.enter_stage(first / size, ceil_div(rows.height, size));

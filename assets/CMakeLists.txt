@@ -1,0 +1,16 @@
+# races/FILTER.json, joined into one object.
+file(GLOB races CONFIGURE_DEPENDS races/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${races})
+set(members "")
+set(comma "")
+foreach(race IN LISTS races)
+  cmake_path(GET race STEM filter)
+  file(READ "${race}" json)
+  string(APPEND members "${comma}\"${filter}\": ${json}")
+  set(comma ",")
+endforeach()
+file(CONFIGURE OUTPUT recordings.json CONTENT "{@members@}" @ONLY)
+
+add_library(kernelscope_assets STATIC)
+embed_file(kernelscope_assets recordings "${CMAKE_CURRENT_BINARY_DIR}/recordings.json")
+target_link_libraries(kernelscope_app PRIVATE kernelscope_assets)
