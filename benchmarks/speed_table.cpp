@@ -7,7 +7,8 @@
 #include <iostream>
 
 #include "app/commands/options.hpp"
-#include "app/commands/race_report.hpp"
+#include "app/io/race_files.hpp"
+#include "benchmarks/stack_rows.hpp"
 #include "benchmarks/targets.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/filters/filters.hpp"
@@ -55,8 +56,8 @@ Race measure(const Machine& machine, const Target& target, const Plan& plan) {
 std::string row_text(const Target& target, const Race& race) {
   const auto first = [&](auto is_wanted) {
     const auto row = std::ranges::find_if(
-        race.rows, [&](const RaceRow& each) { return is_wanted(each.variant->name); });
-    return row == race.rows.end() || !row->is_ranked() ? nullptr : &*row;
+        race.rows, [&](const RaceRow& each) { return is_wanted(each.variant); });
+    return row == race.rows.end() || !row->may_rank() ? nullptr : &*row;
   };
   const auto time_of = [&](const std::string& variant) {
     const RaceRow* row = first([&](const std::string& name) { return name == variant; });
@@ -64,7 +65,7 @@ std::string row_text(const Target& target, const Race& race) {
       throw std::runtime_error(variant + " did not give the right result on " + target.work);
     return row->time.median;
   };
-  const double ours = time_of(race.task->filter->fastest(target.backend).name);
+  const double ours = time_of(filter_named(target.filter).fastest(target.backend).name);
   const bool is_limit =
       target.yardstick == "copy" || target.yardstick == "empty" || target.yardstick == "memcpy";
   const double theirs = !is_limit                     ? time_of(target.yardstick)
@@ -79,11 +80,10 @@ std::string row_text(const Target& target, const Race& race) {
   const RaceRow* plain =
       first([](const std::string& name) { return name != "tuned" && name != "npp"; });
   const RaceRow* npp = first([](const std::string& name) { return name == "npp"; });
-  return text + std::format(" {} | {} |",
-                            plain != nullptr
-                                ? plain->variant->name + ' ' + time_text(plain->time.median)
-                                : "",
-                            npp != nullptr ? time_text(npp->time.median) : "");
+  return text +
+         std::format(" {} | {} |",
+                     plain != nullptr ? plain->variant + ' ' + time_text(plain->time.median) : "",
+                     npp != nullptr ? time_text(npp->time.median) : "");
 }
 
 void print_table(const Machine& machine, const std::vector<Target>& targets, Backend backend,
@@ -100,9 +100,16 @@ void print_table(const Machine& machine, const std::vector<Target>& targets, Bac
     if (target.backend != backend || label.find(plan.only) == std::string::npos) continue;
     const Race race = measure(machine, target, plan);
     std::cout << std::exchange(heading, "");
-    if (plan.sweep || plan.details) std::cout << race_table(race, machine);
+    if (plan.sweep || plan.details) std::cout << races_report({race}, {});
     if (!plan.sweep) std::cout << row_text(target, race);
     std::cout << '\n' << std::flush;
+  }
+  if (!on_card) return;
+  for (const StackTarget& target : stack_targets()) {
+    if (std::format("cuda {} {}", target.filter, target.work).find(plan.only) == std::string::npos)
+      continue;
+    std::cout << std::exchange(heading, "") << stack_rows(machine, target, plan.sweep)
+              << std::flush;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "app/io/source.hpp"
+#include "gpu/measure/sweep.hpp"
 
 namespace ks {
 namespace {
@@ -37,23 +38,16 @@ MakeInput zigzags(int length) {
   return twice(length, [](int i) { return i % 2 * 2 - 1; });
 }
 
-int mirrored(int index, int count) {
-  const int folded = index % (2 * count);
-  return folded < count ? folded : 2 * count - 1 - folded;
-}
-
 MakeInput fitted(const SharedInput& photograph, SampleType type, Size size) {
   return [=] {
-    const Image& grey = *photograph->grey;
-    const int left = std::max(grey.width() - size.width, 0) / 2;
-    const int top = std::max(grey.height() - size.height, 0) / 2;
+    const Image grey = cut_or_mirrored(*photograph->grey, size);
     Image image({type, size.width, size.height});
     with_pixel_type(type, [&]<class T>(T) {
       for (int y = 0; y < size.height; ++y) {
-        const u8* from = grey.plane<u8>().row(mirrored(top + y, grey.height()));
+        const u8* from = grey.plane<u8>().row(y);
         T* to = image.plane<T>().row(y);
         for (int x = 0; x < size.width; ++x) {
-          to[x] = static_cast<T>(from[mirrored(left + x, grey.width())] * (full_scale<T> / T{255}));
+          to[x] = static_cast<T>(from[x] * (full_scale<T> / T{255}));
         }
       }
     });
@@ -107,6 +101,7 @@ void add_cpu_rows(std::vector<Target>& rows, const SharedInput& photograph) {
   };
   beat_reference("surface", "512×1024 f32, band at row 1000", samples({"sample:band:1000"}));
   beat_reference("surface", "768×496 u8, sample:oct", samples({"sample:oct"}));
+  beat_reference("trace", "768×496 u8, sample:oct", samples({"sample:oct"}));
   beat_reference("similar", "640×360 u8, photograph",
                  fitted(photograph, SampleType::u8, {640, 360}));
   beat_reference("similar", "640×360 u8, white noise", samples({"sample:noise:640x360"}));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "gpu/core/progress.hpp"
 #include "gpu/cuda/card.hpp"
 
 namespace ks {
@@ -16,10 +17,14 @@ Launch in_bands(const Card& card, Workload work, std::function<void(int, int)> l
   const int band =
       ceil_div(work.items, ceil_div(work.items, std::max(1, static_cast<int>(fitting))));
   return [&card, work, band, part = std::move(launch)](Progress& progress) {
+    // Bands that are only being recorded, for their kernels' facts, cannot be waited for.
+    cudaStreamCaptureStatus recording{};
+    check(cudaStreamIsCapturing(card.stream(), &recording), "ask about a stream");
     // One band runs while the next is queued, so the card never idles between them.
     std::array<Event, 2> done;
     for (int first = 0; first < work.items; first += band) {
       part(first, std::min(band, work.items - first));
+      if (recording != cudaStreamCaptureStatusNone) continue;
       done[0].record(card.stream());
       done[1].wait();
       std::swap(done[0], done[1]);

@@ -37,11 +37,15 @@ void DeviceImage::upload(const Image& image) {
 
 Image DeviceImage::download() const {
   Image image(view_);
+  download_into(image);
+  return image;
+}
+
+void DeviceImage::download_into(Image& image) const {
   check(cudaMemcpyAsync(image.view().data, view_.data, view_.bytes(), cudaMemcpyDeviceToHost,
                         card_->stream()),
         "copy from the card");
   card_->wait();
-  return image;
 }
 
 }  // namespace ks

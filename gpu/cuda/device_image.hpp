@@ -17,8 +17,9 @@ class DeviceImage {
 
   [[nodiscard]] const View& view() const { return view_; }
   void upload(const Image& image);
-  // Waits for the card's stream.
+  // Both wait for the card's stream.
   [[nodiscard]] Image download() const;
+  void download_into(Image& image) const;
 
  private:
   struct Free {

@@ -36,6 +36,25 @@ __global__ void wait_at_gate(const volatile int* is_open) {
   while (*is_open == 0 && nanoseconds() - start < patience) __nanosleep(500);
 }
 
+__global__ void count_cycles(double* megahertz) {
+  // The timer moves in steps of up to a microsecond, so both ends are taken as it steps.
+  const u64 before = nanoseconds();
+  u64 start = before;
+  while (start == before) start = nanoseconds();
+  const long long first_cycle = clock64();
+  u64 end = start;
+  while (end - start < 100'000) end = nanoseconds();
+  *megahertz =
+      1e3 * static_cast<double>(clock64() - first_cycle) / static_cast<double>(end - start);
+}
+
+template <class T>
+HostMapped<T> host_mapped() {
+  T* value = nullptr;
+  check(cudaHostAlloc(&value, sizeof *value, cudaHostAllocMapped), "allocate memory on the host");
+  return {value, cudaFreeHost};
+}
+
 }  // namespace
 
 bool kernels_load() {
@@ -61,11 +80,17 @@ void launch_copy(const Card& card, const View& from, const View& to) {
          to.as<uint4>().data, to_count);
 }
 
-Gate::Gate(const Card& card) : card_(&card) {
-  int* flag = nullptr;
-  check(cudaHostAlloc(&flag, sizeof *flag, cudaHostAllocMapped), "allocate the gate");
-  is_open_.reset(flag);
+ClockProbe::ClockProbe(const Card& card) : card_(&card), reading_(host_mapped<double>()) {
+  megahertz();  // loads the kernel
 }
+
+double ClockProbe::megahertz() {
+  launch(*card_, count_cycles, {1, 1}, reading_.get());
+  card_->wait();
+  return *reading_;
+}
+
+Gate::Gate(const Card& card) : card_(&card), is_open_(host_mapped<int>()) {}
 
 void Gate::close() {
   *static_cast<volatile int*>(is_open_.get()) = 0;

@@ -5,8 +5,12 @@
 #include "gpu/core/plane.hpp"
 #include "gpu/cuda/card.hpp"
 
-// The kernels that measuring needs: two limits to compare with, and a gate.
+// The kernels that measuring needs: two limits to compare with, a clock and a gate.
 namespace ks {
+
+// A value on the host that kernels can reach.
+template <class T>
+using HostMapped = std::unique_ptr<T, decltype(&cudaFreeHost)>;
 
 bool kernels_load();
 
@@ -21,6 +25,18 @@ void launch_lead_in(const Card& card);
 // Reads all of `from` and writes all of `to`, 16 bytes a thread.
 void launch_copy(const Card& card, const View& from, const View& to);
 
+// Counts a multiprocessor's cycles over 100 µs, straight after what is queued.
+class ClockProbe {
+ public:
+  explicit ClockProbe(const Card& card);
+  // Waits for the card.
+  double megahertz();
+
+ private:
+  const Card* card_;
+  HostMapped<double> reading_;
+};
+
 // Holds the card's stream while a batch is queued, so that the batch runs without waiting for the
 // host. It gives up by itself after 50 ms.
 class Gate {
@@ -31,7 +47,7 @@ class Gate {
 
  private:
   const Card* card_;
-  std::unique_ptr<int, decltype(&cudaFreeHost)> is_open_{nullptr, cudaFreeHost};
+  HostMapped<int> is_open_;
 };
 
 }  // namespace ks

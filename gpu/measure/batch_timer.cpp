@@ -5,7 +5,7 @@
 namespace ks {
 
 BatchTimer::BatchTimer(const Machine& machine, const Task& task, Cache wanted)
-    : card_(machine.card.get()), gate_(*card_) {
+    : card_(machine.card.get()), gate_(*card_), clock_(*card_) {
   constexpr std::size_t most_sets = 256;
   const std::size_t bytes = task.operand->layout().bytes() + task.output.bytes() +
                             (task.second_operand ? task.second_operand->layout().bytes() : 0);
@@ -32,6 +32,7 @@ double BatchTimer::time(const Bind& bind, int launches, Progress& progress) {
   for (std::size_t i = 0; i < count; ++i) bound[i % bound.size()](progress);
   stop.record(card_->stream());
   gate_.open();
+  clocks_.push_back(clock_.megahertz());
   return stop.microseconds_after(start) / launches;
 }
 

@@ -5,15 +5,10 @@
 #include <vector>
 
 #include "gpu/cuda/probes.hpp"
+#include "gpu/measure/results.hpp"
 #include "gpu/measure/run.hpp"
 
 namespace ks {
-
-enum class Cache : u8 { cold, warm };
-
-constexpr std::string_view name_of(Cache cache) {
-  return cache == Cache::cold ? "cold" : "warm";
-}
 
 // Times batches of launches of one task on the card. All times are microseconds per launch.
 class BatchTimer {
@@ -29,6 +24,8 @@ class BatchTimer {
 
   // The launch must have run before: a first one loads its module, which would wait for the gate.
   double time(const Bind& bind, int launches, Progress& progress);
+  // The card's clock in MHz, after each batch so far.
+  [[nodiscard]] const std::vector<double>& clocks() const { return clocks_; }
 
  private:
   const Card* card_;
@@ -36,6 +33,8 @@ class BatchTimer {
   std::size_t next_set_ = 0;  // goes on from batch to batch
   Cache cache_ = Cache::warm;
   Gate gate_;
+  ClockProbe clock_;
+  std::vector<double> clocks_;
 };
 
 }  // namespace ks

@@ -2,48 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
-#include <deque>
-#include <numeric>
 #include <random>
 
 #include "gpu/cpu/tiles.hpp"
+#include "gpu/measure/batch_timer.hpp"
+#include "gpu/measure/lane.hpp"
 
 namespace ks {
 namespace {
-
-// One thing being timed: a variant or a probe.
-struct Lane {
-  std::function<double(int launches)> time_batch;
-  std::vector<double> samples;
-  double latest = 0;  // sizes the next batch
-  double spent = 0;
-
-  void take_turn() {
-    constexpr double batch_microseconds = 4000;
-    constexpr double most_launches = 100;  // a few kernels each must fit the card's queue
-    const int launches =
-        static_cast<int>(std::clamp(batch_microseconds / latest, 1.0, most_launches));
-    const auto start = Clock::now();
-    samples.push_back(latest = time_batch(launches));
-    spent += microseconds_since(start);
-  }
-
-  [[nodiscard]] bool is_done(double allowance) const {
-    const Summary time = summarise(samples);
-    const bool settled = time.count >= 15 && time.spread() < 0.02;
-    return settled || time.count >= 200 || (time.count > 0 && spent > allowance);
-  }
-};
-
-Lane host_lane(Launch launch, Progress& progress) {
-  return {[run = std::move(launch), &progress](int launches) {
-    // The other lanes have put the thread pool to sleep and evicted our data.
-    if (launches > 1) run(progress);
-    const auto start = Clock::now();
-    for (int i = 0; i < launches; ++i) run(progress);
-    return microseconds_since(start) / launches;
-  }};
-}
 
 Launch launch_of(const std::shared_ptr<const Run>& run) {
   return [run](Progress& progress) { run->launch(progress); };
@@ -53,137 +19,165 @@ class Racer {
  public:
   Racer(const Machine& machine, const Reference& reference, const RaceOptions& options,
         Progress& progress)
-      : machine_(machine), reference_(reference), options_(options), progress_(progress) {}
+      : machine_(machine), reference_(reference), options_(options), progress_(progress) {
+    race_.conditions = conditions_of(*reference.task, nullptr);
+  }
 
   void enter(const Entry& entry) {
-    RaceRow row{entry};
-    Lane* lane = nullptr;
+    const Variant& variant = *entry.variant;
+    RaceRow row{variant.name, variant.backend, variant.pitfall};
+    if (variant.has_block()) row.block = entry.block;
     try {
-      lane = &lanes_.emplace_back(checked_lane(row));
+      Lane lane = checked_lane({reference_.task, &variant, entry.block}, row);
+      runners_.push_back({std::move(lane), race_.rows.size()});
     } catch (const std::exception& error) {
       row.verdict = verdict_for(error);
     }
-    entered_.emplace_back(row, lane);
+    race_.rows.push_back(std::move(row));
   }
 
   void add_probes() {
-    const bool has_cpu_entry = std::ranges::any_of(
-        entered_, [](const auto& entry) { return entry.first.variant->backend == Backend::cpu; });
-    if (has_cpu_entry || !timer_) {
-      const SharedImage from = reference_.task->operand;
-      const auto to = std::make_shared<Image>(from->layout());
-      copy_ = host_copy_ = add_probe(host_lane(
-          [from, to](Progress&) {
-            std::memcpy(to->view().data, from->view().data, to->layout().bytes());
-          },
-          progress_));
-    }
-    if (!timer_) {
-      empty_ = add_probe(host_lane(
-          [](Progress& progress) {
-            for_each_tile({cpu_threads(), 1}, {1, 1}, progress, [](const Tile&) {});
-          },
-          progress_));
-      return;
-    }
-    const Card& card = *machine_.card;
-    copy_ = add_probe(card_lane([&card](const DeviceBuffers& set) {
-      return [&card, set](Progress&) { launch_copy(card, set.first->view(), set.output->view()); };
-    }));
-    empty_ = add_probe(card_lane(
-        [&card](const DeviceBuffers&) { return [&card](Progress&) { launch_empty(card); }; }));
+    if (!timer_ || std::ranges::count(race_.rows, Backend::cpu, &RaceRow::backend) > 0)
+      add_host_probes();
+    if (timer_) add_card_probes();
   }
 
   // False once every lane is done.
   bool run_round() {
-    const double allowance = 1e6 * options_.budget_seconds / static_cast<double>(lanes_.size());
-    std::vector<Lane*> waiting;
-    for (Lane& lane : lanes_) {
-      if (!lane.is_done(allowance)) waiting.push_back(&lane);
+    const double allowance = 1e6 * options_.budget_seconds / static_cast<double>(runners_.size());
+    std::vector<Runner*> waiting;
+    for (Runner& runner : runners_) {
+      if (!runner.lane.is_done(allowance)) waiting.push_back(&runner);
     }
     std::ranges::shuffle(waiting, random_);
-    for (Lane* lane : waiting) {
+    for (Runner* runner : waiting) {
       progress_.check();
-      lane->take_turn();
+      try {
+        runner->lane.take_turn();
+      } catch (const std::exception& error) {
+        runner->lane.withdraw();
+        if (runner->probe == nullptr) race_.rows[runner->row].verdict = verdict_for(error);
+      }
     }
     return !waiting.empty();
   }
 
-  [[nodiscard]] Race standings() const {
-    const auto time_of = [](const Lane* lane) {
-      return lane ? summarise(lane->samples) : Summary{};
-    };
-    Race race{.task = reference_.task,
-              .used_card = timer_.has_value(),
-              .cache = timer_ ? timer_->cache() : Cache::warm,
-              .copy = time_of(copy_),
-              .empty = time_of(empty_),
-              .host_copy = time_of(host_copy_)};
-    for (const auto& [row, lane] : entered_) race.rows.emplace_back(row).time = time_of(lane);
-    std::ranges::stable_sort(race.rows, {}, [](const RaceRow& row) {
-      return std::tuple(!row.is_ranked(), row.time.count == 0, row.time.median);
-    });
+  [[nodiscard]] Race standings(bool is_complete) const {
+    Race race = race_;
+    race.is_complete = is_complete;
+    for (const Runner& runner : runners_) {
+      const Summary time = summarise(runner.lane.samples());
+      if (runner.probe != nullptr) {
+        race.*runner.probe = time;
+      } else {
+        race.rows[runner.row].samples = runner.lane.samples();
+        race.rows[runner.row].time = time;
+      }
+    }
+    if (!timer_) race.copy = race.host_copy;
+    const std::vector<double> clocks = timer_ ? timer_->clocks() : std::vector<double>{};
+    if (!clocks.empty())
+      race.clock_megahertz = {std::ranges::min(clocks), std::ranges::max(clocks)};
+    rank(race.rows);
+    if (is_complete) race.warnings = warnings_about(race.rows, clocks);
     return race;
   }
 
  private:
-  // A run this slow needs no warming up, and is not repeated lightly.
-  static constexpr double slow_microseconds = 200'000;
-
-  static Lane already_timed(double microseconds) {
-    return {.samples = {microseconds}, .spent = std::numeric_limits<double>::infinity()};
-  }
-
-  Lane card_lane(BatchTimer::Bind bind) {
-    return {[this, to_set = std::move(bind)](int launches) {
-      return timer().time(to_set, launches, progress_);
-    }};
-  }
+  // A lane, and the row or the probe's field that its time goes to.
+  struct Runner {
+    Lane lane;
+    std::size_t row = 0;
+    Summary Race::* probe = nullptr;
+  };
 
   BatchTimer& timer() {
-    if (!timer_) timer_.emplace(machine_, *reference_.task, options_.cache);
+    if (!timer_) {
+      timer_.emplace(machine_, *reference_.task, options_.cache);
+      race_.cache = timer_->cache();
+      race_.conditions = conditions_of(*reference_.task, machine_.card.get());
+      recorder_.card = std::make_unique<Card>(machine_.card->index());
+    }
     return *timer_;
   }
 
-  Lane checked_lane(RaceRow& row) {
-    const Request request{reference_.task, row.variant, row.block};
-    const bool is_reference = row.variant == &request.task->filter->reference();
-    if (is_reference && reference_.microseconds > slow_microseconds) {
-      return already_timed(reference_.microseconds);
-    }
-
-    const bool on_card = row.variant->backend == Backend::cuda && machine_.card;
-    const auto run =
-        std::make_shared<Run>(machine_, request, on_card ? timer().any_buffers() : DeviceBuffers{});
-    row.verdict = check_run(*run, *reference_.output, progress_);
-    if (on_card) row.cache = timer().cache();
-    const double first_time = run->timed_launch(progress_);
-    if (first_time > slow_microseconds) return already_timed(first_time);
-
-    Lane lane = !on_card ? host_lane(launch_of(run), progress_)
-                         : card_lane([this, request](const DeviceBuffers& set) {
-                             return launch_of(std::make_shared<Run>(machine_, request, set));
-                           });
-    lane.latest = first_time;
-    return lane;
+  Lane::TimeBatch timed_on_card(BatchTimer::Bind bind) {
+    return [this, to_set = std::move(bind)](int launches) {
+      return timer().time(to_set, launches, progress_);
+    };
   }
 
-  Lane* add_probe(Lane lane) {
-    lane.time_batch(1);
-    lane.latest = lane.time_batch(1);
-    return &lanes_.emplace_back(std::move(lane));
+  Lane checked_lane(const Request& request, RaceRow& row) {
+    if (request.variant == &request.task->filter->reference() &&
+        reference_.microseconds > slow_run_microseconds) {
+      return Lane::already_timed(reference_.microseconds);
+    }
+    const bool on_card = row.backend == Backend::cuda && machine_.card;
+    const auto run =
+        std::make_shared<Run>(machine_, request, on_card ? timer().any_buffers() : DeviceBuffers{});
+    const Check check = check_runs(*run, *reference_.output, options_.checks, progress_);
+    row.verdict = check.verdict;
+    if (on_card) {
+      row.cache = timer().cache();
+      const Run recorded(recorder_, request, run->buffers());
+      row.kernels = facts_of_launch(*recorder_.card, [&] { recorded.launch(progress_); });
+    }
+
+    if (check.microseconds > slow_run_microseconds) return Lane::already_timed(check.microseconds);
+    if (!on_card) return {timed_on_host(launch_of(run), progress_), check.microseconds};
+    return {timed_on_card([this, request](const DeviceBuffers& set) {
+              return launch_of(std::make_shared<Run>(machine_, request, set));
+            }),
+            check.microseconds};
+  }
+
+  void add_probe(Summary Race::* field, const Lane::TimeBatch& time_batch) {
+    time_batch(1);  // loads its kernel, or touches its pages
+    runners_.push_back({.lane = {time_batch, time_batch(1)}, .probe = field});
+  }
+
+  void add_host_probes() {
+    const SharedImage from = reference_.task->operand;
+    const auto to = std::make_shared<Image>(from->layout());
+    const auto copy = [from, to](Progress&) {
+      std::memcpy(to->view().data, from->view().data, to->layout().bytes());
+    };
+    const auto empty = [](Progress& progress) {
+      for_each_tile({cpu_threads(), 1}, {1, 1}, progress, [](const Tile&) {});
+    };
+    add_probe(&Race::host_copy, timed_on_host(copy, progress_));
+    if (!timer_) add_probe(&Race::empty, timed_on_host(empty, progress_));
+  }
+
+  void add_card_probes() {
+    const Card& card = *machine_.card;
+    add_probe(&Race::copy, timed_on_card([&card](const DeviceBuffers& set) {
+      return [&card, set](Progress&) { launch_copy(card, set.first->view(), set.output->view()); };
+    }));
+    add_probe(&Race::empty, timed_on_card([&card](const DeviceBuffers&) {
+      return [&card](Progress&) { launch_empty(card); };
+    }));
+
+    const DeviceBuffers set = timer().any_buffers();
+    const auto upload = [set, task = reference_.task](Progress&) {
+      set.first->upload(*task->operand);
+      if (set.second) set.second->upload(*task->second_operand);
+    };
+    const auto download = [set, to = std::make_shared<Image>(set.output->view())](Progress&) {
+      set.output->download_into(*to);
+    };
+    add_probe(&Race::upload, timed_on_host(upload, progress_));
+    add_probe(&Race::download, timed_on_host(download, progress_));
   }
 
   const Machine& machine_;
   const Reference& reference_;
   const RaceOptions& options_;
   Progress& progress_;
+  Race race_;  // all but the times, with the rows in the order entered
   std::optional<BatchTimer> timer_;
-  std::deque<Lane> lanes_;
-  std::vector<std::pair<RaceRow, const Lane*>> entered_;
-  const Lane* copy_ = nullptr;
-  const Lane* empty_ = nullptr;
-  const Lane* host_copy_ = nullptr;
+  Machine recorder_;  // the same card with a stream that no other thread uses
+  std::vector<Runner> runners_;
   std::mt19937 random_{std::random_device{}()};
 };
 
@@ -205,18 +199,19 @@ Race run_race(const Machine& machine, const Reference& reference, const std::vec
   // The variants report to a part of their own, so that the whole moves forward steadily.
   Progress of_variants(&progress);
   Racer racer(machine, reference, options, of_variants);
+  const auto report = [&](double fraction) {
+    if (options.on_progress) options.on_progress(racer.standings(false));
+    progress.report(fraction);
+  };
   for (double entered = 0; const Entry& entry : entries) {
-    progress.report(0.5 * entered++ / static_cast<double>(entries.size()));
     racer.enter(entry);
+    report(0.5 * ++entered / static_cast<double>(entries.size()));
   }
   racer.add_probes();
   const auto start = Clock::now();
-  while (racer.run_round()) {
-    const double used = microseconds_since(start) / (1e6 * options.budget_seconds);
-    progress.report(0.5 + 0.5 * std::min(used, 1.0));
-    if (options.on_round) options.on_round(racer.standings());
-  }
-  return racer.standings();
+  while (racer.run_round())
+    report(0.5 + 0.5 * std::min(microseconds_since(start) / (1e6 * options.budget_seconds), 1.0));
+  return racer.standings(true);
 }
 
 }  // namespace ks

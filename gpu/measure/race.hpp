@@ -3,9 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "gpu/measure/batch_timer.hpp"
-#include "gpu/measure/statistics.hpp"
-#include "gpu/measure/verdict.hpp"
+#include "gpu/measure/results.hpp"
 
 namespace ks {
 
@@ -14,33 +12,14 @@ struct Entry {
   Block block;
 };
 
-struct RaceRow : Entry {
-  Verdict verdict;
-  Summary time;  // empty when refused or failed
-  Cache cache = Cache::warm;
-
-  // A wrong answer cannot win, and nor can a pitfall that happened to be right.
-  [[nodiscard]] bool is_ranked() const {
-    return verdict.outcome == Outcome::matches && !variant->pitfall;
-  }
-};
-
-struct Race {
-  SharedTask task;
-  std::vector<RaceRow> rows;  // ranked ones first, fastest first
-  bool used_card = false;
-  Cache cache = Cache::warm;  // of the card's rows; the CPU's are always warm
-  // The limits. With CUDA entries, a kernel that moves the same bytes and one that does nothing;
-  // without, memcpy of the input and a parallel loop that does nothing.
-  Summary copy;
-  Summary empty;
-  Summary host_copy;  // memcpy of the input, when there are CPU entries
-};
+constexpr double default_budget_seconds = 3;
 
 struct RaceOptions {
   Cache cache = Cache::cold;
-  double budget_seconds = 3;
-  std::function<void(const Race&)> on_round;
+  double budget_seconds = default_budget_seconds;
+  int checks = 5;  // runs of each entry that are compared with the reference
+  // Told the standings after each entry's check and each round.
+  std::function<void(const Race&)> on_progress;
 };
 
 // Every variant that this machine can run, each with its preferred block.

@@ -17,4 +17,13 @@ Summary summarise(std::vector<double> samples) {
   return {quantile(0.5), quantile(0.25), quantile(0.75), static_cast<int>(samples.size())};
 }
 
+double Summary::noise() const {
+  return std::max((upper_quartile - lower_quartile) / 2,
+                  median * (count < fewest_for_quartiles ? 0.05 : 0.01));
+}
+
+bool are_tied(const Summary& a, const Summary& b) {
+  return std::abs(a.median - b.median) <= a.noise() + b.noise();
+}
+
 }  // namespace ks

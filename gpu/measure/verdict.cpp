@@ -4,27 +4,10 @@
 #include <cmath>
 #include <cstring>
 #include <format>
+#include <utility>
 
 namespace ks {
 namespace {
-
-std::string place_text(OutputKind kind, int x, int y) {
-  if (kind == OutputKind::rows) return std::format("column {}", x);
-  if (kind == OutputKind::series) return std::format("index {}", x);
-  return std::format("({}, {})", x, y);
-}
-
-template <class T>
-bool matches_at(const Task& task, Plane<const T> reference, Plane<const T> output, int x, int y) {
-  const int channels = task.output.channels;
-  for (int i = x * channels; i < (x + 1) * channels; ++i) {
-    const double expected = reference(i, y);
-    const double actual = output(i, y);
-    if (actual == expected || (std::isnan(actual) && std::isnan(expected))) continue;
-    if (!task.filter->tolerates || !task.filter->tolerates(task, x, y, actual)) return false;
-  }
-  return true;
-}
 
 Image with_every_bit_flipped(const Image& image) {
   Image flipped(image.layout());
@@ -46,32 +29,54 @@ std::string_view name_of(Outcome outcome) {
   return {};
 }
 
-Verdict compare(const Task& task, const Image& reference, const Image& output) {
-  u64 wrong = 0;
-  std::string first_place;
-  with_any_type(task.output.type, [&]<class T>(T) {
-    for (int y = 0; y < output.height(); ++y) {
-      const auto row = output.row(y);
-      if (std::memcmp(row.data(), reference.row(y).data(), row.size()) == 0) continue;
-      const Plane<const T> expected = reference.plane<T>();
-      const Plane<const T> actual = output.plane<T>();
-      for (int x = 0; x < output.width(); ++x) {
-        if (matches_at(task, expected, actual, x, y)) continue;
-        if (wrong++ == 0) first_place = place_text(task.kind, x, y);
-      }
-    }
-  });
-  if (wrong == 0) return {};
-  return {Outcome::differs,
-          std::format("{} of {} outputs wrong, the first at {}", wrong,
-                      i64{output.width()} * output.height(), first_place),
-          wrong};
+void Verdict::note_change() {
+  if (!std::exchange(changes_between_runs, true))
+    reason += "; the output changes between runs, as in a data race";
 }
 
-Verdict check_run(Run& run, const Image& reference, Progress& progress) {
-  run.overwrite_output(with_every_bit_flipped(reference));
-  run.launch(progress);
-  return compare(*run.request().task, reference, run.copy_of_output());
+Verdict compare(const Task& task, const Image& reference, const Image& output) {
+  Verdict verdict;
+  for_each_difference(task, reference, output, [&](Place place, double error) {
+    if (verdict.wrong_outputs++ == 0) verdict.first = place;
+    verdict.largest_error = std::max(verdict.largest_error, error);
+  });
+  if (verdict.wrong_outputs == 0) return verdict;
+  verdict.outcome = Outcome::differs;
+  verdict.reason = std::format("{} of {} outputs wrong, {}, the first at {}", verdict.wrong_outputs,
+                               i64{output.width()} * output.height(),
+                               std::isinf(verdict.largest_error)
+                                   ? "some by infinity or NaN"
+                                   : std::format("by up to {:.6g}", verdict.largest_error),
+                               place_text(task.kind, verdict.first));
+  return verdict;
+}
+
+bool are_identical(const Image& a, const Image& b) {
+  for (int y = 0; y < a.height(); ++y) {
+    if (std::memcmp(a.row(y).data(), b.row(y).data(), a.row(y).size()) != 0) return false;
+  }
+  return true;
+}
+
+Check check_runs(Run& run, const Image& reference, int runs, Progress& progress) {
+  const Image poison = with_every_bit_flipped(reference);
+  Check check;
+  std::optional<Image> first_output;
+  bool changes = false;
+  for (int done = 0; done < (check.microseconds > slow_run_microseconds ? std::min(runs, 2) : runs);
+       ++done) {
+    run.overwrite_output(poison);
+    check.microseconds = run.timed_launch(progress);
+    Image output = run.copy_of_output();
+    if (first_output && are_identical(*first_output, output)) continue;
+    changes = first_output.has_value();
+    // One wrong run is enough.
+    if (check.verdict.outcome == Outcome::matches)
+      check.verdict = compare(*run.request().task, reference, output);
+    if (!first_output) first_output = std::move(output);
+  }
+  if (changes && check.verdict.outcome == Outcome::differs) check.verdict.note_change();
+  return check;
 }
 
 Verdict verdict_for(const std::exception& error) {

@@ -1,17 +1,8 @@
-#include "gpu/measure/race.hpp"
+#include "gpu/measure/sweep.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace ks::test {
 namespace {
-
-TEST(Statistics, MedianAndQuartiles) {
-  const Summary five = summarise({9, 1, 5, 3, 100});
-  EXPECT_EQ((Values{five.lower_quartile, five.median, five.upper_quartile}), (Values{3, 5, 9}));
-  const Summary four = summarise({4, 3, 2, 1});
-  EXPECT_EQ((Values{four.lower_quartile, four.median, four.upper_quartile}),
-            (Values{1.75, 2.5, 3.25}));
-  EXPECT_EQ(summarise({}).count, 0);
-}
 
 TEST(Verdict, CountsWrongOutputsAndNamesTheFirst) {
   const SharedTask task = task_of("erode", input_of(SampleType::f32, 2, {0, 0, 0, 0}));
@@ -21,7 +12,9 @@ TEST(Verdict, CountsWrongOutputsAndNamesTheFirst) {
   };
   EXPECT_EQ(verdict({0, nan, 1, inf}, {-0.0, -nan, 1, inf}).outcome, Outcome::matches);
   EXPECT_EQ(verdict({0, 1, 2, nan}, {0, nan, 2, 3}).reason,
-            "2 of 4 outputs wrong, the first at (1, 0)");
+            "2 of 4 outputs wrong, some by infinity or NaN, the first at (1, 0)");
+  EXPECT_EQ(verdict({0, 1, 2, 3}, {0, 1, 4.5, 2}).reason,
+            "2 of 4 outputs wrong, by up to 2.5, the first at (0, 1)");
 }
 
 TEST(Verdict, OnlyFloatSobelHasATolerance) {
@@ -61,6 +54,126 @@ TEST(Race, WhatIsWrongRefusedOrBrokenCannotWin) {
   EXPECT_GT(race.rows[1].time.count, 0);
   EXPECT_EQ(race.rows[3].time.count, 0);
   EXPECT_GT(race.copy.count, 0);
+}
+
+TEST(Race, OneWrongRunInSeveralIsADataRace) {
+  const SharedTask task = task_of("sobel", input_of(SampleType::u8, 2, {7, 7}));
+  int runs = 0;
+  const Variant flaky{"flaky", Backend::cpu, [&](const Job& job) {
+                        return [&runs, out = job.output.as<u8>()](Progress&) {
+                          out(0, 0) = 0;
+                          out(1, 0) = ++runs == 3 ? 9 : 0;
+                        };
+                      }};
+  Progress progress;
+  const RaceRow row = run_race({}, compute_reference(task, progress), {{&flaky}},
+                               {.budget_seconds = 0.01}, progress)
+                          .rows[0];
+  EXPECT_EQ(row.verdict.reason,
+            "1 of 2 outputs wrong, by up to 9, the first at (1, 0); the output changes between "
+            "runs, as in a data race");
+  EXPECT_EQ(row.rank, 0);
+  EXPECT_TRUE(row.is_timed());
+}
+
+TEST(Race, ToldItsStandingsItCanBeCancelled) {
+  const SharedTask task = task_of("sobel", sample("sample:noise:64x64"));
+  Progress progress;
+  Race latest;
+  const auto stop_once_timed = [&](const Race& race) {
+    latest = race;
+    if (race.rows[0].is_timed()) progress.cancel();
+  };
+  EXPECT_THROW(run_race({}, compute_reference(task, progress), all_entries(*task->filter, {}),
+                        {.on_progress = stop_once_timed}, progress),
+               Cancelled);
+  EXPECT_FALSE(latest.is_complete);
+  EXPECT_EQ(latest.rows[0].time.count, 1);
+}
+
+TEST(Difference, OnePixelShowsAtEveryLevelAndIsFound) {
+  const SharedTask task = task_of("erode", sample("sample:noise:1001x333"));
+  const SharedImage right = share(output_of(task));
+  Image wrong = right->copy();
+  wrong.plane<u8>()(1000, 332) ^= 1;
+  wrong.plane<u8>()(5, 7) ^= 1;
+  const Difference difference(task, right, share(std::move(wrong)));
+  EXPECT_EQ(difference.count(), 2);
+  ASSERT_EQ(difference.levels(), 11);
+  for (int level = 0; level < difference.levels(); ++level) {
+    const Plane<const u8> cells = difference.cells(level);
+    EXPECT_EQ(cells(1000 >> level, 332 >> level), 1);
+    EXPECT_EQ(std::count(cells.data, cells.row(cells.height), 1), level == 10 ? 1 : 2);
+  }
+  EXPECT_EQ(difference.next({}, false), (Place{5, 7}));
+  EXPECT_EQ(difference.next(Place{5, 7}, false), (Place{1000, 332}));
+  EXPECT_EQ(difference.next(Place{1000, 332}, false), (Place{5, 7}));
+  EXPECT_EQ(difference.next(Place{5, 7}, true), (Place{1000, 332}));
+  EXPECT_EQ(Difference(task, right, right).next({}, false), std::nullopt);
+}
+
+TEST(Sweep, EveryUsualValueOfEveryAxisMakesATask) {
+  for (const Filter& filter : all_filters()) {
+    const Experiment experiment{&filter, sample("sample:noise:40x30"), Settings(filter.params)};
+    for (const Axis& axis : axes_of(experiment)) {
+      EXPECT_GT(axis.usual_values.size(), 3) << axis.key;
+      for (const double value : axis.usual_values)
+        EXPECT_EQ(parse_value(axis, number_text(value)).number, value);
+    }
+    Experiment half = experiment;
+    axes_of(experiment).front().apply(half, 20);
+    EXPECT_EQ(plan_task(filter, half.input, half.settings)->operand->height(), 15);
+  }
+  EXPECT_EQ(values_of(cut_or_mirrored(*image_of(SampleType::u16, 3, {1, 2, 3}), {7, 1})),
+            (Values{1, 2, 3, 3, 2, 1, 1}));
+}
+
+TEST(KernelFacts, OccupancyAndItsLimiter) {
+  const cudaDeviceProp hopper{.sharedMemPerBlock = 49152,
+                              .regsPerBlock = 65536,
+                              .warpSize = 32,
+                              .maxThreadsPerBlock = 1024,
+                              .major = 9,
+                              .multiProcessorCount = 100,
+                              .maxThreadsPerMultiProcessor = 2048,
+                              .sharedMemPerMultiprocessor = 233472,
+                              .regsPerMultiprocessor = 65536,
+                              .sharedMemPerBlockOptin = 232448,
+                              .reservedSharedMemPerBlock = 1024};
+  const auto facts = [&](int threads, int registers, int shared_bytes) {
+    KernelFacts kernel{.grid = {1200, 1, 1},
+                       .block = {threads, 1, 1},
+                       .registers = registers,
+                       .shared_bytes = shared_bytes};
+    add_occupancy(hopper, kernel);
+    return std::tuple(kernel.occupancy, kernel.waves, kernel.limiter);
+  };
+  EXPECT_EQ(facts(256, 32, 0), std::tuple(1.0, 1.5, "warps"));
+  EXPECT_EQ(facts(256, 64, 0), std::tuple(0.5, 3.0, "registers"));
+  EXPECT_EQ(facts(128, 32, 49152), std::tuple(0.25, 3.0, "shared memory"));
+  EXPECT_EQ(facts(32, 32, 0), std::tuple(0.5, 0.375, "blocks"));
+  EXPECT_EQ(short_kernel_name("_ZN2ks5erode12_GLOBAL__N_14ringIhLi3EEEvNS_5PlaneIKT_EE"),
+            "ring<unsigned char, 3>");
+}
+
+TEST(KernelFacts, AreKnownOfEveryVariantOnTheCard) {
+  KS_REQUIRE_CARD();
+  for (const Filter& filter : all_filters()) {
+    const SharedTask task = task_of(filter.name, sample("sample:chart:200x100"));
+    std::vector<Entry> entries = all_entries(filter, machine());
+    std::erase_if(entries,
+                  [](const Entry& entry) { return entry.variant->backend == Backend::cpu; });
+    Progress progress;
+    for (const RaceRow& row : run_race(machine(), compute_reference(task, progress), entries,
+                                       {.budget_seconds = 0.01}, progress)
+                                  .rows) {
+      SCOPED_TRACE(filter.name + ' ' + row.variant + ' ' + row.verdict.reason);
+      ASSERT_FALSE(row.kernels.empty());
+      EXPECT_GT(row.kernels.back().registers, 0);
+      EXPECT_GT(row.kernels.back().occupancy, 0);
+      EXPECT_TRUE(row.variant == "npp" || row.kernels.back().instructions > 5);
+    }
+  }
 }
 
 TEST(Race, IsColdOnTheCardUnlessTheInputIsTiny) {

@@ -72,7 +72,7 @@ Values reference_values(const std::string& filter, SharedInput input,
 Verdict verdict_of(const Request& request, const Image& reference) {
   Progress progress;
   Run run(machine(), request);
-  return check_run(run, reference, progress);
+  return check_runs(run, reference, 1, progress).verdict;
 }
 
 }  // namespace ks::test

@@ -20,11 +20,12 @@ inline ImU32 grey(int level) {
   return IM_COL32(level, level, level, 255);
 }
 
-// The rows from top to bottom - 1 in which a column has the overlay's colour exactly.
-inline std::vector<int> overlay_rows(const Image& rgb, int x, int top, int bottom) {
+// The rows from top to bottom - 1 in which a column has that colour exactly.
+inline std::vector<int> overlay_rows(const Image& rgb, int x, int top, int bottom,
+                                     ImU32 ink = colour::overlay) {
   std::vector<int> rows;
   for (int y = top; y < bottom; ++y) {
-    if (colour_at(rgb, x, y) == colour::overlay) rows.push_back(y);
+    if (colour_at(rgb, x, y) == ink) rows.push_back(y);
   }
   return rows;
 }

@@ -29,6 +29,14 @@ class Dice {
   std::mt19937 engine_;
 };
 
+// Padding, a line of glass, and under it tissue with cliffs that is missing in places.
+double scan_level(double x, double y) {
+  if (y < 3) return 0;
+  if (y >= 9 && y < 12) return 1;
+  const bool is_tissue = std::fmod(x, 260) < 190 && y > 45 + 30 * std::tanh(9 * std::sin(0.04 * x));
+  return is_tissue ? 0.6 : 0.15;
+}
+
 // From 0 to 1.
 double level_at(int pattern, double x, double y, Dice& dice) {
   switch (pattern) {
@@ -36,13 +44,14 @@ double level_at(int pattern, double x, double y, Dice& dice) {
   case 1: return dice.from(0, 3) / 3.0;
   case 2: return 0.5 + 0.45 * std::sin(0.11 * x + 0.07 * y) + 0.02 * dice.unit();
   case 3: return y > 0.3 * x + 12 && !dice.one_in(60) ? 0.8 + 0.2 * dice.unit() : 0.2 * dice.unit();
-  default: return dice.one_in(200) ? 0 : 1;
+  case 4: return dice.one_in(200) ? 0 : 1;
+  default: return scan_level(x, y) * (0.7 + 0.3 * dice.unit());
   }
 }
 
 SharedInput random_image(const Filter& filter, SampleType type, Size size, Dice& dice) {
   const int channels = dice.one_in(3) ? 3 : 1;
-  const int pattern = dice.from(0, 4);
+  const int pattern = dice.from(0, filter.name == "trace" ? 7 : 4);
   const bool has_specials = type == SampleType::f32 && dice.one_in(2);
   const double shift = type == SampleType::f32 && dice.one_in(3) ? -0.5 : 0;
   const Values specials =
@@ -93,6 +102,7 @@ Value random_value(const Param& param, SampleType type, Dice& dice) {
 double cost_of(const Filter& filter, const Settings& settings) {
   if (filter.name == "erode") return settings.number("width") * settings.number("height");
   if (filter.name == "similar") return 16 * std::pow(settings.number("radius"), 2);
+  if (filter.name == "trace") return 400;
   return filter.name == "minconv" ? 4 * settings.number("radius") + 10 : 10;
 }
 

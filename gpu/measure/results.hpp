@@ -1,0 +1,115 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/cuda/kernel_facts.hpp"
+#include "gpu/measure/statistics.hpp"
+#include "gpu/measure/verdict.hpp"
+
+// What a race found, as plain data that points at nothing: one that was saved on another machine,
+// by another version, is shown just as a fresh one is.
+namespace ks {
+
+enum class Cache : u8 { cold, warm };
+
+constexpr std::string_view name_of(Cache cache) {
+  return cache == Cache::cold ? "cold" : "warm";
+}
+
+// What was measured, and on what.
+struct Conditions {
+  std::string filter;
+  std::vector<std::pair<std::string, Value>> params;  // with `auto` as its number
+  std::string input_name;
+  std::string input_shape;
+  std::string input_hash;  // of the samples, so the same in any format
+  u64 outputs = 0;         // pixels of the input, or values of c
+  u64 bytes = 0;           // that any variant must read and write
+
+  std::string card;  // empty if no CUDA variant took part
+  std::string driver;
+  std::string cpu;
+  std::string build;
+  std::string date;
+
+  [[nodiscard]] const std::string& device() const { return card.empty() ? cpu : card; }
+  // "threshold=74 skip=10"
+  [[nodiscard]] std::string params_text() const;
+};
+
+// `card` may be null.
+Conditions conditions_of(const Task& task, const Card* card);
+
+struct RaceRow {
+  std::string variant;
+  Backend backend = Backend::cuda;
+  bool pitfall = false;
+  std::optional<Block> block;
+
+  Verdict verdict;
+  Cache cache = Cache::warm;
+  std::vector<double> samples;  // a mean for each batch, in the order taken
+  Summary time;                 // empty when refused or failed
+  int rank = 0;                 // from 1, shared by ties; 0 for none
+  std::vector<KernelFacts> kernels;
+
+  [[nodiscard]] bool is_timed() const { return time.count > 0; }
+  // A wrong answer cannot win, and nor can a pitfall that happened to be right.
+  [[nodiscard]] bool may_rank() const {
+    return verdict.outcome == Outcome::matches && !pitfall && is_timed();
+  }
+};
+
+// What showing a result costs in the window, besides computing it.
+struct DisplayTimes {
+  Summary from_card;  // the interop copy, or the way through the host
+  Summary from_host;  // into a texture
+  Summary drawing;    // one frame of the whole interface
+  bool through_interop = false;
+};
+
+struct Race {
+  Conditions conditions;
+  std::vector<RaceRow> rows;  // ranked ones first, fastest first
+  Cache cache = Cache::warm;  // of the card's rows; the CPU's are always warm
+  bool is_complete = true;
+  std::vector<std::string> warnings;
+
+  // The limits. With CUDA entries, a kernel that moves the same bytes and one that does nothing;
+  // without, memcpy of the input and a parallel loop that does nothing.
+  Summary copy;
+  Summary empty;
+  Summary host_copy;  // memcpy of the input, when there are CPU entries
+
+  // With CUDA entries.
+  Summary upload;
+  Summary download;
+  Range clock_megahertz{0, 0};
+  std::optional<DisplayTimes> display;
+
+  // In a sweep: what is varied, and its value here.
+  std::string axis;
+  double axis_value = 0;
+
+  [[nodiscard]] bool used_card() const { return !conditions.card.empty(); }
+  // The first row of that variant, which is its best; null if there is none.
+  [[nodiscard]] const RaceRow* row(std::string_view variant) const;
+  // What the row cannot be expected to beat: the slower of copy and empty, or memcpy. 0 if unknown.
+  [[nodiscard]] double limit_for(const RaceRow& row) const;
+  [[nodiscard]] bool is_tie(const RaceRow& row) const;
+};
+
+// One race, or one for each value of a sweep.
+using Races = std::vector<Race>;
+
+// Sorts them, and ranks those that may be. A row that ties with the fastest of a group shares its
+// rank; neighbours' ties do not chain.
+void rank(std::vector<RaceRow>& rows);
+
+// A sentence for each reason to doubt the times. `clocks` are the card's readings, in order.
+std::vector<std::string> warnings_about(const std::vector<RaceRow>& rows,
+                                        const std::vector<double>& clocks);
+
+}  // namespace ks

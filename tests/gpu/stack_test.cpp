@@ -1,0 +1,129 @@
+// A slab's surfaces, against the reference run on each slice alone.
+#include <random>
+
+#include "gpu/stack/slab.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/random_tasks.hpp"
+
+namespace ks::test {
+namespace {
+
+// Noise with a bright wedge, at a depth and a gain of its own, so that `auto` differs too.
+SharedInput wedge_slice(const Layout& layout, int slice) {
+  std::mt19937 random(static_cast<u32>(slice));
+  const double gain = full_scale_of(layout.type) / (1 + slice % 3);
+  Values samples;
+  for (int y = 0; y < layout.height; ++y) {
+    for (int x = 0; x < layout.width; ++x) {
+      const bool is_bright = y >= (x / 3 + 7 * slice) % layout.height && random() % 16 != 0;
+      samples.push_back(gain *
+                        ((is_bright ? 0.7 : 0.1) + static_cast<double>(random() % 64) / 256));
+    }
+  }
+  return input_of(layout.type, layout.width, samples);
+}
+
+std::vector<SharedInput> wedge_slices(const Layout& layout, int count) {
+  std::vector<SharedInput> slices(static_cast<std::size_t>(count));
+  for (int index = 0; SharedInput& slice : slices) slice = wedge_slice(layout, index++);
+  return slices;
+}
+
+Values slice_by_slice(const Filter& filter, const std::vector<SharedInput>& slices,
+                      const Settings& settings) {
+  Values rows;
+  for (const SharedInput& slice : slices) {
+    const Values own = values_of(output_of(plan_task(filter, slice, settings)));
+    rows.insert(rows.end(), own.begin(), own.end());
+  }
+  return rows;
+}
+
+class SlabOn : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == Backend::cuda) KS_REQUIRE_CARD();
+  }
+
+  static void expect_references(const Filter& filter, const std::vector<SharedInput>& slices,
+                                const Settings& settings) {
+    Progress progress;
+    const Image rows = Slab(machine(), GetParam(), slices).surfaces(filter, settings, progress);
+    EXPECT_EQ(rows.height(), std::ssize(slices));
+    EXPECT_EQ(values_of(rows), slice_by_slice(filter, slices, settings))
+        << filter.name << " on " << shape_text(*slices.front());
+  }
+};
+
+TEST_P(SlabOn, EachSliceHasItsOwnSurfaceAndLevels) {
+  for (const char* name : {"surface", "trace"}) {
+    const Filter& filter = filter_named(name);
+    for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
+      for (const Size size : {Size{1, 1}, {37, 150}, {531, 45}})
+        expect_references(filter, wedge_slices({type, size.width, size.height}, 4),
+                          Settings(filter.params));
+    }
+  }
+}
+
+TEST_P(SlabOn, RandomTasksEqualTheReference) {
+  for (const char* name : {"surface", "trace"}) {
+    const Filter& filter = filter_named(name);
+    for (int index = 0; index < 60; ++index) {
+      SCOPED_TRACE(index);
+      const SharedTask task = random_task(filter, index);
+      expect_references(filter, {wedge_slice(task->operand->layout(), index), task->input},
+                        task->settings);
+    }
+  }
+}
+
+// More slices than trace takes in one batch.
+TEST_P(SlabOn, ThousandsOfSlices) {
+  const std::vector<SharedInput> few = wedge_slices({SampleType::u8, 5, 24}, 7);
+  std::vector<SharedInput> slices(5003);
+  for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = few[i % few.size()];
+  for (const char* name : {"surface", "trace"})
+    expect_references(filter_named(name), slices, Settings(filter_named(name).params));
+}
+
+TEST_P(SlabOn, RefusesWhatIsNoStackOrNoSurface) {
+  const SharedInput slice = wedge_slice({SampleType::u8, 8, 8}, 0);
+  const SharedInput odd = image_input("odd.png", share(Image({SampleType::u8, 8, 9})));
+  const auto slab_of = [](const std::vector<SharedInput>& slices) {
+    return Slab(machine(), GetParam(), slices);
+  };
+  EXPECT_THAT([&] { slab_of({}); }, throws<UsageError>("at least one slice"));
+  EXPECT_THAT(([&] { slab_of({slice, odd}); }), throws<UsageError>("odd.png is 8×9"));
+  Progress progress;
+  const auto run = [&](const char* name) {
+    const Filter& filter = filter_named(name);
+    return slab_of({slice}).surfaces(filter, Settings(filter.params), progress);
+  };
+  EXPECT_THAT([&] { run("sobel"); }, throws<UsageError>("does not find a surface"));
+  progress.cancel();
+  EXPECT_THROW(run("trace"), Cancelled);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, SlabOn, testing::Values(Backend::cpu, Backend::cuda),
+                         [](const auto& backend) { return std::string(name_of(backend.param)); });
+
+TEST(SlabBlocks, ChangeNothing) {
+  KS_REQUIRE_CARD();
+  const std::vector<SharedInput> slices = wedge_slices({SampleType::u8, 600, 210}, 3);
+  const Slab slab(machine(), Backend::cuda, slices);
+  Progress progress;
+  for (const char* name : {"surface", "trace"}) {
+    const Filter& filter = filter_named(name);
+    const Settings settings(filter.params);
+    const Values expected = slice_by_slice(filter, slices, settings);
+    for (const Block block : {Block{32, 1}, {96, 1}, {16, 10}, {1024, 1}}) {
+      const DeviceImage rows(*machine().card, Image({SampleType::i32, 600, 3}));
+      slab.prepare(filter, settings, block, rows.view())(progress);
+      EXPECT_EQ(values_of(rows.download()), expected) << name << ' ' << size_text(block);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ks::test

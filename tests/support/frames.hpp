@@ -1,0 +1,101 @@
+#pragma once
+
+#include "app/io/export.hpp"
+#include "app/session/offscreen.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/support/process.hpp"
+
+namespace ks::test {
+
+// Real frames of the whole interface, drawn without a display and driven by Dear ImGui's own input.
+class Frames : public testing::Test {
+ protected:
+  void open(Options options) {
+    options.size = "1280x720";
+    options.is_interactive = true;
+    options.budget_seconds = 0.1;
+    if (options.device == "auto") options.device = "cpu";
+    screen_.reset();
+    screen_ = std::make_unique<Offscreen>(options);
+    settle();
+  }
+
+  // 40×30 and dark, but for 100 from row 12 and 200 from row 20, in columns 0 to 29.
+  std::string terraces() {
+    Values samples;
+    for (int i = 0; i < 40 * 30; ++i)
+      samples.push_back(i % 40 >= 30 || i / 40 < 12 ? 10 : i / 40 < 20 ? 100 : 200);
+    const SharedImage image = image_of(SampleType::u8, 40, samples);
+    export_outputs(folder / "%s ##.png",
+                   {.layout = image->layout(), .produce = [&](int) { return image->copy(); }});
+    return folder / "%s ##.png";
+  }
+
+  void settle() {
+    Progress progress;
+    progress.cancel_at(Clock::now() + std::chrono::minutes(2));
+    screen_->frame();
+    screen_->frame();
+    screen_->settle(progress);
+  }
+  void apply(const Edit& edit) {
+    screen_->workbench().apply(edit);
+    settle();
+  }
+  void point_at(ImVec2 point) {
+    ImGui::GetIO().AddMousePosEvent(point.x, point.y);
+    settle();
+  }
+  void button(bool is_down) {
+    ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, is_down);
+    settle();
+  }
+  void click(ImVec2 point) {
+    point_at(point);
+    button(true);
+    button(false);
+  }
+  void type(const std::string& words) {
+    ImGui::GetIO().AddInputCharactersUTF8(words.c_str());
+    settle();
+  }
+  void press_with(ImGuiKey modifier, ImGuiKey key) {
+    ImGui::GetIO().AddKeyEvent(modifier, true);
+    press(key);
+    ImGui::GetIO().AddKeyEvent(modifier, false);
+    settle();
+  }
+  void press(ImGuiKey key) {
+    ImGui::GetIO().AddKeyEvent(key, true);
+    ImGui::GetIO().AddKeyEvent(key, false);
+    settle();
+  }
+
+  Offscreen& screen() { return *screen_; }
+  const Scene& scene() { return screen_->scene(); }
+  ViewState& view() { return screen_->workbench().interface().view(); }
+  ImVec2 on_screen(float x, float y) { return view().canvas.min + view().camera.to_canvas({x, y}); }
+  ImU32 colour_of_pixel(float x, float y) {
+    const ImVec2 point = on_screen(x + 0.5F, y + 0.5F);
+    return colour_at(screen_->picture(), static_cast<int>(point.x), static_cast<int>(point.y));
+  }
+  std::vector<int> line_in_column(float x, ImU32 ink = colour::overlay) {
+    return overlay_rows(screen_->picture(), static_cast<int>(on_screen(x + 0.5F, 0).x),
+                        static_cast<int>(view().canvas.min.y),
+                        static_cast<int>(view().canvas.max.y), ink);
+  }
+  void expect_line_at_row(float x, float row, ImU32 ink = colour::overlay) {
+    const std::vector<int> rows = line_in_column(x, ink);
+    ASSERT_EQ(rows.size(), 2);
+    EXPECT_NEAR(rows[0], on_screen(x, row).y, 1.01);
+    EXPECT_EQ(rows[1], rows[0] + 1);
+  }
+
+  Scratch folder;
+
+ private:
+  std::unique_ptr<Offscreen> screen_;
+};
+
+}  // namespace ks::test
