@@ -38,7 +38,7 @@ CLI::Option* add_inputs(CLI::App& command, Options& options) {
 }
 
 void add_filter_name(CLI::App& command, Options& options) {
-  command.add_option("FILTER", options.filter, "surface, sobel, erode, similar or minconv")
+  command.add_option("FILTER", options.filter, "surface, trace, sobel, erode, similar or minconv")
       ->type_name("")
       ->required();
 }
@@ -49,12 +49,38 @@ void add_view_options(CLI::App& command, Options& options) {
       ->type_name("NAME");
   add_one_variant(command, options);
   add_run_options(command, options);
-  command.add_option("--view", options.view, "input, output, split, or one that the filter adds")
+  command
+      .add_option("--view", options.view,
+                  "input, output, split, difference, or one that the filter adds")
       ->type_name("NAME");
+  command
+      .add_option("--against", options.against,
+                  "The variant that the difference is from; by default the reference")
+      ->type_name("NAME");
+  command
+      .add_option("--tab", options.tab,
+                  "The tab under the image, such as results, blocks or kernels")
+      ->type_name("NAME");
+  command.add_flag("--both", options.shows_both, "Draw surface and trace together");
   command.add_option("--size", options.size, "The size of the interface in pixels")
       ->type_name("WxH");
   command.add_flag("--no-interop", options.no_interop,
                    "Show results by copying them through the host");
+}
+
+void add_race_options(CLI::App& command, Options& options) {
+  command.add_option("--cache", options.cache, "The card's cache; by default cold")
+      ->check(CLI::IsMember({"cold", "warm"}));
+  command.add_option("--seconds", options.budget_seconds, "The budget for timing; by default 3")
+      ->check(CLI::Range(0.01, 3600.0));
+  command.add_option("--baseline", options.baseline, "The variant that speed-ups are over")
+      ->type_name("NAME");
+  command.add_flag("--sweep", options.sweep, "Measure every block shape")->excludes("--block");
+  command
+      .add_option("--axis", options.axis,
+                  "Measure against a parameter, size, or a sample's row or length")
+      ->type_name("NAME[=V,V,...]")
+      ->excludes("--sweep");
 }
 
 using Command = int (*)(const Options&);
@@ -70,6 +96,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
   apply.add_option("-o,--output", options.output, ".npy, .tif, .png or .csv")
       ->type_name("FILE")
       ->required();
+  add_apply_flags(apply, options.apply);
   add_one_variant(apply, options);
   add_run_options(apply, options);
 
@@ -80,13 +107,26 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("NAME")
       ->allow_extra_args(false);
   add_run_options(bench, options);
-  bench.add_option("--cache", options.cache, "The card's cache; by default cold")
-      ->check(CLI::IsMember({"cold", "warm"}));
-  bench.add_flag("--sweep", options.sweep, "Try every block shape")->excludes("--block");
-  bench.add_option("--seconds", options.budget_seconds, "The budget for timing; by default 3")
-      ->check(CLI::Range(0.01, 3600.0));
+  add_race_options(bench, options);
+  bench.add_flag("--facts", options.facts,
+                 "Also list the times end to end, and the kernels' facts");
   bench.add_option("--json", options.json, "Write JSON; - is standard output")->type_name("FILE");
   bench.add_option("--csv", options.csv, "Write CSV; - is standard output")->type_name("FILE");
+  bench.add_option("--markdown", options.markdown, "Write Markdown; - is standard output")
+      ->type_name("FILE");
+
+  CLI::App& compare = add("compare", compare_command, "Compare two saved races, row by row");
+  compare
+      .add_option("OLD_AND_NEW", options.inputs, "Two files from bench --json, or recording:FILTER")
+      ->type_name("")
+      ->expected(2)
+      ->required();
+  compare
+      .add_option("--tolerance", options.tolerance_percent,
+                  "Changes up to this many percent are the same; by default 3")
+      ->check(CLI::Range(0.0, 1000.0));
+  compare.add_flag("--fail-if-slower", options.fail_if_slower,
+                   "Exit with 1 if a row is slower, or has become wrong");
 
   CLI::App& screenshot =
       add("screenshot", screenshot_command, "Draw the whole interface to a PNG, without a display");
@@ -99,6 +139,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
   screenshot.add_option("--zoom", options.zoom, "Screen pixels per image pixel, about the cursor")
       ->check(CLI::Range(0.01, 256.0));
   screenshot.add_flag("--race", options.race, "Measure every variant first");
+  add_race_options(screenshot, options);
   screenshot
       .add_option("--frames", options.frames,
                   "Draw this many live frames first, and print their time")

@@ -3,48 +3,82 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
-#include "app/commands/race_report.hpp"
 #include "app/commands/terminal.hpp"
+#include "app/io/race_files.hpp"
+#include "app/io/sample_axes.hpp"
+#include "gpu/measure/block_search.hpp"
 
 namespace ks {
 namespace {
 
-std::vector<Entry> entries_for(const Choices& choices, const Options& options) {
+std::vector<Entry> named_entries(const Choices& choices, const Options& options) {
   std::vector<Entry> named(choices.variants.size());
   std::ranges::transform(choices.variants, named.begin(), [](const Variant* variant) {
     return Entry{variant, variant->blocks.preferred};
   });
-  if (named.empty()) {
-    named = all_entries(*choices.filter, choices.machine);
-    if (options.device.starts_with("cuda")) {
-      std::erase_if(named,
-                    [](const Entry& entry) { return entry.variant->backend == Backend::cpu; });
-    }
-    // A block that suits only some variants is a refusal in the others' rows.
-    const auto suits = [&](const Entry& entry) {
-      return entry.variant->blocks.allows(*choices.block) && entry.variant->has_block();
-    };
-    if (choices.block && std::ranges::none_of(named, suits))
-      static_cast<void>(choices.block_for(choices.variant()));
-  }
+  if (!named.empty()) return named;
 
+  named = all_entries(*choices.filter, choices.machine);
+  if (options.device.starts_with("cuda"))
+    std::erase_if(named, [](const Entry& entry) { return entry.variant->backend == Backend::cpu; });
+  // A block that suits only some variants is a refusal in the others' rows.
+  const auto suits = [&](const Entry& entry) {
+    return entry.variant->blocks.allows(*choices.block) && entry.variant->has_block();
+  };
+  if (choices.block && std::ranges::none_of(named, suits))
+    static_cast<void>(choices.block_for(choices.variant()));
+  return named;
+}
+
+std::vector<Entry> entries_for(const Choices& choices, const Options& options) {
   std::vector<Entry> entries;
-  for (const auto& [variant, preferred] : named) {
-    if (options.sweep && variant->has_block()) {
-      for (const Block shape : variant->blocks.shapes()) entries.push_back({variant, shape});
+  for (const auto& [variant, preferred] : named_entries(choices, options)) {
+    if (options.sweep) {
+      std::ranges::copy(every_block(*variant), std::back_inserter(entries));
     } else {
       entries.push_back({variant, choices.block.value_or(preferred)});
     }
   }
+  const auto is_baseline = [&](const Entry& entry) {
+    return entry.variant->name == options.baseline;
+  };
+  if (!options.baseline.empty() && std::ranges::none_of(entries, is_baseline)) {
+    throw UsageError(std::format("the baseline, {}, is not among the variants that are raced",
+                                 choices.filter->variant(options.baseline).name));
+  }
   return entries;
+}
+
+Races measure(const Choices& choices, const Options& options) {
+  const std::vector<Entry> entries = entries_for(choices, options);
+  const Experiment experiment{choices.filter, choices.source->load(), choices.settings};
+  RaceOptions how{options.cache_wanted(), options.budget_seconds};
+  TerminalProgress terminal("measuring " + choices.filter->name);
+  if (!options.axis.empty()) {
+    const auto [axis, values] = parse_axis(axes_for(experiment, choices.inputs), options.axis);
+    return run_sweep(choices.machine, experiment, axis, values, entries, how, terminal.progress());
+  }
+  terminal.enter_part(0, 2);
+  const Reference reference = compute_reference(
+      plan_task(*choices.filter, experiment.input, choices.settings), terminal.progress());
+  terminal.enter_part(1, 2);
+  if (options.sweep) how.checks = 1;
+  return {run_race(choices.machine, reference, entries, how, terminal.progress())};
 }
 
 void deliver(const std::string& destination, const std::string& text) {
   if (destination == "-") {
     std::cout << text;
-  } else {
+  } else if (!destination.empty()) {
     replace_file(destination, [&](std::FILE* file) { write_all(file, text); });
   }
+}
+
+bool went_wrong(const Race& race) {
+  return std::ranges::any_of(race.rows, [](const RaceRow& row) {
+    return row.verdict.outcome == Outcome::failed ||
+           (row.verdict.outcome == Outcome::differs && !row.pitfall);
+  });
 }
 
 }  // namespace
@@ -55,33 +89,22 @@ int bench_command(const Options& options) {
     throw UsageError(std::format("bench takes one image or two series, not a stack of {}",
                                  choices.source->slice_count()));
   }
-  choices.source->require_not_an_input(options.json);
-  choices.source->require_not_an_input(options.csv);
-  const std::vector<Entry> entries = entries_for(choices, options);
+  const std::array destinations{options.json, options.csv, options.markdown};
+  for (const std::string& destination : destinations)
+    choices.source->require_not_an_input(destination);
+  const auto to_standard_output = std::ranges::count(destinations, "-");
+  if (to_standard_output > 1)
+    throw UsageError("only one of --json, --csv and --markdown can be standard output");
   if (!choices.machine.card && choices.variants.empty() && options.device == "auto") {
     std::cerr << "CUDA variants are left out: " << choices.machine.why_no_card << '\n';
   }
 
-  const Race race = [&] {
-    TerminalProgress terminal("measuring " + choices.filter->name);
-    terminal.enter_part(0, 2);
-    const Reference reference = compute_reference(
-        plan_task(*choices.filter, choices.source->load(), choices.settings), terminal.progress());
-    terminal.enter_part(1, 2);
-    const RaceOptions how{options.cache == "cold" ? Cache::cold : Cache::warm,
-                          options.budget_seconds};
-    return run_race(choices.machine, reference, entries, how, terminal.progress());
-  }();
-
-  if (options.json != "-" && options.csv != "-") std::cout << race_table(race, choices.machine);
-  if (!options.json.empty()) deliver(options.json, race_json(race, choices.machine));
-  if (!options.csv.empty()) deliver(options.csv, race_csv(race));
-
-  const bool went_wrong = std::ranges::any_of(race.rows, [](const RaceRow& row) {
-    return row.verdict.outcome == Outcome::failed ||
-           (row.verdict.outcome == Outcome::differs && !row.variant->pitfall);
-  });
-  return went_wrong ? 1 : 0;
+  const Races races = measure(choices, options);
+  if (to_standard_output == 0) std::cout << races_report(races, {options.baseline, options.facts});
+  deliver(options.json, races_json(races));
+  deliver(options.csv, races_csv(races));
+  deliver(options.markdown, races_report(races, {options.baseline, options.facts, true}));
+  return std::ranges::any_of(races, went_wrong) ? 1 : 0;
 }
 
 }  // namespace ks

@@ -33,7 +33,8 @@ void require_right_answer(const Machine& machine, Backend backend) {
   const Variant& tuned = sobel.fastest(backend);
   Progress progress;
   Run run(machine, {task, &tuned, tuned.blocks.preferred});
-  const Verdict verdict = check_run(run, *compute_reference(task, progress).output, progress);
+  const Verdict verdict =
+      check_runs(run, *compute_reference(task, progress).output, 1, progress).verdict;
   if (verdict.outcome != Outcome::matches)
     throw std::runtime_error("a trial of Sobel went wrong: " + verdict.reason);
 }

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
-#include "app/commands/json.hpp"
+#include "app/io/json.hpp"
 #include "app/io/samples.hpp"
 #include "gpu/filters/filters.hpp"
 

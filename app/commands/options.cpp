@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "app/io/race_files.hpp"
 #include "gpu/filters/filters.hpp"
 
 namespace ks {
@@ -51,10 +52,15 @@ Machine machine_for(const std::string& device, bool wants_card) {
 
 Choices::Choices(const Options& options)
     : block(parse_block(options.block)), inputs(options.inputs) {
+  if (options.is_interactive) {
+    recording_name = take_races_name(inputs);
+    if (!recording_name.empty()) recording = load_races(recording_name);
+  }
   if (options.filter.empty() && !inputs.empty())
     source = std::make_shared<Source>(inputs, options.source);
   filter = &filter_named(!options.filter.empty()         ? options.filter
                          : source && source->is_series() ? "minconv"
+                         : !recording.empty()            ? recording.front().conditions.filter
                                                          : "surface");
   settings = settings_from(*filter, options.assignments);
 

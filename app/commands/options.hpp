@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "app/commands/source_flags.hpp"
 #include "app/io/source.hpp"
-#include "gpu/core/filter.hpp"
-#include "gpu/cuda/card.hpp"
+#include "gpu/measure/comparison.hpp"
+#include "gpu/measure/race.hpp"
 
 namespace ks {
 
@@ -20,12 +21,19 @@ struct Options {
   std::string block;
   std::string device = "auto";
   std::string output;
+  ApplyOptions apply;
 
   std::string cache = "cold";
+  double budget_seconds = default_budget_seconds;
   bool sweep = false;
-  double budget_seconds = 3;
+  std::string axis;
+  std::string baseline;
+  bool facts = false;
   std::string json;
   std::string csv;
+  std::string markdown;
+  double tolerance_percent = 100 * default_tolerance;
+  bool fail_if_slower = false;
   bool list_as_json = false;
 
   bool is_interactive = false;
@@ -34,8 +42,13 @@ struct Options {
   std::string view;
   std::string cursor;
   double zoom = 0;
+  std::string against;
+  std::string tab;
+  bool shows_both = false;
   bool race = false;
   int frames = 0;
+
+  [[nodiscard]] Cache cache_wanted() const { return cache == "cold" ? Cache::cold : Cache::warm; }
 };
 
 // The options that choose what runs, checked and looked up. Throws UsageError for a wrong one.
@@ -54,6 +67,8 @@ struct Choices {
   std::optional<Block> block;
   std::vector<std::string> inputs;  // those named, or the filter's example
   std::shared_ptr<const Source> source;
+  std::string recording_name;  // a saved race among the window's inputs
+  Races recording;
   Machine machine;
 };
 

@@ -17,6 +17,22 @@ Pixel parse_cursor(const std::string& text) {
   return {*x, *y};
 }
 
+// Also turns to the tab that shows them, unless one was named.
+std::vector<edit::Measure> measurements_for(const Options& options, const Scene& scene,
+                                            ViewState& view) {
+  std::vector<edit::Measure> wanted;
+  if (options.race) wanted.push_back({Measurement::race});
+  if (options.sweep) wanted.push_back({Measurement::blocks});
+  if (!options.axis.empty()) {
+    view.axis = parse_axis(scene.axes, options.axis).first.key;
+    view.axis_values = options.axis.substr(std::min(view.axis.size() + 1, options.axis.size()));
+    wanted.push_back({Measurement::sweep, options.axis});
+  }
+  if (options.tab.empty() && (options.sweep || !options.axis.empty()))
+    view.tab = options.sweep ? Tab::blocks : Tab::sweep;
+  return wanted;
+}
+
 }  // namespace
 
 int screenshot_command(const Options& options) {
@@ -36,8 +52,12 @@ int screenshot_command(const Options& options) {
   double frame_time = 0;
   {
     TerminalProgress terminal("drawing");
-    if (options.race) offscreen.workbench().apply(edit::ToggleRace{});
     offscreen.settle(terminal.progress());
+    for (const edit::Measure& what : measurements_for(options, offscreen.scene(), view)) {
+      offscreen.workbench().apply(what);
+      offscreen.settle(terminal.progress());
+      if (const auto& notice = offscreen.scene().notice; notice && notice->is_error) return 1;
+    }
     if (!offscreen.scene().problem.empty()) throw Refusal(offscreen.scene().problem);
     if (options.frames > 0)
       frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());

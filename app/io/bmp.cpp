@@ -13,7 +13,7 @@ namespace {
 
 enum class Compression : u8 { none, rle8, rle4, bit_fields, jpeg, png, alpha_bit_fields };
 
-struct Header {
+struct BmpHeader {
   Layout layout;
   bool is_top_down = false;
   int bits = 0;
@@ -33,7 +33,7 @@ struct Header {
   }
 };
 
-void read_palette(Bytes file, u64 start, u64 entry_bytes, u64 count, Header& header) {
+void read_palette(Bytes file, u64 start, u64 entry_bytes, u64 count, BmpHeader& header) {
   for (u64 i = 0; i < count; ++i) {
     const Bytes entry = part_of(file, start + i * entry_bytes, 3);
     header.palette.push_back({entry[2], entry[1], entry[0]});
@@ -45,7 +45,7 @@ void read_palette(Bytes file, u64 start, u64 entry_bytes, u64 count, Header& hea
   if (header.bits == 8 && std::ranges::all_of(header.palette, is_grey)) header.layout.channels = 1;
 }
 
-Header read_header(Bytes file) {
+BmpHeader read_bmp_header(Bytes file) {
   constexpr u64 info = 14;
   const u64 info_size = number_at<u32>(file, info);
   const bool is_os2 = info_size == 12;
@@ -53,11 +53,11 @@ Header read_header(Bytes file) {
   const i64 height = is_os2 ? i64{number_at<u16>(file, info + 6)} : number_at<i32>(file, info + 8);
   const u32 compression = info_size < 20 ? 0 : number_at<u32>(file, info + 16);
   const u64 pixel_start = number_at<u32>(file, 10);
-  Header header{.layout = checked_layout(SampleType::u8, width, std::abs(height), 3),
-                .is_top_down = height < 0,
-                .bits = number_at<u16>(file, info + (is_os2 ? 10 : 14)),
-                .compression = static_cast<Compression>(std::min(compression, 255U)),
-                .pixels = part_of(file, pixel_start, file.size() - pixel_start)};
+  BmpHeader header{.layout = checked_layout(SampleType::u8, width, std::abs(height), 3),
+                   .is_top_down = height < 0,
+                   .bits = number_at<u16>(file, info + (is_os2 ? 10 : 14)),
+                   .compression = static_cast<Compression>(std::min(compression, 255U)),
+                   .pixels = part_of(file, pixel_start, file.size() - pixel_start)};
 
   const int bits = header.bits;
   const bool has_masks =
@@ -85,7 +85,7 @@ Header read_header(Bytes file) {
   return header;
 }
 
-void put_index(const Header& header, Image& image, int x, int stored_row, unsigned index) {
+void put_index(const BmpHeader& header, Image& image, int x, int stored_row, unsigned index) {
   if (index >= header.palette.size())
     throw std::runtime_error("the BMP is damaged (a colour is missing from its palette)");
   if (x >= image.width() || stored_row >= image.height()) return;  // runs may cover a row's padding
@@ -98,7 +98,7 @@ unsigned index_at(Bytes packed, int i, int bits) {
   return packed[bit / 8] >> (8 - bits - bit % 8) & ((1U << bits) - 1);
 }
 
-void read_runs(const Header& header, Image& image) {
+void read_runs(const BmpHeader& header, Image& image) {
   enum Escape : u8 { end_of_row, end_of_image, jump };
   u64 at = 0;
   const auto take = [&](u64 count) {
@@ -135,7 +135,7 @@ u8 channel_of(u32 pixel, u32 mask) {
   return static_cast<u8>(most == 255 ? value : (value * 255 + most / 2) / most);
 }
 
-void read_rows(const Header& header, Image& image) {
+void read_rows(const BmpHeader& header, Image& image) {
   const std::size_t pixel_bytes = static_cast<std::size_t>(header.bits) / 8;
   for (int y = 0; y < image.height(); ++y) {
     const Bytes row = header.pixels.subspan(y * header.row_bytes(), header.row_bytes());
@@ -154,11 +154,12 @@ void read_rows(const Header& header, Image& image) {
 
 }  // namespace
 
-Image read_bmp(Bytes file) {
-  const Header header = read_header(file);
+Decoded read_bmp(const InputFile& file) {
+  const std::vector<u8> bytes = file.whole();
+  const BmpHeader header = read_bmp_header(bytes);
   Image image(header.layout);
   (header.is_run_length() ? read_runs : read_rows)(header, image);
-  return image;
+  return {std::move(image)};
 }
 
 }  // namespace ks

@@ -3,22 +3,35 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <format>
-#include <utility>
 
 namespace ks {
 namespace {
 
+// Returns whether every sample kept its value.
 template <class Stored, class T>
-void convert(const u8* from, std::size_t step, bool is_swapped, int count, T* to,
+bool convert(const u8* from, std::size_t step, bool is_swapped, int count, T* to,
              std::ptrdiff_t to_step) {
+  if (std::is_same_v<Stored, T> && !is_swapped && step == sizeof(T) && to_step == 1) {
+    std::memcpy(to, from, sizeof(T) * count);
+    return true;
+  }
+  bool is_exact = true;
   for (int i = 0; i < count; ++i, from += step) {
     std::array<u8, sizeof(Stored)> bytes{};
     std::copy_n(from, bytes.size(), bytes.begin());
     if (is_swapped) std::ranges::reverse(bytes);
+    const auto stored = std::bit_cast<Stored>(bytes);
     // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number here
-    to[i * to_step] = static_cast<T>(std::bit_cast<Stored>(bytes));
+    const T sample = to[i * to_step] = static_cast<T>(stored);
+    if constexpr (sizeof(Stored) >= 4) {
+      using Wide = std::conditional_t<std::is_integral_v<Stored> && sizeof(Stored) == 8,
+                                      long double, double>;
+      is_exact &= !std::islessgreater(static_cast<Wide>(sample), static_cast<Wide>(stored));
+    }
   }
+  return is_exact;
 }
 
 template <class T>
@@ -39,10 +52,6 @@ auto converter(Encoding encoding) {
 }
 
 }  // namespace
-
-void throw_cut_short() {
-  throw std::runtime_error("the file is cut short");
-}
 
 Layout checked_layout(SampleType type, i64 width, i64 height, int channels) {
   if (width < 1 || height < 1 || width > largest_side || height > largest_side) {
@@ -68,36 +77,41 @@ SampleType Encoding::pixel_type() const {
   return bytes == 1 ? SampleType::u8 : SampleType::u16;
 }
 
-void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Image& to,
+void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Decoded& to,
                     int x, int y, int x_step) {
-  with_any_type(to.type(), [&]<class T>(T) {
-    converter<T>(encoding)(from, step, encoding.is_swapped, count, &to.plane<T>()(x, y), x_step);
+  const bool is_exact = with_any_type(to.image.type(), [&]<class T>(T) {
+    return converter<T>(encoding)(from, step, encoding.is_swapped, count,
+                                  &to.image.plane<T>()(x, y), x_step);
   });
+  if (is_exact || !to.note.empty()) return;
+  to.note = std::format("its {}{} samples were rounded to {}, which loses precision", encoding.kind,
+                        8 * encoding.bytes, name_of(to.image.type()));
 }
 
-Image upright(Image image, int orientation) {
-  if (orientation < 2 || orientation > 8) return image;
-  const bool transposes = orientation >= 5;
-  const bool mirrors_x = orientation == 2 || orientation == 3 || orientation >= 7;
-  const bool mirrors_y =
-      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  Layout layout = image.layout();
-  if (transposes) std::swap(layout.width, layout.height);
-  Image turned(layout);
-  const std::size_t pixel_bytes = size_of(layout.type) * static_cast<std::size_t>(layout.channels);
-  const Plane<const u8> from = std::as_const(image).plane<u8>();
-  for (int y = 0; y < layout.height; ++y) {
-    std::byte* to = turned.row(y).data();
-    for (int x = 0; x < layout.width; ++x, to += pixel_bytes) {
-      int from_x = transposes ? y : x;
-      int from_y = transposes ? x : y;
-      if (mirrors_x) from_x = from.width - 1 - from_x;
-      if (mirrors_y) from_y = from.height - 1 - from_y;
-      std::memcpy(to, from.row(from_y) + static_cast<std::size_t>(from_x) * pixel_bytes,
-                  pixel_bytes);
+Image rgb_of_cmyk(const Image& cmyk, Inks inks) {
+  Image rgb({cmyk.type(), cmyk.width(), cmyk.height(), 3});
+  with_pixel_type(cmyk.type(), [&]<class T>(T) {
+    constexpr double white = full_scale<T>;
+    constexpr double rounding = std::is_integral_v<T> ? 0.5 : 0;
+    const auto light = [&](T ink) { return inks == Inks::inverted ? ink : white - ink; };
+    for (int y = 0; y < rgb.height(); ++y) {
+      const T* pixel = cmyk.plane<T>().row(y);
+      T* out = rgb.plane<T>().row(y);
+      for (int x = 0; x < rgb.width(); ++x, pixel += 4) {
+        out = std::transform(pixel, pixel + 3, out, [&](T ink) {
+          return static_cast<T>(light(ink) * light(pixel[3]) / white + rounding);
+        });
+      }
     }
+  });
+  return rgb;
+}
+
+void fill_from_rgba(Image& rgb, const u8* rgba) {
+  for (int y = 0; y < rgb.height(); ++y) {
+    u8* out = rgb.plane<u8>().row(y);
+    for (int x = 0; x < rgb.width(); ++x, rgba += 4) out = std::copy_n(rgba, 3, out);
   }
-  return turned;
 }
 
 }  // namespace ks

@@ -46,8 +46,10 @@ void export_outputs(const Path& path, const Outputs& outputs) {
     }
     allowed.push_back(format.extension);
   }
-  throw UsageError(std::format("cannot write {} to {}: the name must end in {}",
-                               description(outputs), path.string(), one_of(allowed)));
+  const bool is_lossy = extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+  throw UsageError(std::format("cannot write {} to {}{}: the name must end in {}",
+                               description(outputs), path.string(), is_lossy ? " without loss" : "",
+                               one_of(allowed)));
 }
 
 }  // namespace ks

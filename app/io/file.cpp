@@ -1,19 +1,18 @@
 #include "app/io/file.hpp"
 
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <format>
-#include <memory>
 #include <random>
-#include <system_error>
+
+#include "gpu/core/image.hpp"
 
 namespace ks {
 namespace {
 
 namespace fs = std::filesystem;
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 [[noreturn]] void throw_errno() {
   throw std::system_error(errno, std::generic_category());
@@ -33,7 +32,11 @@ void through_temporary(const Path& path, const Writer& write,
       path.parent_path() / std::format(".kernelscope-{:08x}", std::random_device{}());
   const auto remove = [](const Path* leftover) { unlink(leftover->c_str()); };
   const std::unique_ptr<const Path, decltype(remove)> remover(&temporary);
-  write_and_close(temporary, "w+x", write);
+  write_and_close(temporary, "w+x", [&](std::FILE* file) {
+    write(file);
+    // Some file systems report a full disk only now.
+    if (std::fflush(file) != 0 || fsync(fileno(file)) != 0) throw_errno();
+  });
   publish(temporary);
 }
 
@@ -48,19 +51,41 @@ void naming_failures(const Path& path, const std::function<void()>& write) {
 
 }  // namespace
 
-MappedFile::MappedFile(const Path& path) {
-  if (fs::exists(path) && !fs::is_regular_file(path))
-    throw std::runtime_error("it is not a regular file");
-  const File file(std::fopen(path.c_str(), "r"), std::fclose);
-  if (!file) throw_errno();
-  size_ = fs::file_size(path);
-  if (size_ == 0) throw std::runtime_error("the file is empty");
-  data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-  if (data_ == MAP_FAILED) throw_errno();
+void throw_cut_short() {
+  throw std::runtime_error("the file is cut short");
 }
 
-MappedFile::~MappedFile() {
-  munmap(data_, size_);
+InputFile::InputFile(const Path& path) {
+  // Asked first, since opening a pipe would wait for its writer.
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) throw_errno();
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a regular file");
+  file_.reset(std::fopen(path.c_str(), "r"));
+  if (!file_) throw_errno();
+  size_ = static_cast<u64>(status.st_size);
+  if (size_ == 0) throw std::runtime_error("the file is empty");
+}
+
+void InputFile::require(u64 offset, u64 count) const {
+  if (offset > size_ || count > size_ - offset) throw_cut_short();
+}
+
+void InputFile::read(u64 offset, std::span<u8> to) const {
+  while (!to.empty()) {
+    const ssize_t got = pread(fileno(stream()), to.data(), to.size(), static_cast<off_t>(offset));
+    if (got < 0) throw_errno();
+    if (got == 0) throw_cut_short();
+    offset += static_cast<u64>(got);
+    to = to.subspan(static_cast<std::size_t>(got));
+  }
+}
+
+std::vector<u8> InputFile::part(u64 offset, u64 count) const {
+  require(offset, count);
+  require_host_memory(count);
+  std::vector<u8> bytes(count);
+  read(offset, bytes);
+  return bytes;
 }
 
 void replace_file(const Path& path, const Writer& write) {
@@ -70,8 +95,14 @@ void replace_file(const Path& path, const Writer& write) {
       write_and_close(path, "w", write);
       return;
     }
+    if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
     const Path target = fs::weakly_canonical(path);
-    through_temporary(target, write, [&](const Path& temporary) { fs::rename(temporary, target); });
+    through_temporary(target, write, [&](const Path& temporary) {
+      std::error_code unsupported;
+      if (fs::exists(target))
+        fs::permissions(temporary, fs::status(target).permissions(), unsupported);
+      fs::rename(temporary, target);
+    });
   });
 }
 

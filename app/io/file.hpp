@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string_view>
+#include <system_error>
+#include <vector>
 
 #include "gpu/core/sample_type.hpp"
 
@@ -17,21 +21,57 @@ inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-// A file's bytes, read only as they are touched, so that a header can be refused at once.
-class MappedFile {
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+[[noreturn]] void throw_cut_short();
+
+// A file open for reading. It is not mapped: a mapping counts as resident memory, and ends the
+// program when the file shrinks under it.
+class InputFile {
  public:
   // Throws for a file that is missing, unreadable or empty.
-  explicit MappedFile(const Path& path);
-  ~MappedFile();
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
+  explicit InputFile(const Path& path);
 
-  [[nodiscard]] Bytes bytes() const { return {static_cast<const u8*>(data_), size_}; }
+  [[nodiscard]] u64 size() const { return size_; }
+  // For libraries that read by themselves. The functions below do not move it.
+  [[nodiscard]] std::FILE* stream() const { return file_.get(); }
+
+  // These throw unless the file goes that far.
+  void require(u64 offset, u64 count) const;
+  void read(u64 offset, std::span<u8> to) const;
+  [[nodiscard]] std::vector<u8> part(u64 offset, u64 count) const;
+
+  [[nodiscard]] std::vector<u8> start(u64 at_most) const {
+    return part(0, std::min(at_most, size_));
+  }
+  [[nodiscard]] std::vector<u8> whole() const { return part(0, size_); }
 
  private:
-  void* data_ = nullptr;
-  std::size_t size_ = 0;
+  File file_{nullptr, std::fclose};
+  u64 size_ = 0;
 };
+
+// The file is in none of the formats that can be read, so it may be headerless raw data.
+struct UnknownFormat : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Gives whatever `read` throws the form "cannot open PATH: cause".
+template <class Read>
+auto naming_file(const Path& path, Read read) {
+  const auto named = [&](const std::string& cause) {
+    return "cannot open " + path.string() + ": " + cause;
+  };
+  try {
+    return read();
+  } catch (const UnknownFormat& error) {
+    throw UnknownFormat(named(error.what()));
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(named(error.code().message()));
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(named(error.what()));
+  }
+}
 
 using Writer = std::function<void(std::FILE*)>;
 

@@ -3,15 +3,14 @@
 #include <functional>
 #include <string>
 
-#include "app/io/file.hpp"
+#include "app/io/decoding.hpp"
 #include "gpu/core/image.hpp"
 #include "gpu/core/job.hpp"
+#include "ui/source_options.hpp"
 
 // The readers and writers, each defined in the file named for its format. A reader throws a phrase
 // that can follow "cannot open NAME: ".
 namespace ks {
-
-constexpr int most_slices = 100'000;
 
 // What a file holds, from its header.
 struct Contents {
@@ -20,13 +19,21 @@ struct Contents {
   bool is_series = false;
 };
 
-Image read_png(Bytes file);
-Image read_jpeg(Bytes file);
-Image read_bmp(Bytes file);
-Contents tiff_contents(Bytes file);
-Image read_tiff(Bytes file, int page);
-Contents npy_contents(Bytes file);
-Image read_npy(Bytes file, int page);
+// What is kept of a file's header, to read any page straight away and from any thread.
+struct Pages {
+  Contents contents;
+  std::function<Decoded(const InputFile&, int page)> read;
+};
+
+Decoded read_png(const InputFile& file);
+Decoded read_jpeg(const InputFile& file);
+Decoded read_webp(const InputFile& file);
+Decoded read_bmp(const InputFile& file);
+// PBM, PGM, PPM and PFM.
+Decoded read_pnm(const InputFile& file);
+bool has_pnm_header(Bytes start);
+Pages open_tiff(const InputFile& file);
+Pages open_npy(const InputFile& file);
 
 struct TextOptions {
   std::string column;  // a header's name or a number from 1; may be empty where there is only one
@@ -41,7 +48,8 @@ struct Outputs {
   Layout layout;
   int count = 1;
   bool is_stack = false;
-  std::function<Image(int slice)> produce;
+  std::function<Image(int slice)> produce;  // called once for each, in order
+  std::optional<Spacing> spacing;           // gives a surface as CSV its depths
 };
 
 void write_png(std::FILE* file, const Image& image);

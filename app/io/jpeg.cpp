@@ -1,64 +1,99 @@
-#include <libexif/exif-data.h>
-#include <turbojpeg.h>
+#include <array>
+#include <cstdio>
 
-#include <algorithm>
-#include <memory>
-
-#include "app/io/decoding.hpp"
 #include "app/io/formats.hpp"
+
+// These need <cstdio>, and the second needs the first.
+#include <jpeglib.h>
+
+#include <jerror.h>
 
 namespace ks {
 namespace {
 
-int exif_orientation(Bytes file) {
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(file.data(), static_cast<unsigned>(file.size())), exif_data_unref);
-  const ExifEntry* entry =
-      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+// libjpeg's handler must not return; on x86-64 an exception unwinds through its C frames.
+[[noreturn]] void throw_jpeg_error(j_common_ptr jpeg) {
+  if (jpeg->err->msg_code == JWRN_JPEG_EOF) throw_cut_short();
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  jpeg->err->format_message(jpeg, message.data());
+  throw std::runtime_error(std::string("the JPEG is damaged or of an unknown kind (") +
+                           message.data() + ")");
 }
 
-// JPEG files store the inks inverted. No profile is applied.
-Image rgb_of_cmyk(const Image& cmyk) {
-  Image rgb({SampleType::u8, cmyk.width(), cmyk.height(), 3});
-  for (int y = 0; y < rgb.height(); ++y) {
-    const u8* inks = cmyk.plane<u8>().row(y);
-    u8* out = rgb.plane<u8>().row(y);
-    for (int x = 0; x < rgb.width(); ++x, inks += 4) {
-      out = std::transform(inks, inks + 3, out,
-                           [&](u8 ink) { return static_cast<u8>((ink * inks[3] + 127) / 255); });
-    }
+// Most warnings mean that part of the picture would be made up. These are cameras' habits.
+bool is_harmless(const jpeg_decompress_struct& jpeg) {
+  const int code = jpeg.err->msg_code;
+  if (code != JWRN_EXTRANEOUS_DATA)
+    return code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
+  // Bytes left over after a scan show that it was misread, unless they are padding.
+  const u8* end = jpeg.src->next_input_byte;
+  return jpeg.input_scan_number == 0 || (end[-1] == 0 && end[-2] == 0);
+}
+
+struct Decoder {
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct jpeg{};
+
+  Decoder() {
+    jpeg.err = jpeg_std_error(&errors);
+    errors.error_exit = throw_jpeg_error;
+    errors.emit_message = [](j_common_ptr common, int level) {
+      if (level < 0 && !is_harmless(*reinterpret_cast<j_decompress_ptr>(common)))
+        throw_jpeg_error(common);
+    };
+    jpeg_create_decompress(&jpeg);
   }
-  return rgb;
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { jpeg_destroy_decompress(&jpeg); }
+};
+
+int orientation_in(const jpeg_decompress_struct& jpeg) {
+  for (auto* marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    const Bytes block(marker->data, marker->data_length);
+    if (as_text(block).starts_with("Exif")) return orientation_in_exif(block);
+  }
+  return 1;
+}
+
+template <class Sample>
+void read_rows(jpeg_decompress_struct& jpeg, Image& image,
+               JDIMENSION (*read)(j_decompress_ptr, Sample**, JDIMENSION)) {
+  for (int y = 0; y < image.height(); ++y) {
+    Sample* row = image.plane<Sample>().row(y);
+    read(&jpeg, &row, 1);
+  }
 }
 
 }  // namespace
 
-Image read_jpeg(Bytes file) {
-  const std::unique_ptr<void, decltype(&tj3Destroy)> decoder(tj3Init(TJINIT_DECOMPRESS),
-                                                             tj3Destroy);
-  const auto get = [&](TJPARAM parameter) { return tj3Get(decoder.get(), parameter); };
-  const auto throw_damaged = [&] {
-    throw std::runtime_error(std::string("the JPEG is damaged (") + tj3GetErrorStr(decoder.get()) +
-                             ")");
-  };
-  // A warning means that part of the picture would be made up.
-  tj3Set(decoder.get(), TJPARAM_STOPONWARNING, 1);
-  if (tj3DecompressHeader(decoder.get(), file.data(), file.size()) != 0) throw_damaged();
-  if (get(TJPARAM_JPEGWIDTH) < 0) throw_cut_short();
+Decoded read_jpeg(const InputFile& file) {
+  const std::vector<u8> bytes = file.whole();
+  Decoder decoder;
+  jpeg_decompress_struct& jpeg = decoder.jpeg;
+  jpeg_mem_src(&jpeg, bytes.data(), bytes.size());
+  jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xffff);
+  jpeg_read_header(&jpeg, TRUE);
+  if (jpeg.out_color_space == JCS_UNKNOWN)
+    throw std::runtime_error("the JPEG is neither grey, RGB nor CMYK");
+  const int orientation = orientation_in(jpeg);
+  const Layout layout = checked_layout(jpeg.data_precision > 8 ? SampleType::u16 : SampleType::u8,
+                                       jpeg.image_width, jpeg.image_height, jpeg.num_components);
+  // Huffman codes spend at least a bit on each block of 8×8.
+  if (jpeg.arith_code == FALSE) file.require(0, u64{jpeg.image_width} * jpeg.image_height / 512);
 
-  const int space = get(TJPARAM_COLORSPACE);
-  const bool is_cmyk = space == TJCS_CMYK || space == TJCS_YCCK;
-  const TJPF format = is_cmyk ? TJPF_CMYK : space == TJCS_GRAY ? TJPF_GRAY : TJPF_RGB;
-  if (get(TJPARAM_PRECISION) > 8) throw std::runtime_error("only JPEG files of 8 bits can be read");
-  Image image(checked_layout(SampleType::u8, get(TJPARAM_JPEGWIDTH), get(TJPARAM_JPEGHEIGHT),
-                             tjPixelSize[format]));
-  const Plane<u8> pixels = image.plane<u8>();
-  if (tj3Decompress8(decoder.get(), file.data(), file.size(), pixels.data, pixels.stride, format) !=
-      0)
-    throw_damaged();
-  return upright(is_cmyk ? rgb_of_cmyk(image) : std::move(image), exif_orientation(file));
+  Image image(layout);
+  jpeg_start_decompress(&jpeg);
+  if (jpeg.data_precision <= 8) {
+    read_rows(jpeg, image, jpeg_read_scanlines);
+  } else if (jpeg.data_precision <= 12) {
+    read_rows(jpeg, image, jpeg12_read_scanlines);
+  } else {
+    read_rows(jpeg, image, jpeg16_read_scanlines);
+  }
+  jpeg_finish_decompress(&jpeg);
+  if (layout.channels == 4) image = rgb_of_cmyk(image, Inks::inverted);
+  return {upright(std::move(image), orientation)};
 }
 
 }  // namespace ks

@@ -1,19 +1,20 @@
 #include <algorithm>
 #include <format>
+#include <functional>
 #include <ranges>
 #include <vector>
 
-#include "app/io/decoding.hpp"
 #include "app/io/formats.hpp"
+#include "app/io/stored_array.hpp"
 
 namespace ks {
 namespace {
 
-struct Header {
+struct NpyHeader {
   Encoding encoding;
   bool is_fortran = false;
   std::vector<i64> shape;
-  Bytes samples;
+  u64 offset = 0;
 };
 
 // The text after "'key':", up to the first of `ends`.
@@ -65,18 +66,20 @@ void check_shape(const std::vector<i64>& shape) {
   }
 }
 
-Header read_header(Bytes file) {
-  const bool is_version_1 = number_at<u8>(file, 6) == 1;
+NpyHeader read_npy_header(const InputFile& file) {
+  const std::vector<u8> preamble = file.part(0, 12);
+  const bool is_version_1 = preamble[6] == 1;
   const u64 start = is_version_1 ? 10 : 12;
-  const u64 length = is_version_1 ? number_at<u16>(file, 8) : number_at<u32>(file, 8);
-  const std::string_view dictionary = as_text(part_of(file, start, length));
-  Header header{parse_encoding(field(dictionary, "descr", "'\"")),
-                field(dictionary, "fortran_order", ",} ") == "True",
-                parse_shape(field(dictionary, "shape", ")"))};
+  const u64 length = is_version_1 ? number_at<u16>(preamble, 8) : number_at<u32>(preamble, 8);
+  const std::vector<u8> text = file.part(start, length);
+  const std::string_view dictionary = as_text(text);
+  NpyHeader header{parse_encoding(field(dictionary, "descr", "'\"")),
+                   field(dictionary, "fortran_order", ",} ") == "True",
+                   parse_shape(field(dictionary, "shape", ")")), start + length};
   check_shape(header.shape);
   u64 bytes = static_cast<u64>(header.encoding.bytes);
   for (const i64 side : header.shape) bytes *= static_cast<u64>(side);
-  header.samples = part_of(file, start + length, bytes);
+  file.require(header.offset, bytes);
   return header;
 }
 
@@ -99,29 +102,19 @@ std::string shape_text(const Outputs& outputs) {
 
 }  // namespace
 
-Contents npy_contents(Bytes file) {
-  const std::vector<i64> shape = read_header(file).shape;
-  return {shape.size() == 3 ? static_cast<int>(shape[0]) : 1, shape.size() == 3, shape.size() == 1};
-}
-
-Image read_npy(Bytes file, int page) {
-  Header header = read_header(file);
-  const SampleType type =
-      header.shape.size() == 1 ? series_type(header.encoding) : header.encoding.pixel_type();
-  header.shape.insert(header.shape.begin(), 3 - header.shape.size(), 1);
-  const i64 pages = header.shape[0];
-  const i64 height = header.shape[1];
-  const i64 width = header.shape[2];
-  if (page >= pages) throw_cut_short();
-
-  Image image({type, static_cast<int>(width), static_cast<int>(height)});
-  const i64 step = header.is_fortran ? pages * height : 1;
-  for (int y = 0; y < height; ++y) {
-    const i64 first = header.is_fortran ? page + pages * y : (page * height + y) * width;
-    decode_samples(&header.samples[first * header.encoding.bytes], step * header.encoding.bytes,
-                   header.encoding, image.width(), image, 0, y);
-  }
-  return image;
+Pages open_npy(const InputFile& file) {
+  NpyHeader header = read_npy_header(file);
+  const std::size_t dimensions = header.shape.size();
+  header.shape.insert(header.shape.begin(), 3 - dimensions, 1);
+  const Contents contents{static_cast<int>(header.shape[0]), dimensions == 3, dimensions == 1};
+  const StoredArray array{
+      header.encoding,
+      {contents.is_series ? series_type(header.encoding) : header.encoding.pixel_type(),
+       static_cast<int>(header.shape[2]), static_cast<int>(header.shape[1])},
+      header.offset};
+  if (header.is_fortran && !contents.is_series)
+    return {contents, fortran_order_reader(array, contents.pages)};
+  return {contents, std::bind_front(&StoredArray::read, array)};
 }
 
 void write_npy(std::FILE* file, const Outputs& outputs) {

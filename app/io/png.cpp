@@ -41,20 +41,22 @@ std::vector<png_bytep> row_pointers(const View& image) {
 
 }  // namespace
 
-Image read_png(Bytes file) {
+Decoded read_png(const InputFile& file) {
   const Png<true> reader;
-  png_set_read_fn(reader.png, &file, [](png_structp png, png_bytep to, std::size_t count) {
-    Bytes& rest = *static_cast<Bytes*>(png_get_io_ptr(png));
-    std::memcpy(to, part_of(rest, 0, count).data(), count);
-    rest = rest.subspan(count);
+  png_set_read_fn(reader.png, file.stream(), [](png_structp png, png_bytep to, std::size_t count) {
+    if (std::fread(to, 1, count, static_cast<std::FILE*>(png_get_io_ptr(png))) != count)
+      throw_cut_short();
   });
   png_set_user_limits(reader.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // ours give a better message
   png_read_info(reader.png, reader.info);
   const bool is_colour = (png_get_color_type(reader.png, reader.info) & PNG_COLOR_MASK_COLOR) != 0;
-  Image image(checked_layout(
+  const Layout layout = checked_layout(
       png_get_bit_depth(reader.png, reader.info) == 16 ? SampleType::u16 : SampleType::u8,
       png_get_image_width(reader.png, reader.info), png_get_image_height(reader.png, reader.info),
-      is_colour ? 3 : 1));
+      is_colour ? 3 : 1);
+  constexpr u64 best_deflate_ratio = 1032;
+  file.require(0, png_get_rowbytes(reader.png, reader.info) * layout.height / best_deflate_ratio);
+  Image image(layout);
   png_set_expand(reader.png);
   png_set_strip_alpha(reader.png);
   png_set_swap(reader.png);
@@ -62,7 +64,7 @@ Image read_png(Bytes file) {
   png_read_update_info(reader.png, reader.info);
   png_read_image(reader.png, row_pointers(image.view()).data());
   png_read_end(reader.png, nullptr);
-  return image;
+  return {std::move(image)};
 }
 
 void write_png(std::FILE* file, const Image& image) {

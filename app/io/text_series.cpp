@@ -1,49 +1,19 @@
 // A series as people save it: one value a line, one row, or one column of a table, under any
 // titles.
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <format>
 #include <ranges>
 #include <span>
 #include <utility>
 
 #include "app/io/formats.hpp"
+#include "app/io/text_cells.hpp"
 #include "app/io/text_table.hpp"
 
 namespace ks {
 namespace {
 
 using Row = TextTable::Row;
-
-struct Cell {
-  int line;
-  std::string_view text;
-};
-
-[[noreturn]] void throw_at(int line, const std::string& cause) {
-  throw std::runtime_error(std::format("line {} {}", line, cause));
-}
-
-// With either decimal mark.
-std::optional<double> number_in(std::string_view cell) {
-  std::string text(cell);
-  if (constexpr std::string_view minus = "−"; text.starts_with(minus))
-    text.replace(0, minus.size(), "-");
-  std::ranges::replace(text, ',', '.');
-  return text == "∞" ? std::numeric_limits<double>::infinity() : parse_number(text);
-}
-
-// A number or a failed attempt at one, as opposed to a title: it must never be passed over.
-bool is_meant_as_value(std::string_view cell) {
-  constexpr std::array missing{"na", "n/a", "#n/a", "null", "none", "?"};
-  const bool is_numeric = cell.find_first_of("0123456789") != std::string_view::npos &&
-                          cell.find_first_not_of("0123456789+-.,eE%$ ") == std::string_view::npos &&
-                          cell.find_first_of("eE") != 0 && std::ranges::count(cell, '-') < 2;
-  const bool has_wide_digit = cell >= "０" && cell < "：";
-  return number_in(cell) || is_numeric || has_wide_digit || cell.ends_with('!') ||
-         std::ranges::find(missing, lower_case(cell)) != missing.end();
-}
 
 // It has values, and words only in the columns where the last row has them too.
 bool is_data(const Row& row, const Row& last) {
@@ -124,35 +94,6 @@ std::vector<Cell> cells_of_column(std::span<const Row> above, std::span<const Ro
   return cells;
 }
 
-// 1,234 may be a thousand and more, or one and a bit, unless another value settles it.
-void refuse_unclear_commas(const std::vector<Cell>& cells) {
-  const Cell* unclear = nullptr;
-  for (const Cell& cell : cells) {
-    const std::size_t comma = cell.text.find(',');
-    if (comma == std::string_view::npos) continue;
-    const std::size_t first_digit = cell.text.find_first_of("0123456789");
-    if (cell.text.size() - comma != 4 || comma - first_digit > 3 || cell.text[first_digit] == '0')
-      return;
-    if (unclear == nullptr) unclear = &cell;
-  }
-  if (unclear == nullptr) return;
-  throw_at(unclear->line,
-           std::format("has '{}', where the comma may mark decimals or thousands: say "
-                       "--decimal-comma, or save without thousands separators",
-                       unclear->text));
-}
-
-double value_of(const Cell& cell, bool decimal_comma) {
-  if (cell.text.empty()) throw_at(cell.line, "has an empty cell among the values");
-  const auto value = number_in(cell.text);
-  if (!value || std::isnan(*value))
-    throw_at(cell.line, std::format("has '{}', which is not a number", cell.text.substr(0, 60)));
-  if (decimal_comma && cell.text.find('.') != std::string_view::npos) {
-    throw_at(cell.line, std::format("has '{}', with a point, among decimal commas", cell.text));
-  }
-  return *value;
-}
-
 }  // namespace
 
 Image read_text_series(Bytes file, const TextOptions& options) {
@@ -176,11 +117,7 @@ Image read_text_series(Bytes file, const TextOptions& options) {
     throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
   }
 
-  if (!options.decimal_comma) refuse_unclear_commas(cells);
-  const bool decimal_comma =
-      options.decimal_comma || std::ranges::any_of(cells, [](const Cell& cell) {
-        return cell.text.find(',') != std::string_view::npos && number_in(cell.text);
-      });
+  const bool decimal_comma = options.decimal_comma || has_decimal_commas(cells);
   Image series({SampleType::f64, static_cast<int>(cells.size()), 1});
   std::ranges::transform(cells, series.plane<double>().data,
                          [&](const Cell& cell) { return value_of(cell, decimal_comma); });

@@ -53,25 +53,37 @@ char separator_of(std::string_view line, bool comma_can_separate) {
   return comma_can_separate ? ',' : '\n';
 }
 
-}  // namespace
-
-TextTable split_table(std::string_view text, bool comma_can_separate) {
-  std::vector<std::pair<int, std::string_view>> lines;
+template <class Visit>
+void for_each_line(std::string_view text, Visit visit) {
   for (int number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    if (!is_blank_or_comment(text.substr(0, end))) lines.emplace_back(number, text.substr(0, end));
+    if (!is_blank_or_comment(text.substr(0, end))) visit(number, text.substr(0, end));
     text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+  }
+}
+
+}  // namespace
+
+char for_each_row(std::string_view text, bool comma_can_separate,
+                  const std::function<void(TextTable::Row)>& visit) {
+  std::string_view last_line;
+  for_each_line(text, [&](int, std::string_view line) { last_line = line; });
+  const char separator = separator_of(last_line, comma_can_separate);
+  for_each_line(text, [&](int number, std::string_view line) {
+    if (auto cells = split_line(line, separator); !cells.empty()) visit({number, std::move(cells)});
+  });
+  return separator;
+}
+
+TextTable split_table(std::string_view text, bool comma_can_separate) {
+  TextTable table;
+  table.separator = for_each_row(text, comma_can_separate, [&](TextTable::Row row) {
+    table.rows.push_back(std::move(row));
     constexpr std::size_t room_for_titles = 100;
-    if (lines.size() > longest_series + room_for_titles) {
+    if (table.rows.size() > longest_series + room_for_titles) {
       throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
     }
-  }
-  TextTable table;
-  if (!lines.empty()) table.separator = separator_of(lines.back().second, comma_can_separate);
-  for (const auto& [number, line] : lines) {
-    if (auto cells = split_line(line, table.separator); !cells.empty())
-      table.rows.push_back({number, std::move(cells)});
-  }
+  });
   return table;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,5 +24,8 @@ struct TextTable {
 
 // The last line decides the separator, since titles come first and may hold any.
 TextTable split_table(std::string_view text, bool comma_can_separate);
+// The same rows without keeping them. Returns the separator.
+char for_each_row(std::string_view text, bool comma_can_separate,
+                  const std::function<void(TextTable::Row)>& visit);
 
 }  // namespace ks

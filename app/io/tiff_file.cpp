@@ -7,24 +7,28 @@
 namespace ks {
 namespace {
 
-std::FILE* stream_of(thandle_t handle) {
-  return static_cast<std::FILE*>(handle);
+TiffFile::Stream& stream_of(thandle_t handle) {
+  return *static_cast<TiffFile::Stream*>(handle);
 }
 
+// libtiff does without a palette or a link to the next page that it cannot read. We must not.
 tmsize_t read(thandle_t handle, void* to, tmsize_t size) {
-  return static_cast<tmsize_t>(
-      std::fread(to, 1, static_cast<std::size_t>(size), stream_of(handle)));
+  TiffFile::Stream& stream = stream_of(handle);
+  const auto got =
+      static_cast<tmsize_t>(std::fread(to, 1, static_cast<std::size_t>(size), stream.file));
+  stream.has_ended_early |= stream.is_input && got < size;
+  return got;
 }
 
 tmsize_t write(thandle_t handle, void* from, tmsize_t size) {
   return static_cast<tmsize_t>(
-      std::fwrite(from, 1, static_cast<std::size_t>(size), stream_of(handle)));
+      std::fwrite(from, 1, static_cast<std::size_t>(size), stream_of(handle).file));
 }
 
 toff_t seek(thandle_t handle, toff_t offset, int origin) {
-  if (fseeko(stream_of(handle), static_cast<off_t>(offset), origin) != 0)
+  if (fseeko(stream_of(handle).file, static_cast<off_t>(offset), origin) != 0)
     return static_cast<toff_t>(-1);
-  return static_cast<toff_t>(ftello(stream_of(handle)));
+  return static_cast<toff_t>(ftello(stream_of(handle).file));
 }
 
 toff_t size(thandle_t handle) {
@@ -34,44 +38,64 @@ toff_t size(thandle_t handle) {
   return end;
 }
 
-int keep_first(TIFF* /*tiff*/, void* first_error, const char* /*module*/, const char* format,
-               va_list arguments) {
+int on_error(TIFF* /*tiff*/, void* stream, const char* /*module*/, const char* format,
+             va_list arguments) {
   std::array<char, 256> message{};
   std::vsnprintf(message.data(), message.size(), format, arguments);
-  if (auto& kept = *static_cast<std::string*>(first_error); kept.empty()) kept = message.data();
+  if (std::string& kept = stream_of(stream).first_error; kept.empty()) kept = message.data();
   return 1;
+}
+
+// These two decoders only warn when they make up pixels.
+int on_warning(TIFF* tiff, void* stream, const char* module, const char* format,
+               va_list arguments) {
+  const std::string_view name = module == nullptr ? "" : module;
+  if (name != "JPEGLib" && name != "PackBitsDecode") return 1;
+  return on_error(tiff, stream, module, format, arguments);
 }
 
 }  // namespace
 
-TiffFile::TiffFile(Bytes bytes)
-    : memory_stream_(fmemopen(const_cast<u8*>(bytes.data()), bytes.size(), "r"), std::fclose),
-      stream_(memory_stream_.get()) {
-  open("rm");
+// m: no mapping; h: no directory yet; O: no table of strips until it is needed.
+TiffFile::TiffFile(const InputFile& file, u64 offset) : stream_{file.stream(), true} {
+  std::rewind(stream_.file);
+  open(offset == 0 ? "rmO" : "rmh");
+  if (offset != 0) require_directory(TIFFSetSubDirectory(get(), offset) != 0);
 }
 
-TiffFile::TiffFile(std::FILE* destination, bool is_big) : stream_(destination) {
+TiffFile::TiffFile(std::FILE* destination, bool is_big) : stream_{destination} {
   open(is_big ? "w8" : "w");
 }
 
 void TiffFile::open(const char* mode) {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first, &first_error_);
-  TIFFOpenOptionsSetWarningHandlerExtR(
-      options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, &stream_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, &stream_);
   tiff_.reset(TIFFClientOpenExt(
-      "TIFF", mode, stream_, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr,
-      options.get()));
+      "TIFF", mode, &stream_, read, write, seek, [](thandle_t) { return 0; }, size, nullptr,
+      nullptr, options.get()));
+  require_directory(tiff_ != nullptr);
+}
+
+bool TiffFile::next_page() {
+  if (TIFFLastDirectory(get()) != 0) return false;
+  require_directory(TIFFReadDirectory(get()) != 0);
+  return true;
+}
+
+void TiffFile::require_directory(bool was_read) {
   // libtiff also reports tags that it then passes over, which do no harm.
-  if (tiff_) first_error_.clear();
-  require(tiff_ != nullptr);
+  if (was_read) stream_.first_error.clear();
+  require(was_read);
 }
 
 void TiffFile::require(bool succeeded) const {
-  if (succeeded && first_error_.empty()) return;
-  if (!memory_stream_) throw std::system_error(errno, std::generic_category());
-  throw std::runtime_error("the TIFF is damaged or of an unknown kind (" + first_error_ + ")");
+  if (stream_.has_ended_early) throw_cut_short();
+  if (succeeded && stream_.first_error.empty()) return;
+  if (!stream_.is_input) throw std::system_error(errno, std::generic_category());
+  throw std::runtime_error("the TIFF is damaged or of an unknown kind" +
+                           (stream_.first_error.empty() ? "" : " (" + stream_.first_error + ")"));
 }
 
 }  // namespace ks

@@ -12,7 +12,8 @@ namespace ks {
 // An open TIFF whose errors become exceptions rather than lines on standard error.
 class TiffFile {
  public:
-  explicit TiffFile(Bytes bytes);
+  // At the page whose directory starts at `offset`, or else at the first.
+  explicit TiffFile(const InputFile& file, u64 offset = 0);
   TiffFile(std::FILE* destination, bool is_big);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
@@ -20,6 +21,8 @@ class TiffFile {
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
   // Throws if `succeeded` is false or libtiff has reported an error.
   void require(bool succeeded) const;
+  // False after the last.
+  bool next_page();
 
   template <class Value>
   [[nodiscard]] Value field(u32 tag, Value absent = {}) const {
@@ -28,12 +31,19 @@ class TiffFile {
     return value;
   }
 
+  // What libtiff's callbacks see.
+  struct Stream {
+    std::FILE* file = nullptr;
+    bool is_input = false;
+    bool has_ended_early = false;
+    std::string first_error;
+  };
+
  private:
   void open(const char* mode);
+  void require_directory(bool was_read);
 
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> memory_stream_{nullptr, std::fclose};
-  std::FILE* stream_;
-  std::string first_error_;
+  Stream stream_;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
 

@@ -1,10 +1,8 @@
-// The built program, as a script would use it.
+#include "tests/support/commands.hpp"
+
 #include <csignal>
 #include <format>
 #include <nlohmann/json.hpp>
-
-#include "tests/support/fixtures.hpp"
-#include "tests/support/process.hpp"
 
 namespace ks::test {
 namespace {
@@ -12,24 +10,6 @@ namespace {
 using Json = nlohmann::json;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-class Commands : public testing::Test {
- protected:
-  Finished run(const Arguments& arguments) { return kernelscope(arguments, folder); }
-  Finished run_without_card(const Arguments& arguments) {
-    return kernelscope(arguments, folder,
-                       {"CUDA_VISIBLE_DEVICES=", "DISPLAY=", "WAYLAND_DISPLAY="});
-  }
-
-  void expect_error(const Arguments& arguments, int status, const std::string& message) {
-    const Finished finished = run_without_card(arguments);
-    EXPECT_EQ(finished.status, status) << message;
-    EXPECT_THAT(finished.err, HasSubstr(message));
-    EXPECT_EQ(finished.out, "");
-  }
-
-  Scratch folder;
-};
 
 TEST_F(Commands, HelpAndVersion) {
   EXPECT_EQ(run({"--version"}).out, "kernelscope " KERNELSCOPE_VERSION "\n");
@@ -78,7 +58,7 @@ TEST_F(Commands, WrongCallsExitWithTwoAndWriteNothing) {
     return more;
   };
   expect_error({"apply", "blur", "sample:oct", "-o", "out.npy"}, 2,
-               "no filter 'blur': choose surface, sobel");
+               "no filter 'blur': choose surface, trace, sobel");
   expect_error({"apply", "sobel", "sample:oct"}, 2, "--output");
   expect_error({"apply", "sobel", "sample:oct", "-o", "out.jpg"}, 2, ".npy, .tif, .png or .csv");
   expect_error({"apply", "sobel", "sample:series:3", "sample:series:3", "-o", "out.npy"}, 2,
@@ -93,7 +73,8 @@ TEST_F(Commands, WrongCallsExitWithTwoAndWriteNothing) {
   expect_error(apply({"--device", "cpu", "--variant", "tuned"}), 2, "tuned is a CUDA variant");
   expect_error({"bench", "sobel", "--cache", "hot"}, 2, "warm");
   expect_error({"screenshot", "-o", "a.png", "--size", "9x9"}, 2, "320x200");
-  expect_error({"screenshot", "-o", "a.png", "--view", "denoised"}, 2, "input, output or split");
+  expect_error({"screenshot", "-o", "a.png", "--view", "denoised"}, 2,
+               "input, output, split or difference");
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 
@@ -136,6 +117,7 @@ TEST_F(Commands, ListNamesEverything) {
   EXPECT_EQ(
       names,
       "surface: cpu-reference cpu-tuned column pixel-atomic pixel-early tile reduce tuned\n"
+      "trace: cpu-reference cpu-tuned tuned\n"
       "sobel: cpu-reference cpu-tuned global texture texture-volatile four-wide tile tuned npp\n"
       "erode: cpu-reference cpu-tuned global ring3 ring4 ring3-unrolled tile tuned npp "
       "ring-no-barrier!\n"
@@ -174,7 +156,7 @@ TEST_F(Commands, BenchOnTheCardShowsRefusals) {
                                  "tuned", "--variant", "ring3", "--seconds", "0.1"});
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.out, HasSubstr(machine().card->name()));
-  EXPECT_THAT(finished.out, HasSubstr("refused: ring3 does only 3×3"));
+  EXPECT_THAT(finished.out, HasSubstr("ring3 refused: ring3 does only 3×3"));
 }
 
 TEST_F(Commands, DoctorAndScreenshotNeedNoCardOrDisplay) {

@@ -1,7 +1,8 @@
 // Reading and writing images.
+#include <webp/encode.h>
+
 #include <format>
 #include <fstream>
-
 #include <random>
 #include <sstream>
 
@@ -11,6 +12,9 @@
 #include "app/io/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
+
+// It needs <cstdio> first.
+#include <jpeglib.h>
 
 namespace ks::test {
 namespace {
@@ -40,6 +44,54 @@ std::string bmp(int width, int height, int bits, int compression, const std::str
          little_endian({0, 0, 54 + static_cast<int>(palette.size()), 40, width, height,
                         1 | bits << 16, compression, 0, 0, 0, 0, 0}) +
          palette + pixels;
+}
+
+// Says that the picture is to be turned clockwise.
+std::string exif() {
+  return "II*\0\10\0\0\0\1\0\22\1\3\0"s + little_endian({1, 6, 0});
+}
+
+// Two pixels side by side, to be turned.
+std::string webp() {
+  const std::array<u8, 6> rgb{1, 2, 3, 4, 5, 6};
+  u8* bytes = nullptr;
+  const std::size_t size = WebPEncodeLosslessRGB(rgb.data(), 2, 1, 6, &bytes);
+  const std::string chunks = "WEBPVP8X" + little_endian({10, 8}) + "\1\0\0\0\0\0"s +
+                             std::string(bytes + 12, bytes + size) + "EXIF" +
+                             little_endian({static_cast<i32>(exif().size())}) + exif();
+  WebPFree(bytes);
+  return "RIFF" + little_endian({static_cast<i32>(chunks.size())}) + chunks;
+}
+
+// Two pixels of one level, likewise.
+std::string jpeg(int bits, int level) {
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct encoder{};
+  encoder.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&encoder);
+  u8* bytes = nullptr;
+  std::size_t size = 0;
+  jpeg_mem_dest(&encoder, &bytes, &size);
+  encoder.image_width = 2;
+  encoder.image_height = 1;
+  encoder.input_components = 1;
+  encoder.in_color_space = JCS_GRAYSCALE;
+  jpeg_set_defaults(&encoder);
+  encoder.data_precision = bits;
+  jpeg_start_compress(&encoder, TRUE);
+  const std::string tags = "Exif\0\0"s + exif();
+  jpeg_write_marker(&encoder, JPEG_APP0 + 1, reinterpret_cast<const u8*>(tags.data()), tags.size());
+  const auto write = [&]<class Sample>(JDIMENSION (*rows)(j_compress_ptr, Sample**, JDIMENSION)) {
+    std::vector pixels(2, static_cast<Sample>(level));
+    Sample* row = pixels.data();
+    rows(&encoder, &row, 1);
+  };
+  bits == 8 ? write(jpeg_write_scanlines) : write(jpeg12_write_scanlines);
+  jpeg_finish_compress(&encoder);
+  jpeg_destroy_compress(&encoder);
+  const std::string file(bytes, bytes + size);
+  std::free(bytes);
+  return file;
 }
 
 class Images : public testing::Test {
@@ -90,6 +142,55 @@ TEST_F(Images, NpyInEitherByteOrderAndFortranOrder) {
   EXPECT_EQ(values_of(*signed_image), Values{-2});
 }
 
+TEST_F(Images, AFortranStackReadsInAnyOrder) {
+  const Source stack(
+      {folder.write("a.npy", npy(">u2", "2, 2, 2", "\0\1\0\2\0\3\0\4\0\5\0\6\0\7\1\0"s, true))});
+  EXPECT_EQ(values_of(*stack.load(1)->stored), (Values{2, 6, 4, 256}));
+  EXPECT_EQ(values_of(*stack.load(0)->stored), (Values{1, 5, 3, 7}));
+}
+
+TEST_F(Images, OnlyLostPrecisionIsNoted) {
+  const auto note = [&](const std::string& descr, std::initializer_list<i32> words) {
+    return sample(folder.write("a.npy", npy(descr, "1, 1", little_endian(words))))->note;
+  };
+  EXPECT_EQ(note("<i4", {-(1 << 24)}), "");
+  EXPECT_THAT(note("<i4", {(1 << 24) + 1}), testing::HasSubstr("i32 samples were rounded to f32"));
+  EXPECT_THAT(note("<u8", {1, 1 << 30}), testing::HasSubstr("u64"));
+  EXPECT_EQ(note("<f8", {0, 0x3ff80000}), "");
+  EXPECT_EQ(note("<f8", {1, 0x7ff80000}), "");  // NaN
+  EXPECT_THAT(note("<f8", {1, 0x3ff80000}), testing::HasSubstr("f64"));
+}
+
+TEST_F(Images, PnmAsTextAndBytes) {
+  EXPECT_EQ(values_of(*read("P1\n# ink\n3 1\n10 1")), (Values{0, 255, 0}));
+  EXPECT_EQ(values_of(*read("P4 2 2\n\x80\x40")), (Values{0, 255, 255, 0}));
+  EXPECT_EQ(values_of(*read("P2 2 1 1000\r\n7 # dark\r\n1000\r\n")), (Values{7, 1000}));
+  EXPECT_EQ(values_of(*read("P3 1 1 9 1 2 3")), (Values{1, 2, 3}));
+  EXPECT_EQ(values_of(*read("P5 2 1 255\n\n ")), (Values{10, 32}));
+  EXPECT_EQ(values_of(*read("P5\r\n2 1\r\n255\r\n\1\2")), (Values{1, 2}));
+  EXPECT_EQ(values_of(*read("P6 1 1 4095\n\1\2\3\4\5\6")), (Values{258, 772, 1286}));
+  EXPECT_EQ(values_of(*read("Pf 1 2 2.5\n\x3f\x80\0\0\x40\0\0\0"s)), (Values{2, 1}));
+  EXPECT_THAT([&] { read("P2 2 1 9 1 10"); }, throws("from 0 to 9"));
+  EXPECT_THAT([&] { read("P5 30000 30000 255 12"); }, throws("cut short"));
+  EXPECT_TRUE(Source({folder.write("cost.csv", "P1\n1\n1\n1\n")}).is_series());
+}
+
+TEST_F(Images, WebpAndJpegAreTurnedUpright) {
+  EXPECT_EQ(read(webp())->layout(), (Layout{SampleType::u8, 1, 2, 3}));
+  EXPECT_EQ(values_of(*read(webp())), (Values{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(read(jpeg(8, 128))->layout(), (Layout{SampleType::u8, 1, 2}));
+  EXPECT_EQ(values_of(*read(jpeg(12, 3000))), (Values{3000, 3000}));
+}
+
+TEST_F(Images, AJpegMayBePaddedButNotHaveDataLeftOver) {
+  const auto ending_in = [](char filler) {
+    std::string file = jpeg(8, 100);
+    return file.insert(file.size() - 2, 40, filler);
+  };
+  EXPECT_EQ(values_of(*read(ending_in(0))), (Values{100, 100}));
+  EXPECT_THAT([&] { read(ending_in('x')); }, throws("the JPEG is damaged"));
+}
+
 TEST_F(Images, BmpWithPalettesRunsAndEitherDirection) {
   const std::string greys = little_endian({0x0a0a0a, 0x141414});
   const SharedImage plain = read(bmp(2, 2, 8, 0, greys, "\0\1\0\0\1\1\0\0"s));
@@ -110,6 +211,18 @@ TEST_F(Images, Orientations) {
   EXPECT_EQ(turned(3), (Values{6, 5, 4, 3, 2, 1}));
   EXPECT_EQ(turned(6), (Values{4, 1, 5, 2, 6, 3}));
   EXPECT_EQ(turned(8), (Values{3, 6, 2, 5, 1, 4}));
+
+  const std::string path = folder.write("a.pgm", "P2 3 2 9 1 2 3 4 5 6");
+  const auto loaded = [&](const SourceOptions& options) {
+    return values_of(*Source({path}, options).load()->stored);
+  };
+  EXPECT_EQ(loaded({.flip_x = true}), (Values{3, 2, 1, 6, 5, 4}));
+  EXPECT_EQ(loaded({.flip_y = true}), (Values{4, 5, 6, 1, 2, 3}));
+  EXPECT_EQ(loaded({.transpose = true}), (Values{1, 4, 2, 5, 3, 6}));
+  EXPECT_EQ(loaded({.transpose = true, .flip_x = true}), (Values{4, 1, 5, 2, 6, 3}));
+  EXPECT_EQ(loaded({.transpose = true, .flip_y = true}), (Values{3, 6, 2, 5, 1, 4}));
+  EXPECT_EQ(loaded({.transpose = true, .flip_x = true, .flip_y = true}),
+            (Values{6, 3, 5, 2, 4, 1}));
 }
 
 TEST_F(Images, BadFilesAreRefusedByNameAndCause) {
@@ -128,15 +241,19 @@ TEST_F(Images, BadFilesAreRefusedByNameAndCause) {
 TEST_F(Images, EveryTruncationIsRefusedAndNoDamageCrashes) {
   const SharedImage noise = sample("sample:noise:9x7")->stored;
   std::vector<std::string> files{
-      bmp(3, 2, 8, 1, little_endian({0, 9}), "\3\1\0\0\0\3\0\1\0\0\0\1"s)};
+      bmp(3, 2, 8, 1, little_endian({0, 9}), "\3\1\0\0\0\3\0\1\0\0\0\1"s),
+      "P5 2 2 4095 12345678",
+      "Pf 1 2 -1 12345678",
+      "P4 9 2 1234",
+      webp(),
+      jpeg(8, 128)};
   for (const char* name : {"a.png", "a.tif", "a.npy"}) {
     save(folder / name, noise);
     files.push_back(folder.read(name));
   }
   std::mt19937 random(1);
   for (const std::string& whole : files) {
-    // A TIFF's last word only says that no page follows.
-    for (std::size_t length = 0; length + 4 < whole.size(); ++length)
+    for (std::size_t length = 0; length < whole.size(); ++length)
       EXPECT_ANY_THROW(read(whole.substr(0, length))) << length;
     int refused = 0;
     for (int trial = 0; trial < 300; ++trial) {
@@ -150,20 +267,6 @@ TEST_F(Images, EveryTruncationIsRefusedAndNoDamageCrashes) {
     }
     EXPECT_GT(refused, 0);
   }
-}
-
-TEST_F(Images, AFolderIsAStackInNaturalOrder) {
-  std::filesystem::create_directory(folder / "scan");
-  for (const char* name : {"s10.png", "S2.PNG", "s1.npy", ".hidden.png"})
-    save(folder / "scan/" + name, image_of(SampleType::u8, 1, {1}));
-  folder.write("scan/notes.txt", "left eye");
-  const Source stack({folder / "scan"});
-  ASSERT_EQ(stack.slice_count(), 3);
-  EXPECT_EQ(stack.load(1)->name, "S2.PNG");
-  EXPECT_EQ(stack.load(2)->name, "s10.png");
-
-  save(folder / "pages.tif", image_of(SampleType::u16, 1, {7}), 4);
-  EXPECT_EQ(Source({folder / "pages.tif"}).slice_count(), 4);
 }
 
 TEST(Samples, AreAsDescribed) {
@@ -201,7 +304,6 @@ TEST(PublicFiles, ReadAsExpected) {
     double corner_mean = 0;
     std::istringstream(line) >> name >> size.width >> size.height >> pages >> type >> colour >>
         mean >> corner_mean;
-    if (name.starts_with("webp/") || name.starts_with("pnm/")) continue;
     SCOPED_TRACE(name);
     const Source source({files / name});
     const SharedInput input = source.load();
@@ -220,7 +322,7 @@ TEST(PublicFiles, ReadAsExpected) {
                 tolerance);
     ++checked;
   }
-  EXPECT_GT(checked, 90);
+  EXPECT_GE(checked, 112);
 }
 
 }  // namespace

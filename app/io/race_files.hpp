@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/measure/results.hpp"
+
+// Races as they are kept. docs/measuring.md describes the formats.
+namespace ks {
+
+// In race_json.cpp.
+std::string races_json(const Races& races);
+// Throws a phrase that can follow "cannot open NAME: ".
+Races parse_races(std::string_view json);
+
+// In race_text.cpp.
+struct ReportOptions {
+  std::string baseline;
+  bool with_facts = false;
+  bool as_markdown = false;
+};
+
+struct Table;
+std::string table_text(const Table& table, bool as_markdown);
+std::string races_report(const Races& races, const ReportOptions& options);
+std::string races_csv(const Races& races);
+
+// In recordings.cpp. A name is a file's, or recording:FILTER for the race that ships with us.
+Races load_races(const std::string& name);
+// Removes the saved race from a list of inputs, if there is one. Throws UsageError for two.
+std::string take_races_name(std::vector<std::string>& inputs);
+
+}  // namespace ks

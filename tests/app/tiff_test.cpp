@@ -1,0 +1,126 @@
+// Kinds of TIFF, built byte by byte.
+#include <map>
+
+#include "app/io/source.hpp"
+#include "app/io/tiff_file.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/process.hpp"
+
+namespace ks::test {
+namespace {
+
+using namespace std::string_literals;
+
+struct Page {
+  u16 width = 1;
+  u16 bits = 8;
+  std::string samples;
+  std::map<u16, std::vector<u16>> tags;
+  std::string description;
+};
+
+template <class... Numbers>
+std::string bytes_of(Numbers... numbers) {
+  return (std::string(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
+}
+
+// Each page is one row, uncompressed: its directory, its tags' values, then its samples.
+std::string tiff(const std::vector<Page>& pages) {
+  std::string file = "II*\0"s + bytes_of(u32{8});
+  for (const Page& page : pages) {
+    auto tags = page.tags;
+    tags.insert({{TIFFTAG_IMAGEWIDTH, {page.width}},
+                 {TIFFTAG_IMAGELENGTH, {1}},
+                 {TIFFTAG_BITSPERSAMPLE, {page.bits}},
+                 {TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_MINISBLACK}},
+                 {TIFFTAG_STRIPOFFSETS, {0}},
+                 {TIFFTAG_STRIPBYTECOUNTS, {static_cast<u16>(page.samples.size())}}});
+    std::map<u16, std::string> values{{TIFFTAG_IMAGEDESCRIPTION, page.description + "\nend\0"s}};
+    for (const auto& [tag, numbers] : tags) {
+      for (const u16 number : numbers) values[tag] += bytes_of(number);
+    }
+    const std::size_t after_directory = file.size() + 2 + 12 * values.size() + 4;
+    std::size_t start = after_directory;
+    for (const auto& [tag, value] : values) start += value.size() > 4 ? value.size() : 0;
+    values[TIFFTAG_STRIPOFFSETS] = bytes_of(static_cast<u16>(start));
+
+    std::string long_values;
+    file += bytes_of(static_cast<u16>(values.size()));
+    for (const auto& [tag, value] : values) {
+      const bool is_text = tag == TIFFTAG_IMAGEDESCRIPTION;
+      file += bytes_of(tag, static_cast<u16>(is_text ? TIFF_ASCII : TIFF_SHORT),
+                       static_cast<u32>(value.size() / (is_text ? 1 : 2)));
+      file += value.size() > 4 ? bytes_of(static_cast<u32>(after_directory + long_values.size()))
+                               : (value + "\0\0"s).substr(0, 4);
+      if (value.size() > 4) long_values += value;
+    }
+    const std::size_t next = &page == &pages.back() ? 0 : start + page.samples.size();
+    file += bytes_of(static_cast<u32>(next)) + long_values + page.samples;
+  }
+  return file;
+}
+
+class Tiff : public testing::Test {
+ protected:
+  Source open(const std::string& bytes) { return Source({folder.write("a.tif", bytes)}); }
+  Values read(const Page& page) { return values_of(*open(tiff({page})).load()->stored); }
+  Scratch folder;
+};
+
+TEST_F(Tiff, SamplesOfAnyDepth) {
+  EXPECT_EQ(read({4, 2, "\x1b"}), (Values{0, 85, 170, 255}));
+  EXPECT_EQ(read({2, 12, "\xff\xf0\x01"}), (Values{4095, 1}));
+  EXPECT_EQ(read({1, 24, "\1\2\3"}), Values{0x030201});
+  EXPECT_EQ(read({1, 16, "\xfe\xff", {{TIFFTAG_SAMPLEFORMAT, {SAMPLEFORMAT_INT}}}}), Values{-2});
+  EXPECT_EQ(read({1, 16, "\1\0"s, {{TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_MINISWHITE}}}}),
+            Values{65534});
+  const Page doubles{1, 64, bytes_of(0.1), {{TIFFTAG_SAMPLEFORMAT, {SAMPLEFORMAT_IEEEFP}}}};
+  EXPECT_EQ(read(doubles), Values{0.1F});
+  EXPECT_THAT(open(tiff({doubles})).load()->note, testing::HasSubstr("rounded"));
+}
+
+TEST_F(Tiff, PalettesAndInks) {
+  EXPECT_EQ(read({2,
+                  1,
+                  "\x80",
+                  {{TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_PALETTE}},
+                   {TIFFTAG_COLORMAP, {0x1ff, 0x200, 0x300, 0x400, 0x500, 0x600}}}}),
+            (Values{2, 4, 6, 1, 3, 5}));
+  EXPECT_EQ(
+      read({1,
+            16,
+            bytes_of(u16{0}, u16{65535}, u16{535}, u16{0}),
+            {{TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_SEPARATED}}, {TIFFTAG_SAMPLESPERPIXEL, {4}}}}),
+      (Values{65535, 0, 65000}));
+}
+
+TEST_F(Tiff, PagesOfAnotherSizeOpenButAreNoStack) {
+  const Page thumbnail{1, 8, "\7", {{TIFFTAG_SUBFILETYPE, {FILETYPE_REDUCEDIMAGE}}}};
+  const Source source = open(tiff({{2, 8, "\1\2"}, thumbnail, {2, 8, "\3\4"}, {1, 8, "\5"}}));
+  ASSERT_EQ(source.slice_count(), 3);
+  const Layout first = source.load()->grey->layout();
+  EXPECT_EQ(values_of(*source.load(2)->stored), Values{5});
+  EXPECT_EQ(values_of(*source.load_matching(1, first)->stored), (Values{3, 4}));
+  EXPECT_THAT([&] { static_cast<void>(source.load_matching(2, first)); },
+              throws<Refusal>("a.tif, page 3 is 1×1 u8, but the stack began with 2×1 u8"));
+}
+
+TEST_F(Tiff, AnImageJStackBehindOneDirectory) {
+  const std::string file = tiff({{2, 8, "\1\2", {}, "ImageJ=1.54\nimages=3"}}) + "\3\4\5\6";
+  EXPECT_EQ(values_of(*open(file).load(2)->stored), (Values{5, 6}));
+  EXPECT_THAT([&] { open(file.substr(0, file.size() - 1)); },
+              throws("a.tif: the file is cut short"));
+}
+
+TEST_F(Tiff, ACutNeverJustLosesPages) {
+  const std::string file = tiff({{2, 8, "\1\2"}, {2, 8, "\3\4"}, {2, 8, "\5\6"}});
+  const auto load_last = [&](std::size_t length) {
+    const Source source = open(file.substr(0, length));
+    return source.load(source.slice_count() - 1);
+  };
+  for (std::size_t length = 0; length < file.size(); ++length)
+    EXPECT_THAT([&] { load_last(length); }, throws("a.tif")) << length;
+}
+
+}  // namespace
+}  // namespace ks::test
