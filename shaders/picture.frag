@@ -4,7 +4,7 @@
 uniform sampler2D image;
 uniform sampler2D colour_map;
 uniform vec2 origin;  // of the image, in target pixels
-uniform float zoom;
+uniform vec2 zoom;
 uniform vec2 range;   // black and white, as the sampler returns them
 uniform bool is_rgb;
 uniform bool is_mapped;
@@ -14,12 +14,14 @@ out vec4 colour;
 const vec3 not_a_number = vec3(0.62, 0.24, 0.52);
 
 vec3 sampled(vec2 place, vec2 size) {
-  if (zoom == 1.0 || zoom >= 2.0) return texelFetch(image, ivec2(place), 0).rgb;
-  if (zoom > 0.5) return texture(image, place / size).rgb;
+  float least = min(zoom.x, zoom.y);
+  if (zoom == vec2(1.0) || least >= 2.0) return texelFetch(image, ivec2(place), 0).rgb;
+  if (least > 0.5) return texture(image, place / size).rgb;
   // Four bilinear taps average up to 16 samples, or fine detail would shimmer.
-  vec2 tap = vec2(0.25, -0.25) / zoom;
-  return 0.25 * (texture(image, (place + tap.xx) / size).rgb + texture(image, (place + tap.xy) / size).rgb +
-                 texture(image, (place + tap.yx) / size).rgb + texture(image, (place + tap.yy) / size).rgb);
+  vec2 down = 0.25 / zoom;
+  vec2 up = vec2(down.x, -down.y);
+  return 0.25 * (texture(image, (place + down) / size).rgb + texture(image, (place - down) / size).rgb +
+                 texture(image, (place + up) / size).rgb + texture(image, (place - up) / size).rgb);
 }
 
 void main() {

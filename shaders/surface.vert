@@ -5,7 +5,7 @@
 
 uniform isampler2D rows;
 uniform vec2 origin;
-uniform float zoom;
+uniform vec2 zoom;
 uniform vec2 target_size;
 uniform float thickness;
 uniform float outline;  // how far the line is grown on every side

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "ui/panels/difference.hpp"
 #include "ui/panels/menu.hpp"
 #include "ui/widgets.hpp"
 
@@ -23,7 +25,8 @@ void pane(const char* name, const Box& box, Draw draw, ImGuiWindowFlags flags = 
 Box cut_off(const char* name, Box& area, Edge edge, float& length) {
   const auto axis = edge == Edge::bottom ? &ImVec2::y : &ImVec2::x;
   const float gap = scaled(4);
-  const float taken = std::round(std::min(scaled(length), area.size().*axis * 0.45F));
+  const float taken = std::round(
+      std::min(scaled(length), area.size().*axis * (edge == Edge::bottom ? 0.6F : 0.45F)));
   Box piece = area;
   Box handle = area;
   if (edge == Edge::left) {
@@ -59,6 +62,7 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   Edits edits;
   const Frame frame{scene, pictures_, view_, edits};
   forget_what_no_longer_applies(scene);
+  turn_to_what_is_new(scene);
   pictures_.update(scene);
 
   toolkit_.begin_frame(scale);
@@ -68,13 +72,17 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   ImGui::Begin("kernelscope", nullptr,
                fixed | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_NoBringToFrontOnFocus);
-  draw_menu(frame, browser_);
+  draw_menu(frame, dialogs_);
+  jump_to_difference(frame);
   const float bar = ImGui::GetFrameHeight();
   lay_out(frame, {{0, bar}, {screen.x, screen.y - bar}});
   ImGui::SetCursorScreenPos(
       {ImGui::GetStyle().WindowPadding.x, screen.y - bar + ImGui::GetStyle().FramePadding.y});
   draw_status(frame);
-  browser_.draw(edits);
+  dialogs_.browser.draw(scene, edits);
+  dialogs_.exporting.draw(frame);
+  dialogs_.spacing.draw(frame);
+  dialogs_.raw.draw(frame, pictures_.bridge());
   ImGui::End();
   draw_notice(frame, view_.canvas);
   return edits;
@@ -99,6 +107,26 @@ void Interface::forget_what_no_longer_applies(const Scene& scene) {
   filter_name_ = scene.filter->name;
 }
 
+void Interface::turn_to_what_is_new(const Scene& scene) {
+  const bool has_height_map = scene.slice_count > 1 && scene.finds_surface();
+  if (!std::exchange(had_height_map_, has_height_map) && has_height_map && view_.tab == Tab::cursor)
+    view_.tab = Tab::height_map;
+
+  const Figures with_recording =
+      scene.race.races.empty() && !scene.measuring ? Figures::recorded : Figures::both;
+  const bool starts_measuring =
+      !std::exchange(was_measuring_, scene.measuring.has_value()) && scene.measuring;
+  if (!scene.recording) {
+    view_.figures = Figures::live;
+  } else if (std::exchange(recording_, scene.recording).lock() != scene.recording) {
+    const bool is_sweep = !scene.recording->races.front().axis.empty();
+    view_.figures = is_sweep ? Figures::recorded : with_recording;
+    if (view_.tab == Tab::cursor || is_sweep) view_.tab = is_sweep ? Tab::sweep : Tab::results;
+  } else if (starts_measuring && view_.figures == Figures::recorded) {
+    view_.figures = Figures::both;
+  }
+}
+
 void Interface::lay_out(const Frame& frame, Box area) {
   if (view_.shows_controls) {
     pane("controls", cut_off("controls gap", area, Edge::left, controls_width_),
@@ -108,36 +136,60 @@ void Interface::lay_out(const Frame& frame, Box area) {
     Box column = cut_off("race gap", area, Edge::right, race_width_);
     if (view_.shows_plots) {
       pane(
-          "timeline", cut_off("timeline gap", column, Edge::bottom, plots_height_),
+          "timeline", cut_off("timeline gap", column, Edge::bottom, timeline_height_),
           [&] { draw_timeline(frame); }, fixed);
     }
     pane("race", column, [&] { draw_race(frame); });
   }
-  if (view_.shows_plots && !frame.scene.input->is_series()) {
-    pane("inspector", cut_off("inspector gap", area, Edge::bottom, plots_height_),
-         [&] { draw_inspector(frame); });
+  if (view_.shows_plots) {
+    // The plots of series are in the centre, so their first tab is no more than the strip.
+    float strip_height = 44;
+    float& height = view_.tab != Tab::cursor         ? tables_height_
+                    : frame.scene.input->is_series() ? strip_height
+                                                     : plots_height_;
+    pane("tabs", cut_off("tabs gap", area, Edge::bottom, height), [&] { draw_tab(frame); });
   }
   pane("centre", area, [&] { draw_centre(frame, area); }, fixed);
 }
 
 void Interface::draw_centre(const Frame& frame, const Box& area) {
-  const float margin = scaled(6);
-  ImGui::SetCursorScreenPos(area.min + ImVec2{ImGui::GetStyle().WindowPadding.x, margin});
+  ImGui::SetCursorScreenPos(area.min + ImVec2{ImGui::GetStyle().WindowPadding.x, scaled(6)});
   draw_toolbar(frame);
-  view_.canvas = {area.min + ImVec2{0, ImGui::GetFrameHeight() + 2 * margin}, area.max};
-  if (frame.scene.input->is_series()) {
-    draw_run_summary(frame, ImGui::GetCursorScreenPos(), {0, 0});
-    ImGui::Dummy({0, scaled(52)});
-    convolution_.draw(frame);
+  view_.canvas = {{area.min.x, ImGui::GetCursorScreenPos().y}, area.max};
+  if (!frame.scene.input->is_series()) {
+    ImGui::PushClipRect(view_.canvas.min, view_.canvas.max, false);
+    canvas_.draw(frame);
+    ImGui::PopClipRect();
     return;
   }
-  ImGui::PushClipRect(view_.canvas.min, view_.canvas.max, false);
-  canvas_.draw(frame);
-  ImGui::PopClipRect();
+  draw_run_summary(frame, ImGui::GetCursorScreenPos(), {0, 0});
+  const bool has_long_verdict =
+      frame.scene.verdict && frame.scene.verdict->outcome != Outcome::matches;
+  ImGui::Dummy({0, scaled(has_long_verdict ? 68 : 52)});
+  if (const Difference* difference = frame.scene.difference()) {
+    draw_series_difference(frame, *difference);
+  } else if (frame.scene.view != "difference") {
+    convolution_.draw(frame);
+  }
 }
 
-void Interface::draw_inspector(const Frame& frame) {
+void Interface::draw_tab(const Frame& frame) {
+  ImGui::SetCursorPosY(scaled(6));
+  draw_tab_strip(frame);
+  switch (view_.tab) {
+  case Tab::cursor: draw_at_cursor(frame); break;
+  case Tab::height_map: draw_height_map(frame); break;
+  case Tab::results: draw_results(frame); break;
+  case Tab::end_to_end: draw_end_to_end(frame); break;
+  case Tab::blocks: draw_blocks(frame); break;
+  case Tab::sweep: draw_sweep(frame); break;
+  case Tab::kernels: draw_kernels(frame); break;
+  }
+}
+
+void Interface::draw_at_cursor(const Frame& frame) {
   const Scene& scene = frame.scene;
+  if (scene.input->is_series()) return;
   if (scene.filter->convolution_at) {
     convolution_.draw(frame);
   } else if (scene.task && scene.task->kind == OutputKind::matches) {

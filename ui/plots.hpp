@@ -16,6 +16,10 @@ struct Polyline {
 // that no peak is lost. What is not finite becomes NaN, which ImPlot leaves as a gap.
 Polyline thinned(std::span<const double> values, int first, int end, int buckets);
 
+// A log axis of microseconds that reaches `margin` times beyond them, in steps of 1, 3, 10 …, or of
+// whole powers of ten where those would crowd.
+void set_up_time_axis(std::span<const double> times, double margin);
+
 // Costs about the same to draw at any length.
 void plot_series(const char* id, std::span<const double> values, ImU32 ink, int first_index = 0);
 void plot_vertical_line(const char* id, double x, ImU32 ink);

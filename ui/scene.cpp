@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "gpu/filters/filters.hpp"
+
 namespace ks {
+
+Block Scene::block_of(const Variant& any) const {
+  const auto chosen = blocks.find(&any);
+  return chosen == blocks.end() ? any.blocks.preferred : chosen->second;
+}
 
 const ExtraView* Scene::extra_view() const {
   const auto& views = filter->extra_views;
@@ -12,10 +19,45 @@ const ExtraView* Scene::extra_view() const {
   return found == views.end() ? nullptr : &*found;
 }
 
+const Difference* Scene::difference() const {
+  const bool applies = view == "difference" && result && contrast.request == result->request() &&
+                       contrast.against.variant == against;
+  return applies ? contrast.difference.get() : nullptr;
+}
+
+const Measured& Scene::measured(Measurement kind) const {
+  return kind == Measurement::race ? race : kind == Measurement::sweep ? sweep : block_race;
+}
+
+bool Scene::is_current(Measurement kind) const {
+  const Measured& it = measured(kind);
+  if (it.races.empty() || !task || it.task->input != input || it.cache != plan.cache) return false;
+  const Race& first = it.races.front();
+  const auto is_unchanged = [&](const Param& param) {
+    // As text, since a threshold may be NaN.
+    return param.key == first.axis ||
+           value_text(it.task->settings.at(param.key)) == value_text(task->settings.at(param.key));
+  };
+  const auto is_as_chosen = [&](const RaceRow& row) {
+    if (&it == &block_race) return row.variant == variant->name;
+    return !row.block || row.block == block_of(filter->variant(row.variant));
+  };
+  return std::ranges::all_of(filter->params, is_unchanged) &&
+         std::ranges::all_of(first.rows, is_as_chosen);
+}
+
 std::vector<std::string> view_names(const Filter& filter) {
   std::vector<std::string> names{"input", "output", "split"};
   for (const ExtraView& view : filter.extra_views) names.push_back(view.name);
+  names.emplace_back("difference");
   return names;
+}
+
+const Filter* companion_of(const Filter& filter) {
+  for (const Filter& other : all_filters()) {
+    if (&other != &filter && other.prepare_stack && filter.prepare_stack) return &other;
+  }
+  return nullptr;
 }
 
 }  // namespace ks

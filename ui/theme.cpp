@@ -37,6 +37,8 @@ void set_colours(ImGuiStyle& style) {
   paint(colour::accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
   paint(colour::text, {ImGuiCol_Text});
   paint(colour::quiet, {ImGuiCol_TextDisabled});
+  paint(colour::field, {ImGuiCol_TableBorderLight, ImGuiCol_TableBorderStrong});
+  paint(IM_COL32(255, 255, 255, 6), {ImGuiCol_TableRowBgAlt});
   paint(IM_COL32(0, 0, 0, 140), {ImGuiCol_ModalWindowDimBg});
 }
 

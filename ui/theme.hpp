@@ -20,7 +20,12 @@ constexpr ImU32 accent = IM_COL32(86, 180, 233, 255);
 constexpr ImU32 chosen = IM_COL32(40, 92, 126, 255);
 constexpr ImU32 overlay = IM_COL32(255, 176, 0, 255);
 constexpr ImU32 good = IM_COL32(64, 205, 160, 255);
+constexpr ImU32 recorded = IM_COL32(214, 150, 205, 255);
 constexpr ImU32 bad = IM_COL32(255, 122, 82, 255);
+
+constexpr ImU32 faded(ImU32 ink, ImU32 alpha) {
+  return (ink & ~IM_COL32_A_MASK) | alpha << IM_COL32_A_SHIFT;
+}
 
 }  // namespace colour
 

@@ -5,14 +5,14 @@
 namespace ks {
 
 void Camera::fit(ImVec2 image, ImVec2 canvas) {
-  zoom = std::min(canvas.x / image.x, canvas.y / image.y);
-  origin = (canvas - image * zoom) / 2;
+  zoom = std::min(canvas.x / image.x, canvas.y / (image.y * aspect));
+  origin = (canvas - image * pixel_size()) / 2;
 }
 
 void Camera::zoom_about(ImVec2 point, float new_zoom) {
   const ImVec2 place = to_image(point);
   zoom = std::clamp(new_zoom, 0.01F, 256.0F);
-  origin = point - place * zoom;
+  origin = point - place * pixel_size();
   fits = false;
 }
 

@@ -2,7 +2,9 @@
 
 #include <imgui.h>
 
+#include <array>
 #include <optional>
+#include <string>
 
 #include "gpu/core/histogram.hpp"
 
@@ -24,16 +26,29 @@ struct Box {
 
 // Where the image lies in the canvas.
 struct Camera {
-  float zoom = 1;
+  float zoom = 1;    // screen pixels per column
+  float aspect = 1;  // a pixel's height over its width
   ImVec2 origin;     // of the image, from the canvas's top left corner
   bool fits = true;  // keeps fitting as the canvas or the image changes size
 
-  [[nodiscard]] ImVec2 to_canvas(ImVec2 place) const { return origin + place * zoom; }
-  [[nodiscard]] ImVec2 to_image(ImVec2 point) const { return (point - origin) / zoom; }
+  [[nodiscard]] ImVec2 pixel_size() const { return {zoom, zoom * aspect}; }
+  [[nodiscard]] float shorter_side() const { return aspect < 1 ? zoom * aspect : zoom; }
+  [[nodiscard]] ImVec2 to_canvas(ImVec2 place) const { return origin + place * pixel_size(); }
+  [[nodiscard]] ImVec2 to_image(ImVec2 point) const { return (point - origin) / pixel_size(); }
   void fit(ImVec2 image, ImVec2 canvas);
   // What lies under `point` stays there.
   void zoom_about(ImVec2 point, float new_zoom);
 };
+
+// What the pane under the image shows.
+enum class Tab : u8 { cursor, height_map, results, end_to_end, blocks, sweep, kernels };
+constexpr std::array tab_names{"cursor", "height-map", "results", "end-to-end",
+                               "blocks", "sweep",      "kernels"};
+
+// Whose times are on display, while a recording is open.
+enum class Figures : u8 { live, recorded, both };
+
+enum class Direction : u8 { forwards, backwards };
 
 // How things are looked at. None of it changes what is computed.
 struct ViewState {
@@ -44,11 +59,20 @@ struct ViewState {
   // The pixel that the panels describe: the last one under the pointer, or the pinned one.
   std::optional<Pixel> focus;
   bool is_pinned = false;
+  std::optional<Direction> wanted_jump;  // to the next difference, once they are known
 
   // Empty means the natural range.
   std::optional<Range> input_range;
   std::optional<Range> output_range;
   int colour_map = 0;
+  bool has_true_aspect = true;
+
+  Tab tab = Tab::cursor;
+  Figures figures = Figures::live;
+  bool has_log_bars = true;
+  std::string baseline;
+  std::string axis;
+  std::string axis_values;  // empty for the usual ones
 
   bool shows_controls = true;
   bool shows_race = true;
@@ -57,6 +81,8 @@ struct ViewState {
   // Where these were last drawn.
   Box canvas;
   Box histogram;
+  Box height_map;
+  Box block_map;
 };
 
 }  // namespace ks

@@ -20,11 +20,14 @@ void paragraph(std::string_view words, ImU32 ink) {
   ImGui::PopTextWrapPos();
 }
 
-void text_at_right(std::string_view words, ImU32 ink) {
+void align_right(float width) {
   ImGui::SameLine();
-  const float room =
-      ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(std::string(words).c_str()).x;
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(room, 0.0F));
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
+                       std::max(ImGui::GetContentRegionAvail().x - width, 0.0F));
+}
+
+void text_at_right(std::string_view words, ImU32 ink) {
+  align_right(ImGui::CalcTextSize(std::string(words).c_str()).x);
   text(words, ink);
 }
 
@@ -60,6 +63,76 @@ bool toggle_button(const char* label, bool is_on, float width) {
   return clicked;
 }
 
+std::optional<int> switch_buttons(std::initializer_list<const char*> labels, int lit,
+                                  std::string_view help) {
+  std::optional<int> clicked;
+  for (int index = 0; const char* label : labels) {
+    if (index > 0) ImGui::SameLine(0, scaled(2));
+    if (toggle_button(label, index == lit)) clicked = index;
+    tooltip(help);
+    ++index;
+  }
+  return clicked;
+}
+
+bool begin_combo(const char* id, std::string_view chosen, float width) {
+  if (width != 0) ImGui::SetNextItemWidth(width);
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec4 room{corner.x, corner.y, corner.x + ImGui::CalcItemWidth() - ImGui::GetFrameHeight(),
+                    corner.y + ImGui::GetFrameHeight()};
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const bool is_open = ImGui::BeginCombo(id, nullptr, ImGuiComboFlags_HeightLargest);
+  draw.AddText(nullptr, 0, corner + ImGui::GetStyle().FramePadding,
+               ImGui::GetColorU32(colour::text), std::string(chosen).c_str(), nullptr, 0, &room);
+  return is_open;
+}
+
+bool selectable(std::string_view words, bool is_chosen, bool is_enabled) {
+  const std::string label(words);
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  ImGui::PushID(static_cast<int>(std::hash<std::string>{}(label)));
+  const bool clicked = ImGui::Selectable(
+      "", is_chosen,
+      ImGuiSelectableFlags_SpanAllColumns | (is_enabled ? 0 : ImGuiSelectableFlags_Disabled));
+  ImGui::PopID();
+  ImGui::GetWindowDrawList()->AddText(corner, is_enabled ? colour::text : colour::absent,
+                                      label.c_str());
+  return clicked;
+}
+
+bool begin_dialog(const char* title, ImVec2 size) {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize(
+      {std::min(scaled(size.x), screen.x), std::min(scaled(size.y), screen.y * 0.85F)});
+  return ImGui::BeginPopupModal(title, nullptr,
+                                ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+}
+
+bool is_cancelled() {
+  return ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
+}
+
+void scale_bar(ImVec2 corner, double micrometres_per_pixel, bool is_upright) {
+  const double most = scaled(110) * micrometres_per_pixel;
+  const double power = std::pow(10, std::floor(std::log10(most)));
+  const double length = power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+  const auto pixels = static_cast<float>(std::round(length / micrometres_per_pixel));
+  const float thickness = scaled(3);
+  const ImVec2 start =
+      corner - (is_upright ? ImVec2{thickness, pixels} : ImVec2{pixels, thickness});
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.AddRectFilled(start - ImVec2{1, 1}, corner + ImVec2{1, 1}, colour::canvas);
+  draw.AddRectFilled(start, corner, colour::text);
+  const std::string words =
+      length >= 1000 ? std::format("{:g} mm", length / 1000) : std::format("{:g} µm", length);
+  if (is_upright) {
+    plate({corner.x, start.y - thickness}, {1, 1}, words);
+  } else {
+    plate({start.x - thickness, corner.y}, {1, 1}, words);
+  }
+}
+
 void plate(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink) {
   const ImVec2 padding{scaled(8), scaled(4)};
   const ImVec2 size = ImGui::CalcTextSize(words.c_str()) + padding * 2;
@@ -73,6 +146,17 @@ ImU32 colour_of(Outcome outcome) {
   return outcome == Outcome::matches   ? colour::good
          : outcome == Outcome::refused ? colour::quiet
                                        : colour::bad;
+}
+
+std::string depth_text(double row, const std::optional<Spacing>& spacing) {
+  return std::format("row {:.5g}{}", row,
+                     spacing ? std::format(", {:.5g} µm", row * spacing->row) : "");
+}
+
+std::string errors_line(const SurfaceErrors& errors, const std::optional<Spacing>& spacing) {
+  const double unit = spacing ? spacing->row : 1;
+  return std::format("mean error {:.2f}, 95% within {:.1f}, largest {:.1f} {}", unit * errors.mean,
+                     unit * errors.percentile_95, unit * errors.largest, spacing ? "µm" : "rows");
 }
 
 std::string percent_text(double fraction) {

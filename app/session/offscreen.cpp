@@ -29,9 +29,10 @@ void Offscreen::frame() {
 void Offscreen::settle(Progress& progress) {
   Session& session = workbench_.session();
   // Frames would only take the cores and the card from the work that is waited for.
-  for (frame(); !session.is_settled();
-       session.advance(!workbench_.interface().bridge().has_interop())) {
-    progress.report(scene().race_progress.value_or(scene().check_progress.value_or(0)));
+  for (frame(); !session.is_settled(); workbench_.advance()) {
+    progress.report(scene().measuring ? scene().measuring_progress
+                                      : scene().check_progress.value_or(0));
+    if (session.measurer().wants_display_times()) frame();
     std::this_thread::sleep_for(milliseconds(5));
     session.collect();
   }

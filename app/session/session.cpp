@@ -4,22 +4,36 @@
 #include <iostream>
 #include <utility>
 
+#include "app/io/race_files.hpp"
+#include "app/io/sample_axes.hpp"
 #include "gpu/filters/filters.hpp"
 
 namespace ks {
 
-Session::Session(const Choices& choices, SourceOptions source_options)
+Session::Session(const Choices& choices)
     : scene_{.machine = &choices.machine,
              .filter = choices.filter,
              .settings = choices.settings,
              .variant = &choices.variant(),
-             .block = choices.block_for(choices.variant())},
-      source_options_(std::move(source_options)),
-      live_(choices.machine) {
-  const SharedInput input = choices.source->load();
-  plan_task(*choices.filter, input,
-            choices.settings);  // a command line that cannot work is an error
-  show(choices.source, input);
+             .blocks = {{&choices.variant(), choices.block_for(choices.variant())}},
+             .against = &choices.filter->reference()},
+      background_(choices.machine.card ? find_card(choices.machine.card->index()) : Machine{}),
+      live_(choices.machine),
+      inputs_(scene_, {[this] { take_new_input(); }, std::bind_front(&Session::notify, this)}),
+      mapper_(scene_, background_, notify_of_failure()),
+      measurer_(scene_, {[this](const Reference& reference) { reference_ = reference; },
+                         [this](Block best) { apply(edit::ChooseBlock{best}); },
+                         std::bind_front(&Session::notify, this)}) {
+  Opened opened = open_at(choices.source, 0);
+  // A command line that cannot work is an error.
+  plan_task(*choices.filter, opened.input, choices.settings);
+  inputs_.show(std::move(opened));
+  if (choices.recording.empty()) return;
+  if (const std::string& filter = choices.recording.front().conditions.filter;
+      filter != scene_.filter->name)
+    throw UsageError(choices.recording_name + " is a race of " + filter + ", not of " +
+                     scene_.filter->name);
+  scene_.recording = std::make_shared<const Recording>(choices.recording_name, choices.recording);
 }
 
 void Session::notify(std::string text, bool is_error) {
@@ -31,55 +45,26 @@ Worker::OnFailure Session::notify_of_failure() {
   return [this](const std::string& message) { notify(message, true); };
 }
 
-void Session::apply(const edit::Open& open) {
-  SourceOptions options = source_options_;
-  if (!open.column.empty()) options.columns = {open.column};
-  loader_.submit(
-      [this, open, options, partner = lone_series_](Progress& progress,
-                                                    const Worker::Post& post) mutable {
-        auto source = std::make_shared<const Source>(open.inputs, options);
-        const bool is_lone = source->is_one_series();
-        if (is_lone) {
-          // It is a, and stands in for b too, until the next series is opened.
-          const edit::Open& first = partner ? *partner : open;
-          if (!first.column.empty() || !open.column.empty())
-            options.columns = {first.column, open.column};
-          source =
-              std::make_shared<const Source>(std::vector{first.inputs[0], open.inputs[0]}, options);
-        }
-        const SharedInput input = source->load();
-        progress.check();
-        post([=, this] {
-          scene_.notice.reset();
-          if (!input->is_series()) scene_.slice = 0;
-          lone_series_ = is_lone && !partner ? std::optional(open) : std::nullopt;
-          if (lone_series_)
-            notify("That series is both a and b until you open a second one.", false);
-          show(source, input);
-        });
-      },
-      notify_of_failure());
+void Session::apply(edit::Open open) {
+  try {
+    if (const std::string name = take_races_name(open.inputs); !name.empty()) open_recording(name);
+  } catch (const std::runtime_error& error) {
+    notify(error.what(), true);
+  }
+  if (!open.inputs.empty()) inputs_.apply(open);
 }
 
-void Session::apply(const edit::GoToSlice& go) {
-  const int slice = std::clamp(go.slice, 0, scene_.slice_count - 1);
-  if (std::exchange(scene_.slice, slice) == slice) return;
-  loader_.submit(
-      [this, slice, source = source_](Progress&, const Worker::Post& post) {
-        post([this, source, input = source->load(slice)] {
-          if (source == source_) show(source, input);
-        });
-      },
-      notify_of_failure());
+void Session::open_recording(const std::string& name) {
+  Races races = load_races(name);
+  apply(edit::ChooseFilter{&filter_named(races.front().conditions.filter)});
+  scene_.recording = std::make_shared<const Recording>(name, std::move(races));
 }
 
-void Session::show(std::shared_ptr<const Source> source, SharedInput input) {
-  if (!input->is_series()) last_image_ = {source, input};
-  source_ = std::move(source);
-  scene_.slice_count = source_->slice_count();
-  scene_.input = std::move(input);
+void Session::take_new_input() {
   scene_.result.reset();
   scene_.derived = {};
+  scene_.contrast = {};
+  scene_.companion = {};
   if (scene_.input->is_series() && !scene_.filter->takes_series)
     use_filter(filter_named("minconv"));
   replan();
@@ -89,11 +74,7 @@ void Session::apply(const edit::ChooseFilter& choice) {
   if (choice.filter == scene_.filter) return;
   use_filter(*choice.filter);
   if (scene_.input->is_series() && !scene_.filter->takes_series) {
-    if (!last_image_.first) {
-      last_image_.first = std::make_shared<const Source>(scene_.filter->example);
-      last_image_.second = last_image_.first->load();
-    }
-    show(last_image_.first, last_image_.second);
+    inputs_.return_to_image();
   } else {
     replan();
   }
@@ -104,12 +85,15 @@ void Session::use_filter(const Filter& filter) {
   scene_.settings = settings_of_others_.try_emplace(&filter, filter.params).first->second;
   scene_.filter = &filter;
   scene_.variant = &filter.fastest(scene_.variant->backend);
-  scene_.block = scene_.variant->blocks.preferred;
+  scene_.against = &filter.reference();
   if (std::ranges::count(view_names(filter), scene_.view) == 0) scene_.view = "output";
   scene_.result.reset();
   scene_.derived = {};
+  scene_.contrast = {};
+  scene_.companion = {};
   scene_.levels.reset();
-  scene_.race.reset();
+  scene_.race = scene_.block_race = scene_.sweep = {};
+  scene_.recording.reset();
   scene_.times.clear();
   levels_wanted_ = {};
 }
@@ -121,28 +105,63 @@ void Session::apply(const edit::SetValue& change) {
 }
 
 void Session::apply(const edit::ChooseVariant& choice) {
-  if (choice.variant == scene_.variant) return;
-  scene_.variant = choice.variant;
-  scene_.block = choice.variant->blocks.preferred;
-  restart();
+  if (std::exchange(scene_.variant, choice.variant) != choice.variant) restart();
 }
 
 void Session::apply(const edit::ChooseBlock& choice) {
-  scene_.block = choice.block;
+  if (choice.block == scene_.block()) return;
+  scene_.blocks[scene_.variant] = choice.block;
   restart();
 }
 
-void Session::apply(edit::ToggleRace /*toggle*/) {
-  if (race_state_ != RaceState::idle) {
-    restart();
+void Session::apply(const edit::Measure& what) {
+  if (scene_.measuring) {
+    measurer_.stop();
   } else if (scene_.task) {
-    race_state_ = RaceState::wanted;
+    scene_.is_playing = false;
+    measurer_.ask(what);
   }
 }
 
+ExportJob Session::export_job(const edit::Export& to) const {
+  return {inputs_.opened().source(),
+          scene_.filter,
+          scene_.settings,
+          scene_.variant,
+          scene_.block(),
+          to.output,
+          to.picture};
+}
+
+void Session::apply(const edit::Export& to) {
+  if (exporter_.is_busy()) {
+    notify("Another export is under way: wait for it, or stop it.", true);
+    return;
+  }
+  measurer_.stop();
+  exporter_.submit(
+      [this, job = export_job(to)](Progress& progress, const Worker::Post& post) mutable {
+        job.scores_truth = false;
+        std::string text = "saved " + std::filesystem::absolute(job.output).string();
+        for (const std::string& note : run_export(job, background_, progress).notes)
+          text += '\n' + note;
+        post([this, text] { notify(text, false); });
+      },
+      notify_of_failure());
+}
+
+void Session::apply(edit::StopExport /*stop*/) {
+  exporter_.cancel();
+  notify("The export was stopped.", false);
+}
+
 void Session::replan() {
+  measurer_.stop();
   checker_.cancel();
+  comparer_.cancel();
   referencing_.reset();
+  scene_.axes =
+      axes_for({scene_.filter, scene_.input, scene_.settings}, inputs_.opened().source()->inputs());
   try {
     scene_.task = plan_task(*scene_.filter, scene_.input, scene_.settings);
   } catch (const Refusal& refusal) {
@@ -154,8 +173,7 @@ void Session::replan() {
 
 void Session::restart() {
   if (scene_.task) scene_.problem = objection_to(scene_.request());
-  if (race_state_ == RaceState::running || !scene_.problem.empty()) runner_.cancel();
-  race_state_ = RaceState::idle;
+  if (!scene_.problem.empty()) runner_.cancel();
   submitted_ = {};
   if (!checker_.is_busy()) referencing_.reset();  // one that failed is tried again
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "app/commands/options.hpp"
+#include "app/io/export_job.hpp"
+#include "app/session/height_mapper.hpp"
 #include "app/session/live_runner.hpp"
-#include "app/session/worker.hpp"
+#include "app/session/measurer.hpp"
 
 namespace ks {
 
@@ -10,58 +12,79 @@ namespace ks {
 // kernel or a file, except for the first input.
 class Session {
  public:
+  // What the interface needs beyond the usual.
+  struct Needs {
+    bool host_copies = false;
+    bool height_map = false;
+  };
+
   // The choices must outlive it.
-  Session(const Choices& choices, SourceOptions source_options);
+  explicit Session(const Choices& choices);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] Measurer& measurer() { return measurer_; }
 
   // Once a frame: `collect` takes in finished work, and `advance` starts what is wanted next.
   void collect();
-  void advance(bool wants_host_copies);
-  // Stops all computing until the next `advance`.
+  void advance(Needs needs);
+  // Stops all computing but an export, until the next `advance`.
   void suspend();
 
   // After `advance`: nothing more will change but the live time.
   [[nodiscard]] bool is_settled() const;
   void wait_for_run(Clock::duration patience) { runner_.wait(patience); }
 
-  void apply(const edit::Open& open);
-  void apply(const edit::GoToSlice& go);
+  template <class Change>
+    requires requires(Inputs inputs, Change change) { inputs.apply(change); }
+  void apply(const Change& change) {
+    inputs_.apply(change);
+  }
+  void apply(edit::Open open);
   void apply(const edit::ChooseFilter& choice);
   void apply(const edit::SetValue& change);
   void apply(const edit::ChooseVariant& choice);
   void apply(const edit::ChooseBlock& choice);
   void apply(const edit::ChooseView& choice) { scene_.view = choice.name; }
+  void apply(const edit::ChooseAgainst& choice) { scene_.against = choice.variant; }
+  void apply(edit::ToggleCompanion) { scene_.shows_companion = !scene_.shows_companion; }
   void apply(edit::TogglePause) { scene_.is_paused = !scene_.is_paused; }
-  void apply(edit::ToggleRace);
+  void apply(const edit::ChangePlan& change) { scene_.plan = change.plan; }
+  void apply(const edit::Measure& what);
+  void apply(edit::CloseRecording) { scene_.recording.reset(); }
+  void apply(const edit::Export& to);
+  void apply(edit::StopExport);
   void apply(edit::DismissNotice) { scene_.notice.reset(); }
   // Also writes it to standard error.
   void notify(std::string text, bool is_error);
 
- private:
-  enum class RaceState : u8 { idle, wanted, running };
+  [[nodiscard]] ExportJob export_job(const edit::Export& to) const;
 
+ private:
   // In session.cpp: what the user changes.
-  void show(std::shared_ptr<const Source> source, SharedInput input);
+  void take_new_input();
+  void open_recording(const std::string& name);
   void use_filter(const Filter& filter);
   void replan();
   void restart();
 
-  // In session_work.cpp: what is computed as a consequence.
+  // In session_work.cpp: the result and its verdict.
+  void stop_all_but_measuring();
   void start_run(bool wants_host_copy);
   void accept(const Result& result);
   void start_check();
-  void start_race();
-  void start_helper();
   [[nodiscard]] bool has_reference() const { return reference_.task == scene_.task; }
   [[nodiscard]] bool needs_verdict() const;
   Worker::OnFailure notify_of_failure();
 
+  // In session_views.cpp: what is derived from those, when it is looked at.
+  void start_helper();
+  bool start_levels();  // these two say whether there was anything to start
+  bool start_companion();
+  void start_extra_view();
+  void start_contrast();
+
   Scene scene_;
-  SourceOptions source_options_;
-  std::shared_ptr<const Source> source_;
-  std::optional<edit::Open> lone_series_;                             // waits for its partner
-  std::pair<std::shared_ptr<const Source>, SharedInput> last_image_;  // for when series give way
+  Machine background_;  // the same card with another stream, to keep out of the live time
   std::map<const Filter*, Settings> settings_of_others_;
 
   Request submitted_;
@@ -71,14 +94,19 @@ class Session {
   SharedImage checked_;
   std::pair<SharedInput, Settings> levels_wanted_;
   Derived derived_wanted_;
-  RaceState race_state_ = RaceState::idle;
+  std::pair<SharedInput, const Filter*> companion_wanted_;
+  std::tuple<Request, Request, SharedImage> contrast_wanted_;
 
   LiveRunner live_;
   // Last, so that they stop before what their jobs use goes.
-  Worker loader_;
+  Inputs inputs_;
+  HeightMapper mapper_;
+  Measurer measurer_;
   Worker runner_;
   Worker checker_;
   Worker helper_;
+  Worker comparer_;
+  Worker exporter_;
 };
 
 }  // namespace ks

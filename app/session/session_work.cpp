@@ -1,5 +1,6 @@
 // The picture comes first, then its time, then the verdict. Replies may be about an older state, so
 // each checks that it still applies.
+#include <algorithm>
 #include <utility>
 
 #include "app/session/session.hpp"
@@ -8,41 +9,37 @@
 namespace ks {
 namespace {
 
-std::shared_ptr<const Levels> levels_of(const Filter& filter, const SharedInput& input,
-                                        const Settings& before_threshold, Progress& progress) {
-  const SampleType type = input->grey->type();
-  if (!filter.before_threshold)
-    return std::make_shared<const Levels>(input->histogram, natural_range(type, input->extent));
-  const Variant& variant = filter.fastest(Backend::cpu);
-  const Image values =
-      compute({}, {plan_task(filter, input, before_threshold), &variant, variant.blocks.preferred},
-              progress);
-  return std::make_shared<const Levels>(histogram_of(values),
-                                        natural_range(type, extent_of(values)), true);
+// A data race that hides in one run is still there.
+void add_run(std::optional<Verdict>& so_far, const Verdict& latest, bool has_changed) {
+  const bool changes = has_changed || (so_far && so_far->changes_between_runs);
+  if (!so_far || latest.outcome != Outcome::matches) so_far = latest;
+  if (changes && so_far->outcome == Outcome::differs) so_far->note_change();
 }
 
 }  // namespace
 
 void Session::collect() {
-  for (Worker* worker : {&loader_, &runner_, &checker_, &helper_}) worker->deliver();
-  if (race_state_ == RaceState::running && !runner_.is_busy()) race_state_ = RaceState::idle;
-
-  scene_.is_loading = loader_.progress().has_value();
+  inputs_.collect();
+  mapper_.collect();
+  measurer_.collect();
+  for (Worker* worker : {&runner_, &checker_, &helper_, &comparer_, &exporter_}) worker->deliver();
+  scene_.run_progress = runner_.progress();
   scene_.check_progress = checker_.progress();
-  scene_.run_progress = race_state_ == RaceState::running ? std::nullopt : runner_.progress();
-  scene_.race_progress.reset();
-  if (race_state_ != RaceState::idle) {
-    scene_.race_progress = race_state_ == RaceState::running ? runner_.progress().value_or(0) : 0;
-  }
+  scene_.export_progress = exporter_.progress();
 }
 
-void Session::advance(bool wants_host_copies) {
-  start_helper();
-  if (!scene_.task || race_state_ == RaceState::running) return;
-  if (race_state_ == RaceState::wanted && has_reference()) {
-    start_race();
+void Session::advance(Needs needs) {
+  if (scene_.measuring) {
+    stop_all_but_measuring();
+    const std::array others{&runner_, &checker_, &helper_, &comparer_, &exporter_};
+    if (std::ranges::none_of(others, &Worker::is_busy) && !mapper_.is_busy() && !inputs_.is_busy())
+      measurer_.advance(reference_);
     return;
   }
+  inputs_.play();
+  mapper_.advance(inputs_.opened(), needs.height_map);
+  start_helper();
+  if (!scene_.task) return;
   // A run that takes long is not repeated: it would keep a core or the card busy for nothing.
   constexpr double slow_microseconds = 250'000;
   const bool repeats = !scene_.is_paused && scene_.result_is_current() &&
@@ -51,24 +48,35 @@ void Session::advance(bool wants_host_copies) {
       (submitted_ != scene_.request() || (repeats && !runner_.is_busy()))) {
     // A pitfall's output may change from run to run, so it is followed where that is cheap.
     constexpr std::size_t cheap_bytes = 16'000'000;
-    start_run(wants_host_copies ||
+    start_run(needs.host_copies ||
               (scene_.variant->pitfall && scene_.task->output.bytes() < cheap_bytes));
   }
-  if (scene_.result_is_current() || race_state_ == RaceState::wanted) start_check();
+  if (!scene_.result_is_current()) return;
+  start_check();
+  start_contrast();
 }
 
 void Session::suspend() {
-  if (runner_.is_busy()) restart();
-  for (Worker* worker : {&runner_, &checker_}) worker->cancel();
+  measurer_.stop();
+  stop_all_but_measuring();
+}
+
+void Session::stop_all_but_measuring() {
+  if (runner_.is_busy()) submitted_ = {};
+  if (checker_.is_busy()) checked_.reset();
+  if (comparer_.is_busy()) contrast_wanted_ = {};
   referencing_.reset();
-  checked_.reset();
+  for (Worker* worker : {&runner_, &checker_, &comparer_}) worker->cancel();
+  mapper_.stop();
 }
 
 bool Session::is_settled() const {
-  if (loader_.is_busy() || race_state_ != RaceState::idle) return false;
-  // A view of a pitfall is made again and again, so one that is there already will do.
-  const bool is_refreshing = scene_.variant->pitfall && scene_.derived.image;
-  if (helper_.is_busy() && !is_refreshing) return false;
+  if (inputs_.is_busy() || mapper_.is_busy() || exporter_.is_busy() || scene_.measuring)
+    return false;
+  // The views of a pitfall are made again and again, so one that is there already will do.
+  const bool is_pitfall = scene_.variant->pitfall;
+  if (helper_.is_busy() && !(is_pitfall && scene_.derived.image)) return false;
+  if (comparer_.is_busy() && !(is_pitfall && scene_.difference() != nullptr)) return false;
   return !scene_.problem.empty() || (scene_.result_is_current() && scene_.verdict);
 }
 
@@ -106,13 +114,11 @@ bool Session::needs_verdict() const {
 
 void Session::start_check() {
   const auto on_failure = [this, task = scene_.task](const std::string& message) {
-    if (task != scene_.task) return;
-    scene_.verdict = Verdict{Outcome::refused, message};
-    race_state_ = RaceState::idle;
+    if (task == scene_.task) scene_.verdict = Verdict{Outcome::refused, message};
   };
   if (!has_reference()) {
     if (std::exchange(referencing_, scene_.task) == scene_.task) return;
-    if (scene_.result_is_current() && scene_.variant == &scene_.filter->reference()) {
+    if (scene_.variant == &scene_.filter->reference()) {
       reference_ = {scene_.task, scene_.result->output, scene_.result->microseconds};
       return;
     }
@@ -122,70 +128,18 @@ void Session::start_check() {
         },
         on_failure);
   } else if (needs_verdict() && !checker_.is_busy()) {
+    const SharedImage earlier = scene_.verdict ? checked_ : nullptr;
     checked_ = scene_.result->output;
     checker_.submit(
-        [this, expected = reference_.output, output = checked_, request = scene_.request()](
-            Progress&, const Worker::Post& post) {
-          post([this, request, verdict = compare(*request.task, *expected, *output)] {
-            if (!scene_.result || scene_.result->request() != request) return;
-            // A data race that hides in one run is still there.
-            if (!scene_.verdict || verdict.outcome != Outcome::matches) scene_.verdict = verdict;
+        [this, earlier, expected = reference_.output, output = checked_,
+         request = scene_.request()](Progress&, const Worker::Post& post) {
+          const bool has_changed = earlier && !are_identical(*earlier, *output);
+          post([this, request, has_changed, verdict = compare(*request.task, *expected, *output)] {
+            if (scene_.result && scene_.result->request() == request)
+              add_run(scene_.verdict, verdict, has_changed);
           });
         },
         on_failure);
-  }
-}
-
-void Session::start_race() {
-  race_state_ = RaceState::running;
-  if (!scene_.result_is_current()) submitted_ = {};
-  std::vector<Entry> entries = all_entries(*scene_.filter, *scene_.machine);
-  for (Entry& entry : entries) {
-    if (entry.variant == scene_.variant) entry.block = scene_.block;
-  }
-  runner_.submit(
-      [this, entries, machine = scene_.machine, reference = reference_](Progress& progress,
-                                                                        const Worker::Post& post) {
-        const auto publish = [&](const Race& race) {
-          post([this, race] {
-            if (race.task->filter == scene_.filter) scene_.race = race;
-          });
-        };
-        publish(run_race(*machine, reference, entries, {.on_round = publish}, progress));
-      },
-      notify_of_failure());
-}
-
-// The histogram, and then the extra view that is being looked at.
-void Session::start_helper() {
-  if (helper_.is_busy() || scene_.input->is_series()) return;
-  const Filter& filter = *scene_.filter;
-  const std::pair wanted{scene_.input, filter.before_threshold
-                                           ? filter.before_threshold(scene_.settings)
-                                           : Settings{}};
-  const ExtraView* view = scene_.extra_view();
-  if (std::exchange(levels_wanted_, wanted) != wanted) {
-    helper_.submit(
-        [this, &filter, wanted](Progress& progress, const Worker::Post& post) {
-          post([this, &filter, levels = levels_of(filter, wanted.first, wanted.second, progress)] {
-            if (&filter == scene_.filter) scene_.levels = levels;
-          });
-        },
-        notify_of_failure());
-  } else if (view != nullptr && scene_.result &&
-             (derived_wanted_.view != view || derived_wanted_.source != scene_.result->output)) {
-    derived_wanted_ = {view, scene_.result->output};
-    helper_.submit(
-        [this, derived = derived_wanted_, task = scene_.result->request().task](
-            Progress& progress, const Worker::Post& post) mutable {
-          derived.image = share(derived.view->derive(*task, *derived.source, progress));
-          derived.extent = extent_of(*derived.image);
-          post([this, derived, task] {
-            if (task->filter == scene_.filter && task->input == scene_.input)
-              scene_.derived = derived;
-          });
-        },
-        notify_of_failure());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "app/session/display_meter.hpp"
 #include "app/session/session.hpp"
 #include "ui/interface.hpp"
 
@@ -16,18 +17,25 @@ class Workbench {
   // Draws into the target, or the window if there is none.
   void frame(Size pixels, float scale, const RenderTarget* target);
   void apply(const Edit& edit);
+  // Starts the work that the scene and the way it is looked at call for. Each frame does so too.
+  void advance();
 
   [[nodiscard]] bool wants_to_quit() const { return wants_to_quit_; }
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] Interface& interface() { return interface_; }
 
  private:
+  void look_as_asked(const Options& options);
+  void time_display(Clock::time_point frame_start);
+  void copy(const std::string& text, const std::string& what);
+  void save_races(const edit::SaveRaces& what);
   void save_output();
   void save(std::string_view what, std::string_view extension, Writer write);
   void report_saved_files();
 
   Session session_;
   Interface interface_;
+  std::optional<DisplayMeter> meter_;
   bool wants_to_quit_ = false;
   int frames_until_screenshot_ = 0;
   std::vector<std::future<Path>> saving_;

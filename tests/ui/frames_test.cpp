@@ -1,10 +1,6 @@
-// Real frames of the whole interface, drawn without a display and driven by Dear ImGui's own input.
+// The canvas, the controls and live running.
+#include "tests/support/frames.hpp"
 
-#include "app/io/export.hpp"
-#include "app/session/offscreen.hpp"
-#include "tests/support/fixtures.hpp"
-#include "tests/support/pictures.hpp"
-#include "tests/support/process.hpp"
 #include "ui/plots.hpp"
 
 namespace ks::test {
@@ -12,78 +8,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class Frames : public testing::Test {
- protected:
-  void open(Options options) {
-    options.size = "1280x720";
-    if (options.device == "auto") options.device = "cpu";
-    screen_.reset();
-    screen_ = std::make_unique<Offscreen>(options);
-    settle();
-  }
-
-  // 40×30 and dark, but for 100 from row 12 and 200 from row 20, in columns 0 to 29.
-  std::string terraces() {
-    Values samples;
-    for (int i = 0; i < 40 * 30; ++i)
-      samples.push_back(i % 40 >= 30 || i / 40 < 12 ? 10 : i / 40 < 20 ? 100 : 200);
-    const SharedImage image = image_of(SampleType::u8, 40, samples);
-    export_outputs(folder / "%s ##.png",
-                   {.layout = image->layout(), .produce = [&](int) { return image->copy(); }});
-    return folder / "%s ##.png";
-  }
-
-  void settle() {
-    Progress progress;
-    progress.cancel_at(Clock::now() + std::chrono::minutes(2));
-    screen_->frame();
-    screen_->frame();
-    screen_->settle(progress);
-  }
-  void apply(const Edit& edit) {
-    screen_->workbench().apply(edit);
-    settle();
-  }
-  void point_at(ImVec2 point) {
-    ImGui::GetIO().AddMousePosEvent(point.x, point.y);
-    settle();
-  }
-  void button(bool is_down) {
-    ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, is_down);
-    settle();
-  }
-  void press(ImGuiKey key) {
-    ImGui::GetIO().AddKeyEvent(key, true);
-    ImGui::GetIO().AddKeyEvent(key, false);
-    settle();
-  }
-
-  Offscreen& screen() { return *screen_; }
-  const Scene& scene() { return screen_->scene(); }
-  ViewState& view() { return screen_->workbench().interface().view(); }
-  ImVec2 on_screen(float x, float y) { return view().canvas.min + view().camera.to_canvas({x, y}); }
-  ImU32 colour_of_pixel(float x, float y) {
-    const ImVec2 point = on_screen(x + 0.5F, y + 0.5F);
-    return colour_at(screen_->picture(), static_cast<int>(point.x), static_cast<int>(point.y));
-  }
-  std::vector<int> line_in_column(float x) {
-    return overlay_rows(screen_->picture(), static_cast<int>(on_screen(x + 0.5F, 0).x),
-                        static_cast<int>(view().canvas.min.y),
-                        static_cast<int>(view().canvas.max.y));
-  }
-  void expect_line_at_row(float x, float row) {
-    const std::vector<int> rows = line_in_column(x);
-    ASSERT_EQ(rows.size(), 2);
-    EXPECT_NEAR(rows[0], on_screen(x, row).y, 1.01);
-    EXPECT_EQ(rows[1], rows[0] + 1);
-  }
-
-  Scratch folder;
-
- private:
-  std::unique_ptr<Offscreen> screen_;
-};
 
 TEST_F(Frames, OpensOnTheSampleWithItsSurface) {
   open({});
@@ -202,7 +126,7 @@ TEST_F(Frames, RunsEveryFrameUntilPausedAndMarksChangesOfVariant) {
   press(ImGuiKey_N);
   EXPECT_EQ(scene().times.back().change, "cpu-reference");
   press(ImGuiKey_R);
-  EXPECT_EQ(scene().race.value().rows.size(), 2);
+  EXPECT_EQ(scene().race.races.at(0).rows.size(), 2);
 }
 
 TEST_F(Frames, SlowWorkShowsProgressAndGivesWayToANewSetting) {

@@ -24,7 +24,10 @@ Image padded_to_rgba(const View& rgb) {
     for (int y = 0; y < rgb.height; ++y) {
       const T* from = rgb.as<T>().row(y);
       T* to = rgba.plane<T>().row(y);
-      for (int x = 0; x < rgb.width; ++x, from += 3, to += 4) std::memcpy(to, from, 3 * sizeof(T));
+      for (int x = 0; x < rgb.width; ++x, from += 3, to += 4) {
+        std::memcpy(to, from, 3 * sizeof(T));
+        to[3] = full_scale<T>;
+      }
     }
   });
   return rgba;

@@ -51,11 +51,16 @@ void attach_shader(GLuint program, GLenum stage, std::string_view source) {
 
 }  // namespace
 
+int largest_texture_side() {
+  GLint side = 0;
+  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &side);
+  return side;
+}
+
 GlTexture::GlTexture(const Layout& layout)
     : name_(generated(glGenTextures), [](GLuint name) { glDeleteTextures(1, &name); }),
       layout_(layout) {
-  GLint largest = 0;
-  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+  const int largest = largest_texture_side();
   if (layout.width > largest || layout.height > largest) {
     throw Refusal(std::format("this OpenGL shows at most {} pixels a side, not {}×{}", largest,
                               layout.width, layout.height));
@@ -84,6 +89,11 @@ void GlTexture::upload(const View& on_host) const {
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, layout_.width, layout_.height, format.channels,
                   format.type, on_host.data);
   glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
+void GlTexture::keep_pixels_sharp() const {
+  glBindTexture(GL_TEXTURE_2D, name());
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 }
 
 RenderTarget::RenderTarget(Size size)

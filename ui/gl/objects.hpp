@@ -26,6 +26,8 @@ class GlName {
   Destroy destroy_;
 };
 
+int largest_texture_side();
+
 // One or four channels of u8, u16 or f32, or one of i32.
 class GlTexture {
  public:
@@ -35,6 +37,8 @@ class GlTexture {
   [[nodiscard]] GLuint name() const { return name_.get(); }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   void upload(const View& on_host) const;
+  // Enlarged, it shows squares rather than a blur.
+  void keep_pixels_sharp() const;
 
  private:
   GlName name_;

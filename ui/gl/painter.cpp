@@ -30,7 +30,7 @@ void bind_texture(GLint uniform, int unit, const GlTexture& texture) {
 
 void set_placement(const Program& program, const Placement& placement) {
   glUniform2f(program.uniform("origin"), placement.origin.x, placement.origin.y);
-  glUniform1f(program.uniform("zoom"), placement.zoom);
+  glUniform2f(program.uniform("zoom"), placement.zoom.x, placement.zoom.y);
 }
 
 }  // namespace
@@ -40,8 +40,8 @@ Painter::Painter()
       surface_(embedded::surface_vert(), embedded::flat_frag()),
       colour_map_(colour_map_layout) {}
 
-void Painter::paint(const RenderTarget& target, const Layer& layer, const Placement& placement,
-                    int left) {
+void Painter::paint(const RenderTarget& target, const Layer& layer, Placement placement, int left) {
+  placement.zoom *= static_cast<float>(layer.reduction);
   target.bind();
   glEnable(GL_SCISSOR_TEST);
   glScissor(left, 0, target.size().width - left, target.size().height);
@@ -49,7 +49,9 @@ void Painter::paint(const RenderTarget& target, const Layer& layer, const Placem
   glClearColor(ground.x, ground.y, ground.z, 1);
   glClear(GL_COLOR_BUFFER_BIT);
   if (layer.picture != nullptr) paint_picture(layer, placement);
-  if (layer.surface != nullptr) paint_surface(*layer.surface, placement, target.size());
+  for (const Line& line : layer.lines) {
+    if (line.rows != nullptr) paint_line(line, placement, target.size());
+  }
   glDisable(GL_SCISSOR_TEST);
 }
 
@@ -71,10 +73,10 @@ void Painter::paint_picture(const Layer& layer, const Placement& placement) {
   glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-void Painter::paint_surface(const GlTexture& rows, const Placement& placement, Size target) const {
+void Painter::paint_line(const Line& line, const Placement& placement, Size target) const {
   surface_.use();
   set_placement(surface_, placement);
-  bind_texture(surface_.uniform("rows"), 0, rows);
+  bind_texture(surface_.uniform("rows"), 0, *line.rows);
   glUniform2f(surface_.uniform("target_size"), static_cast<float>(target.width),
               static_cast<float>(target.height));
   glUniform1f(surface_.uniform("thickness"), placement.line_width);
@@ -82,11 +84,11 @@ void Painter::paint_surface(const GlTexture& rows, const Placement& placement, S
     const ImVec4 parts = ImColor(ink);
     glUniform4f(surface_.uniform("ink"), parts.x, parts.y, parts.z, 1);
     glUniform1f(surface_.uniform("outline"), outline);
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, 2 * rows.layout().width);
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, 2 * line.rows->layout().width);
   };
   // A dark rim keeps the line visible on any colour map.
   if (placement.line_width > 1) draw(colour::canvas, 1);
-  draw(colour::overlay, 0);
+  draw(line.ink, 0);
 }
 
 }  // namespace ks

@@ -3,6 +3,7 @@
 #include <imgui.h>
 
 #include <array>
+#include <vector>
 
 #include "gpu/core/histogram.hpp"
 #include "ui/gl/objects.hpp"
@@ -11,18 +12,24 @@ namespace ks {
 
 constexpr std::array colour_map_names{"grey", "viridis", "plasma", "hot"};
 
+struct Line {
+  const GlTexture* rows = nullptr;
+  ImU32 ink = 0;
+};
+
 // What one side of the canvas shows.
 struct Layer {
   const GlTexture* picture = nullptr;
   Range range;
   int colour_map = 0;
-  const GlTexture* surface = nullptr;
+  int reduction = 1;  // a texel stands for this many pixels each way
+  std::vector<Line> lines;
 };
 
 // Where the image lies on the target, in its pixels.
 struct Placement {
   ImVec2 origin;
-  float zoom = 1;
+  ImVec2 zoom{1, 1};
   float line_width = 1;  // a line of one pixel has no outline
 };
 
@@ -32,12 +39,11 @@ class Painter {
   Painter();
 
   // Paints the target's columns from `left` on.
-  void paint(const RenderTarget& target, const Layer& layer, const Placement& placement,
-             int left = 0);
+  void paint(const RenderTarget& target, const Layer& layer, Placement placement, int left = 0);
 
  private:
   void paint_picture(const Layer& layer, const Placement& placement);
-  void paint_surface(const GlTexture& rows, const Placement& placement, Size target) const;
+  void paint_line(const Line& line, const Placement& placement, Size target) const;
 
   Program picture_;
   Program surface_;

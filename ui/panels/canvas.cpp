@@ -6,6 +6,7 @@
 
 #include "ui/matches.hpp"
 #include "ui/panels/canvas_marks.hpp"
+#include "ui/panels/difference.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks {
@@ -57,6 +58,10 @@ void settle_camera(const Frame& frame) {
   Camera& camera = view.camera;
   const ImVec2 image = size_of(*frame.scene.input->stored);
   const ImVec2 canvas = view.canvas.size();
+  const std::optional<Spacing>& spacing = frame.scene.reading.spacing;
+  const float aspect =
+      spacing && view.has_true_aspect ? static_cast<float>(spacing->row / spacing->column) : 1;
+  if (std::exchange(camera.aspect, aspect) != aspect) camera.fits = true;
   if (camera.fits) camera.fit(image, canvas);
   if (const std::optional<float> zoom = std::exchange(view.wanted_zoom, std::nullopt)) {
     if (view.is_pinned) camera.origin += canvas / 2 - camera.to_canvas(centre_of(frame.focus()));
@@ -65,7 +70,8 @@ void settle_camera(const Frame& frame) {
   // Some of the image always stays in sight.
   const float kept = std::min({scaled(32), canvas.x / 2, canvas.y / 2});
   camera.origin.x = std::clamp(camera.origin.x, kept - image.x * camera.zoom, canvas.x - kept);
-  camera.origin.y = std::clamp(camera.origin.y, kept - image.y * camera.zoom, canvas.y - kept);
+  camera.origin.y =
+      std::clamp(camera.origin.y, kept - image.y * camera.pixel_size().y, canvas.y - kept);
 }
 
 bool shows_matches(const Scene& scene) {
@@ -95,6 +101,7 @@ void Canvas::draw(const Frame& frame) {
   const ImVec2 top{box.min.x + divide, box.min.y};
   const ImVec2 foot{top.x, box.max.y};
   draw.PushClipRect(box.min, box.max, true);
+  if (const Difference* difference = scene.difference()) draw_difference_marks(frame, *difference);
   draw_pixel_values(view, input, {box.min, foot});
   draw_pixel_values(view, output, {top, box.max});
   const bool is_stale =
@@ -115,6 +122,7 @@ void Canvas::draw(const Frame& frame) {
   }
   if (!frame.pictures.problem().empty())
     plate(box.centre(), {0.5F, 0.5F}, frame.pictures.problem(), colour::bad);
+  draw_legend(frame);
   // At the foot, since a scan's surface is near its top.
   draw_run_summary(frame, {box.min.x + margin, box.max.y - margin}, {0, 1});
   draw.PopClipRect();
@@ -126,17 +134,21 @@ void Canvas::paint(const Frame& frame, const Side& left, const Side& right, floa
   const float density = ImGui::GetIO().DisplayFramebufferScale.x;
   const Size size{static_cast<int>(box.size().x * density),
                   static_cast<int>(box.size().y * density)};
-  const RenderTarget& target =
-      target_ && target_->size() == size ? *target_ : target_.emplace(size);
+  const bool has_size = target_ && target_->size() == size;
+  const RenderTarget& target = has_size ? *target_ : target_.emplace(size);
+  ImGui::GetWindowDrawList()->AddImage(ImTextureID{target.texture()}, box.min, box.max);
+  // The last picture stays until a quick result is there, or every new slice would flicker.
+  const Scene& scene = frame.scene;
+  if (has_size && !scene.result && scene.problem.empty() && !scene.run_progress && !scene.measuring)
+    return;
 
   const ImVec2 origin = camera.origin * density;
   const Placement placement{{std::round(origin.x), std::round(origin.y)},
-                            camera.zoom * density,
+                            camera.pixel_size() * density,
                             std::round(scaled(2) * density)};
   if (divide > 0) painter_.paint(target, left.layer, placement);
   if (divide < box.size().x)
     painter_.paint(target, right.layer, placement, static_cast<int>(divide * density));
-  ImGui::GetWindowDrawList()->AddImage(ImTextureID{target.texture()}, box.min, box.max);
 }
 
 Image Canvas::output_picture(const Frame& frame) {

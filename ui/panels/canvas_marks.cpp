@@ -14,10 +14,11 @@ ImVec2 on_screen(const ViewState& view, ImVec2 place) {
   return view.canvas.min + view.camera.to_canvas(place);
 }
 
-// A square about a pixel's centre, with a dark rim.
+// A square of pixels about a pixel's centre, with a dark rim.
 void outline(const ViewState& view, Pixel pixel, float half_side, ImU32 ink) {
   const ImVec2 centre = on_screen(view, centre_of(pixel));
-  const ImVec2 half{half_side, half_side};
+  const ImVec2 side = view.camera.pixel_size() * half_side;
+  const ImVec2 half{std::max(side.x, scaled(3)), std::max(side.y, scaled(3))};
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRect(centre - half, centre + half, colour::veil, 0, 0, scaled(3));
   draw.AddRect(centre - half, centre + half, ink, 0, 0, scaled(1));
@@ -48,7 +49,7 @@ void draw_pixel_values(const ViewState& view, const Side& side, const Box& area)
   const float needed = is_float(image.type())                                    ? 60
                        : image.type() == SampleType::u16 || image.channels() > 1 ? 44
                                                                                  : 28;
-  if (view.camera.zoom < scaled(needed) || area.size().x < 1) return;
+  if (view.camera.shorter_side() < scaled(needed) || area.size().x < 1) return;
   const ImVec2 first = view.camera.to_image(area.min - view.canvas.min);
   const ImVec2 last = view.camera.to_image(area.max - view.canvas.min);
   const float font_size = scaled(view.camera.zoom < 1.5F * scaled(needed) ? 13 : 16);
@@ -64,13 +65,12 @@ void draw_pixel_values(const ViewState& view, const Side& side, const Box& area)
 }
 
 void draw_focus(const ViewState& view, Pixel pixel) {
-  if (view.is_pinned || view.camera.zoom >= scaled(8))
-    outline(view, pixel, std::max(view.camera.zoom / 2, scaled(3)), colour::text);
+  if (view.is_pinned || view.camera.zoom >= scaled(8)) outline(view, pixel, 0.5F, colour::text);
 }
 
 void draw_match_lines(const ViewState& view, const Result& result, Pixel pixel) {
   const float zoom = view.camera.zoom;
-  outline(view, pixel, (static_cast<float>(search_radius(result)) + 0.5F) * zoom, colour::accent);
+  outline(view, pixel, static_cast<float>(search_radius(result)) + 0.5F, colour::accent);
   const std::vector<Match> matches = matches_at(result, pixel);
   const ImVec2 from = on_screen(view, centre_of(pixel));
   const auto end_of = [&](const Match& match) {

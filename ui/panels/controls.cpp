@@ -97,13 +97,11 @@ void edit_param(const Frame& frame, const Param& param) {
 void choose_variant(const Frame& frame) {
   const Scene& scene = frame.scene;
   field_label("variant");
-  if (!ImGui::BeginCombo("##variant", scene.variant->name.c_str(), ImGuiComboFlags_HeightLargest))
-    return;
+  if (!begin_combo("##variant", scene.variant->name)) return;
   for (const Variant& variant : scene.filter->variants) {
     const std::string obstacle = why_unavailable(scene, variant);
     const std::string label = variant.name + (variant.pitfall ? "  (pitfall)" : "");
-    if (ImGui::Selectable(label.c_str(), &variant == scene.variant,
-                          obstacle.empty() ? 0 : ImGuiSelectableFlags_Disabled)) {
+    if (selectable(label, &variant == scene.variant, obstacle.empty())) {
       frame.edits.emplace_back(edit::ChooseVariant{&variant});
     }
     tooltip(variant.idea + (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
@@ -120,13 +118,13 @@ void choose_block(const Frame& frame) {
               is_tile ? "Pixels that a core takes at a time." : "Threads per block.");
   ImGui::BeginDisabled(!scene.variant->has_block());
   if (ImGui::BeginCombo("##block",
-                        scene.variant->has_block() ? block_text(scene.block).c_str() : "none",
+                        scene.variant->has_block() ? block_text(scene.block()).c_str() : "none",
                         ImGuiComboFlags_HeightLargest)) {
     const float cell = ImGui::CalcTextSize(is_tile ? "8192×1024" : "1024×1").x;
     for (int width = 0; const Block block : rule.shapes()) {
       if (!scene.task || !objection_to({scene.task, scene.variant, block}).empty()) continue;
       if (std::exchange(width, block.width) == block.width) ImGui::SameLine();
-      if (ImGui::Selectable(block_text(block).c_str(), block == scene.block, 0, {cell, 0}))
+      if (ImGui::Selectable(block_text(block).c_str(), block == scene.block(), 0, {cell, 0}))
         frame.edits.emplace_back(edit::ChooseBlock{block});
     }
     ImGui::EndCombo();
@@ -145,6 +143,11 @@ void draw_controls(const Frame& frame) {
   } else {
     for (const Param& param : scene.filter->params) edit_param(frame, param);
     draw_histogram(frame);
+    if (const Filter* companion = companion_of(*scene.filter)) {
+      bool is_shown = scene.shows_companion;
+      if (ImGui::Checkbox(("also show " + companion->name).c_str(), &is_shown))
+        frame.edits.emplace_back(edit::ToggleCompanion{});
+    }
   }
 
   heading("Kernel");

@@ -39,6 +39,7 @@ void draw_display(const Frame& frame) {
   if (output.has_own_range) edit_range("output", output, view.output_range);
   field_label("colours");
   ImGui::Combo("##colours", &view.colour_map, colour_map_names.data(), colour_map_names.size());
+  if (frame.scene.reading.spacing) ImGui::Checkbox("true aspect", &view.has_true_aspect);
 }
 
 }  // namespace ks

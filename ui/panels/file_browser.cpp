@@ -12,7 +12,8 @@ namespace ks {
 
 namespace fs = std::filesystem;
 
-void FileBrowser::open() {
+void FileBrowser::open(Purpose purpose) {
+  purpose_ = purpose;
   is_opening_ = true;
   enter(folder_);
 }
@@ -53,7 +54,8 @@ std::vector<std::string> FileBrowser::draw_path() {
   if (!ImGui::InputText("##path", &typed_path_,
                         ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll))
     return {};
-  if (typed_path_.starts_with("sample:")) return {typed_path_};
+  if (typed_path_.starts_with("sample:") || typed_path_.starts_with("recording:"))
+    return {typed_path_};
   const fs::path path = folder_ / typed_path_;
   if (std::error_code missing; !fs::is_directory(path, missing)) return {path};
   enter(path);
@@ -101,9 +103,12 @@ std::vector<std::string> FileBrowser::draw_buttons() {
   ImGui::EndDisabled();
   tooltip("Ctrl+click chooses several: the slices of a stack, or two series.");
   ImGui::SameLine();
-  if (ImGui::Button("Open this folder as a stack")) paths = {folder_};
-  ImGui::SameLine();
-  if (ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+  if (purpose_ != Purpose::truth) {
+    if (ImGui::Button("Open this folder as a stack")) paths = {folder_};
+    ImGui::SameLine();
+  }
+  if (is_cancelled()) ImGui::CloseCurrentPopup();
+  if (purpose_ != Purpose::input) return paths;
   ImGui::SameLine();
   ImGui::SetNextItemWidth(-FLT_MIN);
   ImGui::InputTextWithHint("##column", "column of a text series", &column_);
@@ -111,17 +116,23 @@ std::vector<std::string> FileBrowser::draw_buttons() {
   return paths;
 }
 
-void FileBrowser::draw(Edits& edits) {
-  constexpr const char* title = "Open an image, a stack or a series";
+Edit FileBrowser::edit_for(const Scene& scene, const std::vector<std::string>& paths) const {
+  if (purpose_ == Purpose::input) return edit::Open{paths, column_};
+  if (purpose_ == Purpose::raw) return edit::PreviewRaw{paths.front()};
+  SourceOptions options = scene.reading;
+  options.truth = paths.front();
+  return edit::Reread{options};
+}
+
+void FileBrowser::draw(const Scene& scene, Edits& edits) {
+  constexpr std::array titles{"Open an image, a stack, a series or a saved race",
+                              "Open samples without a header", "Open a labelled surface"};
+  const char* title = titles.at(static_cast<std::size_t>(purpose_));
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
-  ImGui::SetNextWindowSize({std::min(scaled(680), screen.x), screen.y * 0.7F});
-  if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove))
-    return;
+  if (!begin_dialog(title, {680, 520})) return;
   for (const std::vector<std::string>& paths : {draw_path(), draw_items(), draw_buttons()}) {
     if (paths.empty()) continue;
-    edits.emplace_back(edit::Open{paths, column_});
+    edits.push_back(edit_for(scene, paths));
     ImGui::CloseCurrentPopup();
   }
   ImGui::EndPopup();

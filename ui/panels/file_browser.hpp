@@ -4,14 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "ui/scene.hpp"
+#include "ui/edits.hpp"
 
 namespace ks {
 
 class FileBrowser {
  public:
-  void open();
-  void draw(Edits& edits);
+  enum class Purpose : u8 { input, raw, truth };
+
+  void open(Purpose purpose = Purpose::input);
+  void draw(const Scene& scene, Edits& edits);
 
  private:
   struct Item {
@@ -27,6 +29,9 @@ class FileBrowser {
   std::vector<std::string> draw_buttons();
   [[nodiscard]] std::vector<std::string> chosen_paths() const;
 
+  [[nodiscard]] Edit edit_for(const Scene& scene, const std::vector<std::string>& paths) const;
+
+  Purpose purpose_ = Purpose::input;
   bool is_opening_ = false;
   std::filesystem::path folder_ = ".";
   std::string typed_path_;

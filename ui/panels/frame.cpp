@@ -4,6 +4,14 @@
 #include "ui/panels/panels.hpp"
 
 namespace ks {
+namespace {
+
+bool has_several_blocks(const Race& race) {
+  return std::ranges::any_of(
+      race.rows, [&](const RaceRow& row) { return race.row(row.variant)->block != row.block; });
+}
+
+}  // namespace
 
 Pixel Frame::focus() const {
   const Image& image = *scene.input->stored;
@@ -19,6 +27,40 @@ std::optional<double> Frame::threshold() const {
   const Value& value = scene.task->settings.at(param->key);
   return value.word.empty() && !std::isnan(value.number) ? std::optional(value.number)
                                                          : std::nullopt;
+}
+
+Shown Frame::live(Measurement kind) const {
+  const Races& races = scene.measured(kind).races;
+  return {races.empty() ? nullptr : &races, nullptr, scene.is_current(kind)};
+}
+
+Shown Frame::recorded(Measurement kind) const {
+  if (!scene.recording) return {};
+  const Race& first = scene.recording->races.front();
+  const bool suits = (kind == Measurement::sweep) != first.axis.empty() &&
+                     (kind != Measurement::blocks || has_several_blocks(first));
+  return suits ? Shown{&scene.recording->races, scene.recording.get()} : Shown{};
+}
+
+Shown Frame::shown(Measurement kind) const {
+  const Shown here = live(kind);
+  const Shown elsewhere = recorded(kind);
+  const bool prefers_recording =
+      view.figures == Figures::recorded || (view.figures == Figures::both && here.races == nullptr);
+  return prefers_recording && elsewhere.races != nullptr ? elsewhere : here;
+}
+
+void Frame::choose(const RaceRow& row) const {
+  const Variant* variant = variant_named(scene, row.variant);
+  if (variant == nullptr || !why_unavailable(scene, *variant).empty()) return;
+  edits.emplace_back(edit::ChooseVariant{variant});
+  if (row.block && variant->blocks.allows(*row.block))
+    edits.emplace_back(edit::ChooseBlock{*row.block});
+}
+
+const Variant* variant_named(const Scene& scene, const std::string& name) {
+  const auto found = std::ranges::find(scene.filter->variants, name, &Variant::name);
+  return found == scene.filter->variants.end() ? nullptr : &*found;
 }
 
 std::string why_unavailable(const Scene& scene, const Variant& variant) {

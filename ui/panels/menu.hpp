@@ -1,11 +1,10 @@
 #pragma once
 
-#include "ui/panels/file_browser.hpp"
-#include "ui/panels/panels.hpp"
+#include "ui/panels/dialogs.hpp"
 
 namespace ks {
 
 // The menu bar, and the keys of its items.
-void draw_menu(const Frame& frame, FileBrowser& browser);
+void draw_menu(const Frame& frame, Dialogs& dialogs);
 
 }  // namespace ks

@@ -36,7 +36,8 @@ void draw_profile(const Frame& frame) {
   const std::optional<double> threshold = frame.threshold();
   if (threshold) key("threshold " + sample_text(*threshold, SampleType::f32), colour::overlay);
   if (has_surface)
-    key(hit < 0 ? "no surface" : std::format("surface at row {}", hit), colour::text);
+    key(hit < 0 ? "no surface" : "surface at " + depth_text(hit, scene.reading.spacing),
+        colour::text);
 
   if (!ImPlot::BeginPlot("##profile", {-1, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
     return;

@@ -9,7 +9,7 @@
 namespace ks {
 namespace {
 
-struct Line {
+struct State {
   std::string words;
   ImU32 ink;
 };
@@ -24,8 +24,10 @@ double recent_median(const Scene& scene) {
   return summarise(recent).median;
 }
 
-Line state_line(const Scene& scene) {
+State state_of(const Scene& scene) {
   if (!scene.problem.empty()) return {scene.problem, colour::bad};
+  if (scene.measuring && !(scene.result_is_current() && scene.verdict))
+    return {"waiting until the measuring is over", colour::quiet};
   if (!scene.result_is_current() && (scene.run_progress || !scene.result)) {
     return {(scene.result ? "out of date · computing " : "computing ") +
                 percent_text(scene.run_progress.value_or(0)),
@@ -49,8 +51,10 @@ void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
   const Request shown = scene.result ? scene.result->request() : scene.request();
   const std::string title = variant_text(*shown.variant, shown.block) +
                             (scene.result ? "   " + time_text(recent_median(scene)) : "");
-  const char* kind = !scene.result ? "" : scene.is_paused ? "  paused" : "  live";
-  const Line state = state_line(scene);
+  const char* kind = !scene.result                        ? ""
+                     : scene.is_paused || scene.measuring ? "  paused"
+                                                          : "  live";
+  const State state = state_of(scene);
 
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();

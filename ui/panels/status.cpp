@@ -28,8 +28,10 @@ std::string readout(const Frame& frame) {
   const Side output = frame.pictures.output_side(scene, frame.view);
   if (output.values != scene.input->stored.get())
     words += "  out" + pixel_text(*output.values, pixel);
-  if (output.layer.surface != nullptr)
-    words += "  surface" + pixel_text(*scene.result->output, {pixel.x, 0});
+  if (!output.layer.lines.empty()) {
+    const double row = scene.result->output->value(pixel.x, 0);
+    words += row < 0 ? "  no surface" : "  surface at " + depth_text(row, scene.reading.spacing);
+  }
   return words;
 }
 
@@ -38,6 +40,12 @@ std::string readout(const Frame& frame) {
 void draw_status(const Frame& frame) {
   const Scene& scene = frame.scene;
   text(readout(frame) + (frame.view.is_pinned ? "  pinned" : ""), colour::text, Font::number);
+  if (scene.export_progress) {
+    ImGui::SameLine(0, scaled(20));
+    text("exporting " + percent_text(*scene.export_progress), colour::overlay);
+    ImGui::SameLine();
+    if (ImGui::SmallButton("stop")) frame.edits.emplace_back(edit::StopExport{});
+  }
   text_at_right(std::format("{}{}  ·  {}  ·  {:.0f} fps", scene.is_loading ? "loading …  ·  " : "",
                             scene.input->name, shape_text(*scene.input), ImGui::GetIO().Framerate),
                 colour::quiet);

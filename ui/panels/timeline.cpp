@@ -1,6 +1,5 @@
 // The recent live times, with a mark at each change of variant or block.
 #include <algorithm>
-#include <cmath>
 #include <format>
 
 #include "ui/panels/panels.hpp"
@@ -8,31 +7,6 @@
 #include "ui/widgets.hpp"
 
 namespace ks {
-namespace {
-
-// Steps of 1, 3, 10 …, or whole powers of ten where those would crowd.
-void set_time_axis(const std::vector<double>& times) {
-  const auto [least, most] = std::ranges::minmax(times);
-  const double low = std::max(least, 0.01) / 3.4;
-  const double high = most * 3.4;
-  std::vector<double> ticks;
-  std::vector<std::string> labels;
-  for (int step = -4; step < 20; step += high / low > 100 ? 2 : 1) {
-    const double tick = std::pow(10, std::floor(step / 2.0)) * (step % 2 == 0 ? 1 : 3);
-    if (tick < low || tick > high) continue;
-    ticks.push_back(tick);
-    labels.push_back(tick < 1e3   ? std::format("{:g} µs", tick)
-                     : tick < 1e6 ? std::format("{:g} ms", tick / 1e3)
-                                  : std::format("{:g} s", tick / 1e6));
-  }
-  std::vector<const char*> pointers(labels.size());
-  std::ranges::transform(labels, pointers.begin(), &std::string::c_str);
-  ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
-  ImPlot::SetupAxisLimits(ImAxis_Y1, low, high, ImPlotCond_Always);
-  ImPlot::SetupAxisTicks(ImAxis_Y1, ticks.data(), static_cast<int>(ticks.size()), pointers.data());
-}
-
-}  // namespace
 
 void draw_timeline(const Frame& frame) {
   const std::deque<LiveTime>& times = frame.scene.times;
@@ -50,7 +24,7 @@ void draw_timeline(const Frame& frame) {
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, 0);
   ImPlot::SetupAxisLimits(ImAxis_X1, -0.5, std::max(static_cast<double>(times.size()), 12.0) - 0.5,
                           ImPlotCond_Always);
-  set_time_axis(values);
+  set_up_time_axis(values, 3.4);
   plot_series("time", values, colour::accent);
 
   // From the newest back, so that a name is left out rather than written over a later one.

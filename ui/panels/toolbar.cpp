@@ -1,58 +1,77 @@
-// The strip above the canvas.
+// The strips above the canvas.
 #include <format>
 
-#include "ui/panels/panels.hpp"
+#include "ui/panels/difference.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks {
 namespace {
 
-void image_tools(const Frame& frame) {
-  const Scene& scene = frame.scene;
-  const float gap = scaled(2);
-  const float between_groups = scaled(14);
-  ImGui::SameLine(0, between_groups - gap);
-  ImGui::Dummy({});
-  for (const std::string& name : view_names(*scene.filter)) {
-    ImGui::SameLine(0, gap);
-    if (toggle_button(name.c_str(), name == scene.view))
+void view_buttons(const Frame& frame, const std::vector<std::string>& names,
+                  const std::string& chosen) {
+  for (const std::string& name : names) {
+    ImGui::SameLine(0, scaled(&name == &names.front() ? 14 : 2));
+    if (toggle_button(name.c_str(), name == chosen))
       frame.edits.emplace_back(edit::ChooseView{name});
     tooltip("V goes to the next view.");
   }
+}
 
-  ImGui::SameLine(0, between_groups);
-  if (toggle_button("fit", frame.view.camera.fits)) frame.view.camera.fits = true;
+void zoom_buttons(ViewState& view) {
+  ImGui::SameLine(0, scaled(14));
+  if (toggle_button("fit", view.camera.fits)) view.camera.fits = true;
   tooltip("Fit the image in the canvas (F).");
-  ImGui::SameLine(0, gap);
-  if (toggle_button("1:1", frame.view.camera.zoom == 1)) frame.view.wanted_zoom = 1;
-  tooltip("One screen pixel per image pixel (1).");
+  ImGui::SameLine(0, scaled(2));
+  if (toggle_button("1:1", view.camera.zoom == 1)) view.wanted_zoom = 1;
+  tooltip("One screen pixel per column (1).");
   ImGui::SameLine();
-  text(std::format("{:.0f}%", 100 * frame.view.camera.zoom), colour::quiet);
+  text(std::format("{:.0f}%", 100 * view.camera.zoom), colour::quiet);
+}
 
-  if (scene.slice_count == 1) return;
-  ImGui::SameLine(0, between_groups);
-  ImGui::SetNextItemWidth(-FLT_MIN);
+void slice_tools(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  if (toggle_button("play", scene.is_playing, scaled(66)))
+    frame.edits.emplace_back(edit::TogglePlayback{});
+  tooltip("Go through the stack again and again (K).");
+  ImGui::SameLine(0, scaled(14));
+  ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x * 0.62F);
   int number = scene.slice + 1;
   if (ImGui::SliderInt("##slice", &number, 1, scene.slice_count,
-                       std::format("slice %d of {}", scene.slice_count).c_str())) {
+                       std::format("slice %d of {}", scene.slice_count).c_str()))
     frame.edits.emplace_back(edit::GoToSlice{number - 1});
-  }
-  tooltip("Page Up and Page Down go through the stack.");
+  tooltip("Page Up and Page Down, or the left and right arrows, go through the stack.");
+  ImGui::SameLine();
+  text(scene.input->name);
 }
 
 }  // namespace
 
 void draw_toolbar(const Frame& frame) {
-  const bool is_paused = frame.scene.is_paused;
-  if (toggle_button(is_paused ? "resume###pause" : "pause###pause", is_paused, scaled(66)))
+  const Scene& scene = frame.scene;
+  const bool shows_difference = scene.view == "difference";
+  if (toggle_button(scene.is_paused ? "resume###pause" : "pause###pause", scene.is_paused,
+                    scaled(66)))
     frame.edits.emplace_back(edit::TogglePause{});
   tooltip("Paused, the filter runs only when a setting changes (Space).");
-  if (frame.scene.input->is_series()) {
+  if (scene.input->is_series()) {
+    view_buttons(frame, {"output", "difference"}, shows_difference ? scene.view : "output");
     ImGui::SameLine();
-    text("Point at c to see the pair that won; click to pin it. Scroll to zoom.", colour::quiet);
+    if (shows_difference) {
+      text("Scroll to zoom.", colour::quiet);
+    } else {
+      text("Point at c to see the pair that won; click to pin it. Scroll to zoom.", colour::quiet);
+    }
   } else {
-    image_tools(frame);
+    view_buttons(frame, view_names(*scene.filter), scene.view);
+    zoom_buttons(frame.view);
   }
+  if (scene.slice_count > 1) slice_tools(frame);
+  if (!shows_difference) return;
+  // Its height is fixed, so that the image stays put while a comparison comes and goes.
+  const float top = ImGui::GetCursorPosY();
+  draw_difference_bar(frame);
+  ImGui::SetCursorPosY(top + ImGui::GetFrameHeightWithSpacing() + 2 * ImGui::GetTextLineHeight());
+  ImGui::Dummy({});
 }
 
 }  // namespace ks

@@ -1,0 +1,247 @@
+#include "app/session/inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/io/truth.hpp"
+
+namespace ks {
+namespace {
+
+namespace fs = std::filesystem;
+
+SharedImage truth_for(const Opened& opened, const SourceOptions& options) {
+  if (options.truth.empty()) return nullptr;
+  if (opened.input->is_series()) throw UsageError("a labelled surface needs an image, not series");
+  const Image& image = *opened.input->grey;
+  return share(read_truth(options.truth, image.width(), opened.source()->slice_count(),
+                          image.height(), options.decimal_comma));
+}
+
+bool fits_as_truth(const Opened& opened, const SourceOptions& options) {
+  try {
+    return truth_for(opened, options) != nullptr;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+// For the names of exports: "scan" of "../scan.png", and "oct" of "sample:oct".
+std::string short_name(const std::string& input) {
+  if (input.starts_with("sample:")) return input.substr(7, input.find(':', 7) - 7);
+  const Path path = fs::absolute(input).lexically_normal();
+  return (path.has_filename() ? path : path.parent_path()).stem();
+}
+
+void show_truth(const Opened& opened, Scene& scene) {
+  scene.labels.reset();
+  scene.truth = {};
+  const int width = opened.input->grey->width();
+  if (!opened.truth || opened.truth->width() != width) return;
+  Image labels({SampleType::f32, width, 1});
+  Image rows({SampleType::i32, width, 1});
+  for (int x = 0; x < width; ++x) {
+    const float label = labels.plane<float>()(x, 0) = opened.truth->plane<float>()(x, opened.slice);
+    rows.plane<i32>()(x, 0) = label < 0 ? -1 : static_cast<i32>(std::lround(label));
+  }
+  scene.labels = share(std::move(labels));
+  scene.truth = {Path(scene.reading.truth).filename(), share(std::move(rows))};
+}
+
+// Of a folder, the largest file stands for the slices.
+Path raw_file_of(const Path& path) {
+  if (!fs::is_directory(path)) return path;
+  Path largest = path;
+  for (std::uintmax_t most = 0; const fs::directory_entry& entry : fs::directory_iterator(path)) {
+    if (!entry.is_regular_file() || entry.file_size() <= most) continue;
+    most = entry.file_size();
+    largest = entry;
+  }
+  return largest;
+}
+
+RawPrompt raw_prompt_for(const std::string& path, const std::optional<RawLayout>& layout) {
+  const InputFile file(raw_file_of(path));
+  RawPrompt prompt{path, layout.value_or(RawLayout{{512, 512}}), file.size()};
+  if (std::optional<Image> image = preview_raw(file, prompt.layout))
+    prompt.preview = image_input(path, share(std::move(*image)));
+  try {
+    open_raw(file, prompt.layout);
+  } catch (const std::runtime_error& error) {
+    prompt.mismatch = error.what();
+  }
+  return prompt;
+}
+
+}  // namespace
+
+Opened open_at(std::shared_ptr<const Source> source, int slice) {
+  Opened opened{.slice = std::clamp(slice, 0, source->slice_count() - 1)};
+  opened.slices = std::make_shared<SliceCache>(std::move(source));
+  opened.input = opened.slices->load(opened.slice);
+  opened.truth = truth_for(opened, opened.source()->options());
+  return opened;
+}
+
+Worker::OnFailure Inputs::notify_of_failure() {
+  return [this](const std::string& message) { listener_.notify(message, true); };
+}
+
+void Inputs::collect() {
+  loader_.deliver();
+  reader_ahead_.deliver();
+  scene_.is_loading = loader_.progress().has_value();
+}
+
+void Inputs::play() {
+  constexpr auto period = std::chrono::milliseconds(60);
+  const bool is_seen = scene_.result_is_current() || !scene_.problem.empty();
+  if (!scene_.is_playing || loader_.is_busy() || !is_seen || Clock::now() - last_step_ < period)
+    return;
+  last_step_ = Clock::now();
+  apply(edit::GoToSlice{(scene_.slice + 1) % scene_.slice_count});
+}
+
+void Inputs::show(Opened opened) {
+  const bool is_new_source = opened.slices != opened_.slices;
+  opened_ = std::move(opened);
+  const Source& source = *opened_.source();
+  if (!opened_.input->is_series()) last_image_ = opened_;
+  if (is_new_source) {
+    scene_.source_name = short_name(source.inputs().front());
+    scene_.reading = source.options();
+    scene_.slice = opened_.slice;
+    scene_.slice_count = source.slice_count();
+    scene_.is_playing = false;
+    if (scene_.reading.raw) last_raw_ = scene_.reading.raw;
+    if (const Input& input = *opened_.input; !input.note.empty())
+      listener_.notify(input.name + ": " + input.note, false);
+    read_ahead(1);
+  }
+  scene_.input = opened_.input;
+  show_truth(opened_, scene_);
+  listener_.on_new_input();
+}
+
+void Inputs::return_to_image() {
+  show(last_image_.slices ? last_image_
+                          : open_at(std::make_shared<const Source>(scene_.filter->example), 0));
+}
+
+void Inputs::apply(const edit::Open& open) {
+  // The next scan is likely from the same scanner, so orientation and spacing stay.
+  SourceOptions options = scene_.reading;
+  options.raw = open.raw;
+  options.truth.clear();
+  if (!open.column.empty()) options.columns = {open.column};
+
+  // A table that fits the scan on display as its labels would not do as a series.
+  SourceOptions labelled = scene_.reading;
+  if (scene_.finds_surface() && open.inputs.size() == 1 && open.column.empty() &&
+      lower_case(open.inputs[0]).ends_with(".csv"))
+    labelled.truth = open.inputs[0];
+  loader_.submit(
+      [=, this, partner = lone_series_, shown = opened_](Progress&, const Worker::Post& post) {
+        if (labelled.truth == open.inputs[0] && fits_as_truth(shown, labelled)) {
+          post([this, labelled] { apply(edit::Reread{labelled}); });
+          return;
+        }
+        try {
+          this->open(open, partner, options, post);
+        } catch (const UnknownFormat&) {
+          if (open.inputs.size() > 1) throw;
+          post([this, open] { apply(edit::PreviewRaw{open.inputs[0]}); });
+        }
+      },
+      notify_of_failure());
+}
+
+void Inputs::open(const edit::Open& open, const std::optional<edit::Open>& partner,
+                  SourceOptions options, const Worker::Post& post) {
+  auto source = std::make_shared<const Source>(open.inputs, options);
+  const bool is_lone = source->is_one_series();
+  if (is_lone) {
+    // It is a, and stands in for b too, until the next series is opened.
+    const edit::Open& first = partner ? *partner : open;
+    if (!first.column.empty() || !open.column.empty())
+      options.columns = {first.column, open.column};
+    source = std::make_shared<const Source>(std::vector{first.inputs[0], open.inputs[0]}, options);
+  }
+  post([=, this, opened = open_at(source, 0)] {
+    scene_.notice.reset();
+    scene_.raw_prompt.reset();
+    lone_series_ = is_lone && !partner ? std::optional(open) : std::nullopt;
+    if (lone_series_)
+      listener_.notify("That series is both a and b until you open a second one.", false);
+    show(opened);
+  });
+}
+
+void Inputs::apply(const edit::Reread& reread) {
+  SourceOptions options = reread.options;
+  const SourceOptions& before = scene_.reading;
+  if (options == before) return;
+  const bool is_transposed = options.transpose != before.transpose;
+  if (is_transposed && options.spacing) std::swap(options.spacing->column, options.spacing->row);
+  // Labels are of the image as it stood.
+  if (is_transposed || options.flip_x != before.flip_x || options.flip_y != before.flip_y)
+    options.truth.clear();
+  loader_.submit(
+      [this, options, inputs = opened_.source()->inputs(), slice = opened_.slice](
+          Progress&, const Worker::Post& post) {
+        post([this, opened = open_at(std::make_shared<const Source>(inputs, options), slice)] {
+          show(opened);
+        });
+      },
+      notify_of_failure());
+}
+
+void Inputs::apply(const edit::PreviewRaw& preview) {
+  loader_.submit(
+      [this, path = preview.path, is_edit = preview.layout.has_value(),
+       layout = preview.layout ? preview.layout : last_raw_](Progress&, const Worker::Post& post) {
+        post([this, is_edit,
+              prompt = naming_file(path, [&] { return raw_prompt_for(path, layout); })] {
+          if (scene_.raw_prompt || !is_edit) scene_.raw_prompt = prompt;
+        });
+      },
+      notify_of_failure());
+}
+
+void Inputs::apply(edit::DismissRaw /*dismissal*/) {
+  scene_.raw_prompt.reset();
+}
+
+void Inputs::apply(const edit::GoToSlice& go) {
+  const int slice = std::clamp(go.slice, 0, scene_.slice_count - 1);
+  const int before = std::exchange(scene_.slice, slice);
+  if (slice == before) return;
+  const auto arrive = [this, slice, slices = opened_.slices](const SharedInput& input) {
+    if (slices == opened_.slices) show({slices, slice, input, opened_.truth});
+  };
+  if (const SharedInput kept = opened_.slices->find(slice); kept && !loader_.is_busy()) {
+    arrive(kept);
+  } else {
+    loader_.submit(
+        [arrive, slice, slices = opened_.slices](Progress&, const Worker::Post& post) {
+          post([arrive, input = slices->load(slice)] { arrive(input); });
+        },
+        notify_of_failure());
+  }
+  read_ahead(slice > before || scene_.is_playing ? 1 : -1);
+}
+
+void Inputs::read_ahead(int step) {
+  const int count = scene_.slice_count;
+  const int wanted = std::min({8, count - 1, opened_.slices->room_beside(*opened_.input)});
+  reader_ahead_.submit(
+      [=, from = scene_.slice, slices = opened_.slices](Progress& progress, const Worker::Post&) {
+        for (int i = 1; i <= wanted; ++i) {
+          progress.check();
+          slices->load((from + i * step + count) % count);
+        }
+      },
+      [](const std::string&) {});  // a damaged slice is named when it is reached
+}
+
+}  // namespace ks

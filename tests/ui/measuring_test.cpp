@@ -1,0 +1,127 @@
+// Races, recordings and the difference view, in real frames.
+#include <format>
+
+#include "app/io/race_files.hpp"
+#include "tests/support/frames.hpp"
+
+namespace ks::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST_F(Frames, ARaceTakesThoseTickedAndGoesOutOfDate) {
+  open({.inputs = {terraces()}, .filter = "similar"});
+  RacePlan plan = scene().plan;
+  plan.left_out = {&scene().filter->reference()};
+  apply(edit::ChangePlan{plan});
+  press(ImGuiKey_R);
+  const Race race = scene().race.races.at(0);
+  EXPECT_EQ(race.rows.size(), 2);
+  EXPECT_EQ(race.row("cpu-overwrite")->rank, 0);
+  EXPECT_GT(race.display.value().drawing.median, 0);
+  for (std::size_t tab = 0; tab < tab_names.size(); ++tab) {
+    view().tab = static_cast<Tab>(tab);
+    settle();
+  }
+  EXPECT_TRUE(scene().is_current(Measurement::race));
+  apply(edit::SetValue{"k", {3}});
+  EXPECT_FALSE(scene().is_current(Measurement::race));
+  apply(edit::SetValue{"k", {8}});
+  EXPECT_TRUE(scene().is_current(Measurement::race));
+  apply(edit::ChooseBlock{{64, 2}});
+  EXPECT_FALSE(scene().is_current(Measurement::race));
+
+  apply(edit::SaveRaces{edit::SaveRaces::Format::markdown, {race}});
+  EXPECT_THAT(ImGui::GetClipboardText(), HasSubstr(R"(similar on %s \#\#.png)"));
+}
+
+TEST_F(Frames, AStoppedRaceKeepsWhatItHas) {
+  open({.inputs = {"sample:noise:900x700"}, .filter = "erode"});
+  apply(edit::ChangePlan{{.budget_seconds = 3000}});
+  screen().workbench().apply(edit::Measure{});
+  ASSERT_TRUE(eventually([&] {
+    screen().frame();
+    return !scene().race.races.empty();
+  }));
+  apply(edit::Measure{});
+  EXPECT_FALSE(scene().race.races.at(0).rows.empty());
+  EXPECT_TRUE(scene().result_is_current());
+}
+
+TEST_F(Frames, TheBlockMapAppliesAClickOrTheBest) {
+  open({.inputs = {terraces()}, .filter = "sobel", .tab = "blocks"});
+  const std::vector<Block> shapes = scene().variant->blocks.shapes();
+  click(view().block_map.max - ImVec2{3, 3});
+  EXPECT_EQ(scene().block(), shapes.back());
+  apply(edit::Measure{Measurement::best_block});
+  EXPECT_EQ(scene().block_race.races.at(0).rows.size(), shapes.size());
+  EXPECT_THAT(scene().notice.value().text,
+              testing::StartsWith(std::format("{}×{} is the fastest", scene().block().width,
+                                              scene().block().height)));
+}
+
+TEST_F(Frames, ASweepIsOutOfDateOnlyForOtherSettings) {
+  open({.inputs = {terraces()}, .filter = "erode", .tab = "sweep"});
+  apply(edit::Measure{Measurement::sweep, "width=3, 5,21"});
+  EXPECT_EQ(scene().sweep.races.at(2).axis_value, 21);
+  apply(edit::SetValue{"width", {9}});
+  EXPECT_TRUE(scene().is_current(Measurement::sweep));
+  apply(edit::SetValue{"height", {9}});
+  EXPECT_FALSE(scene().is_current(Measurement::sweep));
+  apply(edit::Measure{Measurement::sweep, "width=4"});
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("odd"));
+}
+
+TEST_F(Frames, ASavedRaceOpensAloneOrBesideTheLiveOne) {
+  open({.inputs = {terraces()}, .filter = "sobel"});
+  press(ImGuiKey_R);
+  const std::string file = folder.write("race.json", races_json(scene().race.races));
+  apply(edit::Open{{file}});
+  EXPECT_EQ(view().figures, Figures::both);
+  open({.inputs = {file}});
+  EXPECT_EQ(scene().filter->name, "sobel");
+  EXPECT_EQ(view().figures, Figures::recorded);
+  EXPECT_TRUE(scene().race.races.empty());
+  apply(edit::Open{{folder.write("cut.json", "{")}});
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("cut.json"));
+  EXPECT_EQ(scene().recording->name, file);
+}
+
+TEST_F(Frames, OneWrongPixelInEightMillionIsSeenAndJumpedTo) {
+  const Variant& tuned = filter_named("erode").variant("cpu-tuned");
+  Variant spoiled = tuned;
+  spoiled.prepare = [&](const Job& job) {
+    return in_sequence(
+        {tuned.prepare(job), [job](Progress&) { job.output.as<u8>()(3001, 1234) ^= 1; }});
+  };
+  open({.inputs = {"sample:chart:3264x2448"}, .filter = "erode", .against = "cpu-tuned"});
+  EXPECT_NE(colour_of_pixel(3001, 1234), colour::bad);
+  apply(edit::ChooseVariant{&spoiled});
+  EXPECT_LT(view().camera.zoom, 0.25);
+  EXPECT_EQ(colour_of_pixel(3001, 1234), colour::bad);
+  press(ImGuiKey_J);
+  EXPECT_EQ(view().focus, (Pixel{3001, 1234}));
+  EXPECT_GE(view().camera.zoom, 12);
+  open({});  // before the variant goes
+}
+
+TEST_F(Frames, EveryKindOfOutputHasADifferenceView) {
+  const auto expect_all_found = [&](const Options& options, Pixel first) {
+    Variant idle{"idle", Backend::cpu, [](const Job&) { return [](Progress&) {}; }};
+    open(options);
+    apply(edit::ChooseVariant{&idle});
+    press(ImGuiKey_J);
+    EXPECT_EQ(scene().difference()->count(), scene().verdict.value().wrong_outputs);
+    EXPECT_EQ(view().focus, first) << options.filter;
+    open({});
+  };
+  expect_all_found({.inputs = {terraces()}, .filter = "surface"}, {0, 0});
+  expect_all_found({.inputs = {terraces()}, .filter = "sobel"}, {0, 11});
+  expect_all_found({.inputs = {terraces()}, .filter = "similar"}, {0, 0});
+  expect_all_found({.inputs = {folder.write("a.txt", "0 0 5"), folder.write("b.txt", "0 0")},
+                    .filter = "minconv"},
+                   {3, 0});
+}
+
+}  // namespace
+}  // namespace ks::test

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ui/panels/panels.hpp"
+
+// The difference view: where the result is not that of another variant.
+namespace ks {
+
+// Moves the focus, if a jump is wanted and the differences are known.
+void jump_to_difference(const Frame& frame);
+
+// Over the canvas.
+void draw_difference_marks(const Frame& frame, const Difference& difference);
+
+// The other variant, the count, the buttons that jump, and both values at the focus.
+void draw_difference_bar(const Frame& frame);
+
+// In place of the plots of a, b and c.
+void draw_series_difference(const Frame& frame, const Difference& difference);
+
+}  // namespace ks

@@ -1,0 +1,48 @@
+// Over the canvas: which line is which, its error against the truth, the scale, and any reduction.
+#include <format>
+
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+void draw_legend(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  const ViewState& view = frame.view;
+  const std::optional<Spacing>& spacing = scene.reading.spacing;
+  const float margin = scaled(10);
+  if (spacing) {
+    const ImVec2 corner = view.canvas.max - ImVec2{margin, margin};
+    const ImVec2 pixel = view.camera.pixel_size();
+    scale_bar(corner, spacing->column / pixel.x);
+    if (!view.has_true_aspect) scale_bar(corner, spacing->row / pixel.y, true);
+  }
+
+  // Upwards from above the run's summary, since a scan's surface is near its top.
+  ImVec2 place{view.canvas.min.x + margin, view.canvas.max.y - scaled(72)};
+  const auto add = [&](const std::string& words, ImU32 ink) {
+    plate(place, {0, 1}, words, ink);
+    place.y -= ImGui::GetTextLineHeight() + scaled(10);
+  };
+  if (const int reduction = frame.pictures.reduction(); reduction > 1)
+    add(std::format("Filtered whole, but shown reduced to 1/{}: larger than any texture.",
+                    reduction),
+        colour::overlay);
+  if (!scene.result || !scene.finds_surface() || scene.view == "input" ||
+      scene.view == "difference")
+    return;
+
+  const auto add_surface = [&](const std::string& name, const Image& rows, ImU32 ink) {
+    const SurfaceErrors errors =
+        scene.labels ? surface_errors(rows, *scene.labels, scene.input->grey->height())
+                     : SurfaceErrors{};
+    add("— " + name + (errors.labelled > 0 ? ": " + errors_line(errors, spacing) : ""), ink);
+  };
+  if (scene.truth.rows) add("— " + scene.truth.name, colour::good);
+  if (scene.companion.rows)
+    add_surface(scene.companion.name, *scene.companion.rows, colour::accent);
+  if (scene.truth.rows || scene.companion.rows)
+    add_surface(scene.filter->name, *scene.result->output, colour::overlay);
+}
+
+}  // namespace ks

@@ -1,0 +1,163 @@
+// The tabs that show a race as tables.
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "ui/panels/panels.hpp"
+#include "ui/race_tables.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+void draw_cell(const Table::Column& column, const std::string& words, ImU32 ink) {
+  if (column.is_number) {
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                         ImGui::CalcTextSize(words.c_str()).x);
+  }
+  text(words, ink);
+}
+
+void set_up_columns(const Table& table) {
+  for (std::size_t i = 0; const Table::Column& column : table.columns) {
+    float width = ImGui::CalcTextSize(column.title.c_str()).x;
+    for (const Table::Row& row : table.rows)
+      width = std::max(width, ImGui::CalcTextSize(row.cells[i].c_str()).x);
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, std::max(width, 1.0F));
+    ++i;
+  }
+}
+
+// `draw_after` fills one more column. A click on a row runs its variant.
+void draw_table(const Frame& frame, const char* id, const Table& table,
+                const std::function<void(const RaceRow&)>& draw_after = {}) {
+  constexpr std::array inks{colour::text, colour::quiet, colour::good, colour::bad};
+  ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {scaled(4), scaled(2)});
+  if (ImGui::BeginTable(id, static_cast<int>(table.columns.size()) + 1,
+                        ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
+                            ImGuiTableFlags_NoSavedSettings)) {
+    set_up_columns(table);
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, draw_after ? scaled(230) : 1);
+    ImGui::TableSetupScrollFreeze(0, 1);
+    for (const Table::Column& column : table.columns) {
+      ImGui::TableNextColumn();
+      draw_cell(column, column.title, colour::quiet);
+      tooltip(column.help);
+    }
+    for (const Table::Row& row : table.rows) {
+      ImGui::TableNextRow();
+      for (std::size_t i = 0; i < row.cells.size(); ++i) {
+        ImGui::TableNextColumn();
+        draw_cell(table.columns[i], row.cells[i], inks.at(static_cast<std::size_t>(row.mood)));
+      }
+      ImGui::TableNextColumn();
+      if (draw_after) draw_after(*row.source);
+      ImGui::PushID(ImGui::TableGetRowIndex());
+      if (selectable("", false)) frame.choose(*row.source);
+      tooltip(row.source->verdict.reason);
+      ImGui::PopID();
+    }
+    ImGui::EndTable();
+  }
+  ImGui::PopStyleVar();
+}
+
+// Null, after offering to measure, if there is none.
+const Race* begin_tab(const Frame& frame, const char* purpose) {
+  const Shown shown = frame.shown(Measurement::race);
+  if (shown.races == nullptr) {
+    paragraph(purpose);
+    measure_button(frame, "Run the race (R)", {});
+    return nullptr;
+  }
+  draw_provenance(frame, shown);
+  return &shown.races->front();
+}
+
+void choose_baseline(const Frame& frame, const Race& race) {
+  const RaceRow* baseline = baseline_of(race, frame.view.baseline);
+  ImGui::AlignTextToFramePadding();
+  text("baseline", colour::quiet);
+  ImGui::SameLine();
+  if (begin_combo("##baseline", baseline != nullptr ? baseline->variant : "", scaled(170))) {
+    for (const RaceRow& row : race.rows) {
+      if (row.is_timed() && race.row(row.variant) == &row &&
+          selectable(row.variant, &row == baseline))
+        frame.view.baseline = row.variant;
+    }
+    ImGui::EndCombo();
+  }
+  if (const std::vector<std::string> lines = race_heading(race); lines.size() > 1) {
+    ImGui::SameLine();
+    text(lines[1], colour::quiet);
+    tooltip(lines[1]);
+  }
+}
+
+void draw_comparison(const Frame& frame, const Shown& recorded, const Shown& live) {
+  const Race& before = recorded.races->front();
+  const Race& after = live.races->front();
+  draw_provenance(frame, recorded);
+  draw_provenance(frame, live);
+  for (const std::string& line : unlike_conditions(before, after)) paragraph(line, colour::overlay);
+  draw_table(frame, "comparison",
+             comparison_table(compare_races(before, after), "recorded", "live"));
+}
+
+constexpr std::array stage_inks{colour::overlay, colour::accent, colour::good, colour::absent};
+
+void draw_shares(const Stages& stages) {
+  ImVec2 corner = ImGui::GetCursorScreenPos() + ImVec2{0, scaled(3)};
+  for (std::size_t i = 0;
+       const double time : {stages.upload, stages.kernel, stages.handover, stages.drawing}) {
+    const float width = scaled(230) * static_cast<float>(time / stages.total());
+    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2{width, scaled(10)},
+                                              stage_inks.at(i++));
+    corner.x += width;
+  }
+}
+
+}  // namespace
+
+void draw_results(const Frame& frame) {
+  const Shown recorded = frame.recorded(Measurement::race);
+  const Shown live = frame.live(Measurement::race);
+  if (frame.view.figures == Figures::both && recorded.races != nullptr && live.races != nullptr) {
+    draw_comparison(frame, recorded, live);
+  } else if (const Race* race = begin_tab(
+                 frame,
+                 "Each variant's median, speed-up, bandwidth and distance from the limit.")) {
+    choose_baseline(frame, *race);
+    draw_table(frame, "results", results_table(*race, frame.view.baseline));
+  }
+}
+
+void draw_end_to_end(const Frame& frame) {
+  const Race* race =
+      begin_tab(frame, "What a result costs besides its kernel: upload, interop copy and drawing.");
+  if (race == nullptr) return;
+  const Table table = stages_table(*race);
+  text("Shares of the total:", colour::quiet);
+  for (std::size_t i = 1; i + 1 < table.columns.size(); ++i) {
+    ImGui::SameLine();
+    text(table.columns[i].title, stage_inks.at(i - 1));
+  }
+  draw_table(frame, race->display ? "stages" : "stages to the host", table,
+             [&](const RaceRow& row) { draw_shares(stages_of(*race, row)); });
+}
+
+void draw_kernels(const Frame& frame) {
+  const Race* race =
+      begin_tab(frame, "Each kernel's registers, memory, occupancy and instructions.");
+  if (race == nullptr) return;
+  const Table table = facts_table(*race);
+  if (!table.rows.empty()) {
+    draw_table(frame, "kernels", table);
+    return;
+  }
+  paragraph("No CUDA variant ran in this race.");
+  if (ImGui::Button("Show a race recorded on a card"))
+    frame.edits.emplace_back(edit::Open{{"recording:" + frame.scene.filter->name}});
+}
+
+}  // namespace ks

@@ -1,0 +1,58 @@
+#include <imgui_stdlib.h>
+
+#include <utility>
+
+#include "ui/panels/dialogs.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+void SpacingDialog::open(const Scene& scene) {
+  is_opening_ = true;
+  fields_ = {};
+  if (const std::optional<Spacing>& spacing = scene.reading.spacing) {
+    fields_ = {number_text(spacing->column), number_text(spacing->row),
+               spacing->slice ? number_text(*spacing->slice) : ""};
+  }
+}
+
+void SpacingDialog::draw(const Frame& frame) {
+  constexpr const char* title = "Pixel spacing";
+  if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
+  if (!begin_dialog(title, {380, 0})) return;
+  paragraph(
+      "Micrometres from one to the next, in the image as it is shown. Leave all empty to count in "
+      "pixels.");
+  bool is_entered = false;
+  for (std::size_t i = 0; const char* label : {"columns", "rows", "slices"}) {
+    field_label(label);
+    if (i == 0 && ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+    ImGui::PushID(label);
+    is_entered |= ImGui::InputTextWithHint("", i == 2 ? "µm, if known" : "µm", &fields_.at(i),
+                                           ImGuiInputTextFlags_EnterReturnsTrue);
+    ImGui::PopID();
+    ++i;
+  }
+
+  SourceOptions options = frame.scene.reading;
+  options.spacing.reset();
+  const auto& [column, row, slice] = fields_;
+  bool is_valid = (column + row + slice).find(',') == std::string::npos;
+  try {
+    if (!(column + row + slice).empty())
+      options.spacing = parse_spacing(column + ',' + row + (slice.empty() ? "" : ',' + slice));
+  } catch (const UsageError&) {
+    is_valid = false;
+  }
+  if (!is_valid)
+    paragraph("Columns and rows each need a positive number, such as 3.9.", colour::overlay);
+  ImGui::BeginDisabled(!is_valid);
+  const bool applies = toggle_button("Apply", true, scaled(90)) || (is_entered && is_valid);
+  ImGui::EndDisabled();
+  if (applies) frame.edits.emplace_back(edit::Reread{options});
+  ImGui::SameLine();
+  if (is_cancelled() || applies) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+}  // namespace ks

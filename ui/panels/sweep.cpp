@@ -1,0 +1,186 @@
+// Time against a parameter or a size, a curve per variant.
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <format>
+
+#include "ui/panels/panels.hpp"
+#include "ui/plots.hpp"
+#include "ui/race_tables.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+struct Style {
+  ImU32 ink;
+  ImPlotMarker marker;
+};
+
+// By the variant's place in its table, so that a curve keeps its look while the sweep goes on.
+Style style_of(const Scene& scene, const std::string& name) {
+  constexpr std::array inks{colour::accent,
+                            colour::overlay,
+                            colour::good,
+                            colour::recorded,
+                            IM_COL32(240, 228, 66, 255),
+                            colour::text,
+                            IM_COL32(110, 130, 255, 255)};
+  constexpr std::array markers{ImPlotMarker_Circle, ImPlotMarker_Square, ImPlotMarker_Up};
+  const Variant* variant = variant_named(scene, name);
+  const std::size_t index = variant != nullptr
+                                ? static_cast<std::size_t>(variant - scene.filter->variants.data())
+                                : std::hash<std::string>{}(name);
+  return {inks.at(index % inks.size()), markers.at(index / inks.size() % markers.size())};
+}
+
+void choose_axis(const Frame& frame) {
+  const std::vector<Axis>& axes = frame.scene.axes;
+  ViewState& view = frame.view;
+  auto chosen = std::ranges::find(axes, view.axis, &Axis::key);
+  if (chosen == axes.end()) {
+    chosen = axes.begin();
+    view.axis = chosen->key;
+    view.axis_values.clear();
+  }
+  measure_button(frame, "Measure against",
+                 {Measurement::sweep, view.axis + '=' + view.axis_values});
+  tooltip("The variants that are ticked in the race.");
+  ImGui::SameLine();
+  if (begin_combo("##axis", view.axis, scaled(120))) {
+    for (const Axis& axis : axes) {
+      if (selectable(axis.key, axis.key == view.axis)) {
+        view.axis = axis.key;
+        view.axis_values.clear();
+      }
+      tooltip(axis.help);
+    }
+    ImGui::EndCombo();
+  }
+  std::string usual;
+  for (const double value : chosen->usual_values)
+    usual += std::format("{}{:g}", usual.empty() ? "" : ", ", value);
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  ImGui::InputTextWithHint("##values", usual.c_str(), &view.axis_values);
+  tooltip("The values, with commas between them.");
+}
+
+void plot_variant(const Scene& scene, const Races& sweep, const std::string& name) {
+  Polyline timed;
+  Polyline wrong;
+  for (const Race& race : sweep) {
+    const RaceRow* row = race.row(name);
+    if (row == nullptr || !row->is_timed()) continue;
+    for (Polyline* line : {&timed, &wrong}) {
+      if (line == &wrong && row->verdict.outcome == Outcome::matches) continue;
+      line->x.push_back(race.axis_value);
+      line->y.push_back(row->time.median);
+    }
+  }
+  const auto [ink, marker] = style_of(scene, name);
+  ImPlot::SetNextLineStyle(ImColor(ink), scaled(scene.variant->name == name ? 3 : 1.5F));
+  ImPlot::SetNextMarkerStyle(marker, scaled(3), ImColor(ink));
+  ImPlot::PlotLine("##curve", timed.x.data(), timed.y.data(), static_cast<int>(timed.x.size()));
+  ImPlot::SetNextMarkerStyle(ImPlotMarker_Cross, scaled(8), {}, scaled(2), ImColor(colour::bad));
+  ImPlot::PlotScatter("##wrong", wrong.x.data(), wrong.y.data(), static_cast<int>(wrong.x.size()));
+}
+
+// A ring where the two curves last meet, as they are drawn.
+void mark_crossover(const Races& sweep, const Crossover& crossover) {
+  std::optional<std::pair<ImVec2, float>> last;  // a point, and how far the other lies below it
+  for (const Race& race : sweep) {
+    const RaceRow* a = race.row(crossover.faster_before);
+    const RaceRow* b = race.row(crossover.faster_after);
+    if (race.axis_value < crossover.before || a == nullptr || b == nullptr || !a->is_timed() ||
+        !b->is_timed())
+      continue;
+    const ImVec2 point = ImPlot::PlotToPixels(race.axis_value, a->time.median);
+    const float gap = ImPlot::PlotToPixels(race.axis_value, b->time.median).y - point.y;
+    if (last && gap > 0) {
+      const ImVec2 meeting =
+          last->first + (point - last->first) * (last->second / (last->second - gap));
+      ImPlot::GetPlotDrawList()->AddCircle(meeting, scaled(7), colour::text, 0, scaled(1));
+      return;
+    }
+    last = {point, gap};
+  }
+}
+
+void draw_curves(const Scene& scene, const Races& sweep, float width) {
+  std::vector<double> times;
+  std::vector<double> values;
+  for (const Race& race : sweep) {
+    values.push_back(race.axis_value);
+    for (const RaceRow& row : race.rows) {
+      if (row.is_timed()) times.push_back(row.time.median);
+    }
+  }
+  if (times.empty() ||
+      !ImPlot::BeginPlot("##sweep", {width, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
+    return;
+  const auto [first, last] = std::ranges::minmax(values);
+  const bool is_in_ratios =
+      first > 0 && values.size() > 2 && values[(values.size() - 1) / 2] < last / 4;
+  const double margin = last > first ? (last - first) / 30 : 1;
+  ImPlot::SetupAxes(sweep.front().axis.c_str(), nullptr);
+  if (is_in_ratios) ImPlot::SetupAxisScale(ImAxis_X1, ImPlotScale_Log10);
+  ImPlot::SetupAxisLimits(ImAxis_X1, is_in_ratios ? first / 1.2 : first - margin,
+                          is_in_ratios ? last * 1.3 : last + margin, ImPlotCond_Always);
+  ImPlot::SetupAxisFormat(ImAxis_X1, "%g");
+  if (values.size() > 1 && values.size() <= 10)
+    ImPlot::SetupAxisTicks(ImAxis_X1, values.data(), static_cast<int>(values.size()));
+  set_up_time_axis(times, 1.8);
+  for (const std::string& name : variants_in(sweep)) plot_variant(scene, sweep, name);
+  for (const Crossover& crossover : crossovers_in(sweep)) mark_crossover(sweep, crossover);
+  ImPlot::EndPlot();
+}
+
+void draw_key(const Frame& frame, const Races& sweep) {
+  constexpr std::array<std::pair<ImPlotMarker, const char*>, 3> shapes{
+      {{ImPlotMarker_Circle, "● "}, {ImPlotMarker_Square, "■ "}, {ImPlotMarker_Up, "▲ "}}};
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, scaled(2));
+  for (const std::string& name : variants_in(sweep)) {
+    const auto [ink, marker] = style_of(frame.scene, name);
+    text(std::ranges::find(shapes, marker, [](const auto& shape) { return shape.first; })->second +
+             name,
+         ink);
+    std::string times;
+    bool is_wrong = false;
+    for (const Race& race : sweep) {
+      const RaceRow* row = race.row(name);
+      if (row == nullptr) continue;
+      is_wrong |= row->verdict.outcome == Outcome::differs;
+      times += std::format("{:g}: {} {}\n", race.axis_value,
+                           row->is_timed() ? time_text(row->time.median) : "", verdict_text(*row));
+    }
+    tooltip(times);
+    if (is_wrong) text_at_right("differs", colour::bad);
+  }
+  ImGui::PopStyleVar();
+  ImGui::Spacing();
+  if (sweep.front().cache != sweep.back().cache)
+    paragraph("Small inputs were measured warm.", colour::overlay);
+  for (const std::string& sentence : crossover_sentences(sweep)) paragraph(sentence);
+}
+
+}  // namespace
+
+void draw_sweep(const Frame& frame) {
+  choose_axis(frame);
+  const Shown shown = frame.shown(Measurement::sweep);
+  if (shown.races == nullptr) {
+    paragraph("A curve for each variant, with a ring wherever two change places.");
+    return;
+  }
+  draw_provenance(frame, shown);
+  const float room = ImGui::GetContentRegionAvail().x;
+  draw_curves(frame.scene, *shown.races, room - std::min(scaled(220), room / 3));
+  ImGui::SameLine();
+  if (ImGui::BeginChild("key")) draw_key(frame, *shown.races);
+  ImGui::EndChild();
+}
+
+}  // namespace ks

@@ -1,0 +1,37 @@
+#include <algorithm>
+
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+void draw_tab_strip(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  const bool has_height_map = scene.slice_count > 1 && scene.finds_surface();
+  Tab& chosen = frame.view.tab;
+  if (chosen == Tab::height_map && !has_height_map) chosen = Tab::cursor;
+
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  ImGui::PushStyleColor(ImGuiCol_Button, colour::pane);
+  for (std::size_t i = 0; i < tab_names.size(); ++i) {
+    const auto tab = static_cast<Tab>(i);
+    if (tab == Tab::height_map && !has_height_map) continue;
+    std::string label = tab_names.at(i);
+    std::ranges::replace(label, '-', ' ');
+    if (i > 0) ImGui::SameLine(0, 0);
+    ImGui::PushStyleColor(ImGuiCol_Text, tab == chosen ? colour::text : colour::quiet);
+    if (ImGui::Button(label.c_str())) chosen = tab;
+    ImGui::PopStyleColor();
+    const ImVec2 end = ImGui::GetItemRectMax();
+    if (tab == chosen)
+      draw.AddRectFilled({ImGui::GetItemRectMin().x, end.y - scaled(2)}, end, colour::accent);
+  }
+  ImGui::PopStyleColor();
+
+  if (chosen == Tab::cursor || chosen == Tab::height_map) return;
+  draw_save_buttons(frame, frame.shown(chosen == Tab::blocks  ? Measurement::blocks
+                                       : chosen == Tab::sweep ? Measurement::sweep
+                                                              : Measurement::race));
+}
+
+}  // namespace ks
