@@ -183,9 +183,9 @@ Table comparison_table(const std::vector<RowChange>& changes, const std::string&
   for (const RowChange& it : changes) {
     const bool has_both = it.before != nullptr && it.after != nullptr;
     const bool is_timed = has_both && it.before->is_timed() && it.after->is_timed();
-    std::string block = block_cell(it.either());
-    if (has_both && it.before->block != it.after->block)
-      block = block_cell(*it.before) + " → " + block;
+    const bool has_moved = has_both && it.before->block != it.after->block;
+    const std::string block =
+        (has_moved ? block_cell(*it.before) + " → " : "") + block_cell(it.either());
     const bool still_wrong =
         it.either().verdict.outcome == Outcome::differs && it.change != Change::broken;
     table.rows.push_back(

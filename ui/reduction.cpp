@@ -27,12 +27,15 @@ Image reduced_picture(const Image& image, int factor) {
   Progress progress;
   with_pixel_type(image.type(), [&]<class T>(T) {
     for_each_tile(size, {size.width, 1}, progress, [&](const Tile& line) {
-      T* out = result.plane<T>().row(line.top);
+      const Plane<T> out = result.plane<T>();
       const int top = line.top * factor;
       for (int left = 0; left < image.width(); left += factor) {
         const Tile square{left, top, std::min(left + factor, image.width()),
                           std::min(top + factor, image.height())};
-        for (int c = 0; c < channels; ++c) *out++ = mean_of(image.plane<T>(), channels, c, square);
+        for (int c = 0; c < channels; ++c) {
+          out(left / factor * channels + c, line.top) =
+              mean_of(image.plane<T>(), channels, c, square);
+        }
       }
     });
   });

@@ -17,7 +17,7 @@ bool convert(const u8* from, std::size_t step, bool is_swapped, int count, T* to
     std::memcpy(to, from, sizeof(T) * count);
     return true;
   }
-  bool is_exact = true;
+  bool is_exact = true;  // NOLINT(misc-const-correctness): changes for the wider types
   for (int i = 0; i < count; ++i, from += step) {
     std::array<u8, sizeof(Stored)> bytes{};
     std::copy_n(from, bytes.size(), bytes.begin());

@@ -10,7 +10,7 @@ namespace ks {
 // In race_json.cpp.
 std::string races_json(const Races& races);
 // Throws a phrase that can follow "cannot open NAME: ".
-Races parse_races(std::string_view json);
+Races parse_races(std::string_view text);
 
 // In race_text.cpp.
 struct ReportOptions {

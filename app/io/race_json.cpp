@@ -111,7 +111,7 @@ Json race_json(const Race& race) {
 
 // Fields that are null or absent get the fallback.
 template <class T>
-T field(const Json& json, const char* key, T fallback = {}) {
+T field(const Json& json, const char* key, const T& fallback = {}) {
   const auto found = json.find(key);
   return found == json.end() || found->is_null() ? fallback : found->get<T>();
 }

@@ -122,6 +122,7 @@ Image through_palette(const TiffFile& tiff, const TiffPage& page, const Image& i
   Image rgb({SampleType::u8, indices.width(), indices.height(), 3});
   with_pixel_type(indices.type(), [&]<class T>(T) {
     for (int y = 0; y < rgb.height(); ++y) {
+      // NOLINTNEXTLINE(misc-const-correctness): written to in the loop, which depends on T
       u8* out = rgb.plane<u8>().row(y);
       for (const T index : std::span(indices.plane<T>().row(y), indices.layout().row_samples())) {
         for (const u16* table : tables)

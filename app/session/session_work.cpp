@@ -76,7 +76,7 @@ bool Session::is_settled() const {
   // The views of a pitfall are made again and again, so one that is there already will do.
   const bool is_pitfall = scene_.variant->pitfall;
   if (helper_.is_busy() && !(is_pitfall && scene_.derived.image)) return false;
-  if (comparer_.is_busy() && !(is_pitfall && scene_.difference() != nullptr)) return false;
+  if (comparer_.is_busy() && (!is_pitfall || scene_.difference() == nullptr)) return false;
   return !scene_.problem.empty() || (scene_.result_is_current() && scene_.verdict);
 }
 

@@ -24,21 +24,26 @@ std::string bytes_of(Numbers... numbers) {
   return (std::string(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
 }
 
+std::map<u16, std::string> tag_values(const Page& page) {
+  auto tags = page.tags;
+  tags.insert({{TIFFTAG_IMAGEWIDTH, {page.width}},
+               {TIFFTAG_IMAGELENGTH, {1}},
+               {TIFFTAG_BITSPERSAMPLE, {page.bits}},
+               {TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_MINISBLACK}},
+               {TIFFTAG_STRIPOFFSETS, {0}},
+               {TIFFTAG_STRIPBYTECOUNTS, {static_cast<u16>(page.samples.size())}}});
+  std::map<u16, std::string> values{{TIFFTAG_IMAGEDESCRIPTION, page.description + "\nend\0"s}};
+  for (const auto& [tag, numbers] : tags) {
+    for (const u16 number : numbers) values[tag] += bytes_of(number);
+  }
+  return values;
+}
+
 // Each page is one row, uncompressed: its directory, its tags' values, then its samples.
 std::string tiff(const std::vector<Page>& pages) {
   std::string file = "II*\0"s + bytes_of(u32{8});
   for (const Page& page : pages) {
-    auto tags = page.tags;
-    tags.insert({{TIFFTAG_IMAGEWIDTH, {page.width}},
-                 {TIFFTAG_IMAGELENGTH, {1}},
-                 {TIFFTAG_BITSPERSAMPLE, {page.bits}},
-                 {TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_MINISBLACK}},
-                 {TIFFTAG_STRIPOFFSETS, {0}},
-                 {TIFFTAG_STRIPBYTECOUNTS, {static_cast<u16>(page.samples.size())}}});
-    std::map<u16, std::string> values{{TIFFTAG_IMAGEDESCRIPTION, page.description + "\nend\0"s}};
-    for (const auto& [tag, numbers] : tags) {
-      for (const u16 number : numbers) values[tag] += bytes_of(number);
-    }
+    std::map<u16, std::string> values = tag_values(page);
     const std::size_t after_directory = file.size() + 2 + 12 * values.size() + 4;
     std::size_t start = after_directory;
     for (const auto& [tag, value] : values) start += value.size() > 4 ? value.size() : 0;

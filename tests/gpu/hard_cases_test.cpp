@@ -2,6 +2,7 @@
 #include <future>
 #include <random>
 
+#include "gpu/filters/minconv/minconv.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace ks::test {
@@ -28,6 +29,15 @@ class Tuned : public testing::TestWithParam<std::string> {
   static std::string fault_in(const SharedTask& task) {
     return verdict_of(request_of(task, GetParam()), output_of(task)).reason;
   }
+
+  // On the card also with the kernel that prunes, which `tuned` keeps for much longer series.
+  static std::string fault_in_pruning(const SharedTask& task) {
+    if (GetParam() != "tuned" || task->operand->width() == 1) return fault_in(task);
+    Variant pruning = task->filter->variant("tuned");
+    pruning.prepare = minconv::prepare_tuned_long;
+    return fault_in(task) +
+           verdict_of({task, &pruning, pruning.blocks.preferred}, output_of(task)).reason;
+  }
 };
 
 TEST_P(Tuned, PruningIsExact) {
@@ -50,7 +60,7 @@ TEST_P(Tuned, PruningIsExact) {
       {uniform(n, 1e9, 1073741823, 8), uniform(n, -1073741824, 1073741823, 9)}};
   for (const SampleType type : {SampleType::f32, SampleType::f64, SampleType::i32}) {
     for (int index = 0; const auto& [a, b] : pairs) {
-      EXPECT_EQ(fault_in(task_of("minconv", series_of(type, a, b))), "")
+      EXPECT_EQ(fault_in_pruning(task_of("minconv", series_of(type, a, b))), "")
           << name_of(type) << ' ' << index;
       ++index;
     }
@@ -62,7 +72,7 @@ TEST_P(Tuned, PruningSurvivesInfinitiesAndOverflow) {
   const Values sparse = generated(n, [](int i) { return i % 997 == 5 ? -i : double{inf}; });
   for (const Values& a :
        {Values(n, inf), sparse, uniform(n, -3e38, 3e38, 1), uniform(n, 0, 1e-42, 2)}) {
-    EXPECT_EQ(fault_in(task_of("minconv", series_of(SampleType::f32, a, a))), "");
+    EXPECT_EQ(fault_in_pruning(task_of("minconv", series_of(SampleType::f32, a, a))), "");
   }
 }
 

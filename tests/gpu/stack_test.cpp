@@ -78,6 +78,25 @@ TEST_P(SlabOn, RandomTasksEqualTheReference) {
   }
 }
 
+// Dark stretches are read only at every depth-th row, so runs begin at every distance from those.
+TEST_P(SlabOn, RunsJustLongEnoughAreFoundAtEveryRow) {
+  const Filter& filter = filter_named("surface");
+  constexpr int width = 9;
+  for (const int depth : {1, 2, 3, 7, 8, 9, 32}) {
+    std::vector<SharedInput> slices;
+    for (int top = 0; top < 300; ++top) {
+      Values samples(std::size_t{width} * 300, 1);
+      for (int i = 0; double& sample : samples) {
+        const int below = i++ / width - top;
+        if ((below >= 0 && below < depth) || (below < -40 && below > -40 - depth)) sample = 200;
+      }
+      slices.push_back(input_of(SampleType::u8, width, samples));
+    }
+    const Assignments values{{"depth", std::to_string(depth)}, {"threshold", "100"}};
+    expect_references(filter, slices, task_of("surface", slices.front(), values)->settings);
+  }
+}
+
 // More slices than trace takes in one batch.
 TEST_P(SlabOn, ThousandsOfSlices) {
   const std::vector<SharedInput> few = wedge_slices({SampleType::u8, 5, 24}, 7);

@@ -107,7 +107,7 @@ TEST_F(Frames, OneWrongPixelInEightMillionIsSeenAndJumpedTo) {
 
 TEST_F(Frames, EveryKindOfOutputHasADifferenceView) {
   const auto expect_all_found = [&](const Options& options, Pixel first) {
-    Variant idle{"idle", Backend::cpu, [](const Job&) { return [](Progress&) {}; }};
+    const Variant idle{"idle", Backend::cpu, [](const Job&) { return [](Progress&) {}; }};
     open(options);
     apply(edit::ChooseVariant{&idle});
     press(ImGuiKey_J);

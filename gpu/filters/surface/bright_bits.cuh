@@ -36,11 +36,11 @@ __device__ void mark_bright(u32& bits, u32 word, Wide<T> cut, u32 marks) {
 
 // Rows past the end repeat the last; the search never accepts them.
 template <class T>
-__device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows]) {
+__device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows], int step = 1) {
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r) {
     rows[r] = __ldg(reinterpret_cast<const uint4*>(
-        image.data + (min(top + r, image.height - 1) * image.stride + x)));
+        image.data + (min(top + r * step, image.height - 1) * image.stride + x)));
   }
 }
 

@@ -1,9 +1,10 @@
-// Limited by memory bandwidth.
+// Limited by memory: its bandwidth in dark stretches, its latency around the surface.
 //
-// A stack fills the card, so here the aim is few instructions per byte rather than a short wait. A
-// block takes a strip of 512 bytes of one slice, and each of its warps walks down a band of that
-// strip, 8 rows at a time. Columns stay packed in words as they were loaded, with a run length in
-// place of each sample. The warps meet by atomicMin in shared memory.
+// A stack fills the card, so here the aim is few bytes and few instructions rather than a short
+// wait. A block takes a strip of 512 bytes of one slice, and each of its warps walks down a band of
+// that strip, 8 rows at a time. Columns stay packed in words as they were loaded, with a run length
+// in place of each sample. A run of `depth` rows cannot avoid every depth-th row, so while those
+// are dark the others are not read. The warps meet by atomicMin in shared memory.
 #include "gpu/cuda/device_image.hpp"
 #include "gpu/filters/surface/bright_bits.cuh"
 
@@ -21,14 +22,14 @@ constexpr u32 all_rows = (1 << thread_rows) - 1;
 // The brightness of the column beside the strip, for the warp's first and last lane. A column that
 // does not exist is no obstacle, so it counts as bright.
 template <class T>
-__device__ u32 halo_brightness(Plane<const T> band, int x, int top, Wide<T> cut) {
+__device__ u32 halo_brightness(Plane<const T> band, int x, int top, int step, Wide<T> cut) {
   const int beside = threadIdx.x == 0 ? x - 1 : x + thread_columns<T>;
   const bool is_outermost = threadIdx.x == 0 || threadIdx.x == warp_size - 1;
   if (!is_outermost || beside < 0 || beside >= band.width) return all_rows;
   u32 bits = 0;
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r)
-    bits |= u32{band(beside, min(top + r, band.height - 1)) >= cut} << r;
+    bits |= u32{band(beside, min(top + r * step, band.height - 1)) >= cut} << r;
   return bits;
 }
 
@@ -49,6 +50,16 @@ __device__ void require_neighbours(u32 (&bits)[thread_words], u32 halo) {
   }
 }
 
+// Which of the 8 rows are set in any column of the warp.
+__device__ u32 rows_in_warp(u32 bits) {
+  bits |= bits >> 16;
+  bits |= bits >> 8;
+#pragma unroll
+  for (int apart = warp_size / 2; apart > 0; apart /= 2)
+    bits |= __shfl_xor_sync(all_lanes, bits, apart);
+  return bits & all_rows;
+}
+
 // Reports the first run in each of a thread's columns that lies within rows top … band.height - 1.
 template <class T>
 __device__ void walk_down(Plane<const T> band, int x, int top, Wide<T> cut, int depth,
@@ -64,15 +75,26 @@ __device__ void walk_down(Plane<const T> band, int x, int top, Wide<T> cut, int 
     searching[w] = ~outside[w] & all_rows * ones;
   }
 
-  for (; top < band.height; top += thread_rows) {
+  for (int step = depth; top + step <= band.height;) {
+    const int first = top + step - 1;
     uint4 rows[thread_rows];
-    load_rows(band, x < band.width ? x : 0, top, rows);
-    const u32 halo = halo_brightness(band, x, top, cut);
+    load_rows(band, x < band.width ? x : 0, first, rows, step);
+    const u32 halo = halo_brightness(band, x, first, step, cut);
     u32 bright[thread_words] = {};
     stack_brightness<T>(rows, cut, bright);
 #pragma unroll
     for (int w = 0; w < thread_words; ++w) bright[w] |= outside[w];
     require_neighbours<T>(bright, halo);
+
+    if (step > 1) {
+      u32 wanted = 0;
+#pragma unroll
+      for (int w = 0; w < thread_words; ++w) wanted |= bright[w] & searching[w];
+      wanted = rows_in_warp(wanted);
+      top += depth * (wanted == 0 ? thread_rows : __ffs(wanted) - 1);
+      if (wanted != 0) step = 1;
+      continue;
+    }
 
 #pragma unroll
     for (int w = 0; w < thread_words; ++w) {
@@ -92,6 +114,8 @@ __device__ void walk_down(Plane<const T> band, int x, int top, Wide<T> cut, int 
       }
     }
     if (!__any_sync(all_lanes, searching[0] | searching[1] | searching[2] | searching[3])) return;
+    top += thread_rows;
+    if (!__any_sync(all_lanes, runs[0] | runs[1] | runs[2] | runs[3])) step = depth;
   }
 }
 

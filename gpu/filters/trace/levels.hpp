@@ -146,7 +146,7 @@ KS_HOST_DEVICE inline Levels levels_of(const Census& census, int split) {
 
   Levels levels;
   levels.background = is_masked ? 0 : std::min(dim, upper_background(census, split));
-  levels.span = std::max(std::max(tissue - levels.background, noise), 1);
+  levels.span = std::max({tissue - levels.background, noise, 1});
   levels.gain = (tissue_contrast << gain_bits) / levels.span;
   // The path picks the best of the noise, so an edge must be well above that.
   levels.least_contrast =
