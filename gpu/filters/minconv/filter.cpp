@@ -35,7 +35,7 @@ Launch prepare_tuned(const Job& job) {
   if (job.kind == OutputKind::image) return prepare_tuned_image(job);
   // With a handful of sums per output there is nothing to share, and one launch is all there is.
   if (std::min(job.input.width, job.second.width) <= 96) return prepare_thread(job);
-  const bool is_short = i64{job.input.width} * job.second.width <= 160'000'000;
+  const bool is_short = i64{job.input.width} * job.second.width <= 220'000'000;
   return is_short ? prepare_tuned_short(job) : prepare_tuned_long(job);
 }
 

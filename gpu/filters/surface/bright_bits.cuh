@@ -36,7 +36,8 @@ __device__ void mark_bright(u32& bits, u32 word, Wide<T> cut, u32 marks) {
 
 // Rows past the end repeat the last; the search never accepts them.
 template <class T>
-__device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows], int step = 1) {
+__device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows],
+                          int step = 1) {
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r) {
     rows[r] = __ldg(reinterpret_cast<const uint4*>(
