@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/source_flags.hpp"
+#include "app/kernels/kernel_server.hpp"
 
 namespace ks {
 namespace {
@@ -12,14 +13,31 @@ constexpr int failure = 1;
 constexpr int wrong_call = 2;
 constexpr int interrupted = 130;
 
+void add_device_options(CLI::App& command, Options& options) {
+  command.add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
+      ->type_name("DEVICE");
+  command
+      .add_option("--time-limit", options.time_limit_seconds,
+                  "Seconds that one launch of your kernel may take; by default 5")
+      ->check(CLI::Range(0.1, 86400.0));
+}
+
 void add_run_options(CLI::App& command, Options& options) {
   command.add_option("--set", options.assignments, "Set a parameter (repeatable); list shows them")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   command.add_option("--block", options.block, "Threads of a CUDA block, or pixels of a CPU tile")
       ->type_name("WxH");
-  command.add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
-      ->type_name("DEVICE");
+  command
+      .add_option("--kernel", options.kernels,
+                  "Add your kernel as a variant (repeatable); new writes one")
+      ->type_name("FILE.cu")
+      ->allow_extra_args(false);
+  command
+      .add_option("--tune", options.tunings, "Set a tuning constant of your kernel (repeatable)")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  add_device_options(command, options);
   add_source_flags(command, options.source);
 }
 
@@ -27,7 +45,7 @@ void add_one_variant(CLI::App& command, Options& options) {
   command
       .add_option_function<std::string>(
           "--variant", [&](const std::string& name) { options.variants = {name}; },
-          "The variant; by default tuned on a card, else cpu-tuned")
+          "The variant; by default your kernel, or tuned on a card, else cpu-tuned")
       ->type_name("NAME");
 }
 
@@ -75,7 +93,10 @@ void add_race_options(CLI::App& command, Options& options) {
       ->check(CLI::Range(0.01, 3600.0));
   command.add_option("--baseline", options.baseline, "The variant that speed-ups are over")
       ->type_name("NAME");
-  command.add_flag("--sweep", options.sweep, "Measure every block shape")->excludes("--block");
+  command
+      .add_flag("--sweep", options.sweep,
+                "Measure every block shape, and your kernel's tuning constants")
+      ->excludes("--block");
   command
       .add_option("--axis", options.axis,
                   "Measure against a parameter, size, or a sample's row or length")
@@ -127,6 +148,26 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->check(CLI::Range(0.0, 1000.0));
   compare.add_flag("--fail-if-slower", options.fail_if_slower,
                    "Exit with 1 if a row is slower, or has become wrong");
+
+  CLI::App& start = add("new", new_command, "Write a kernel to start from");
+  start
+      .add_option("FILTER", options.filter,
+                  "surface, sobel, erode, similar, minconv, or custom for a new one")
+      ->type_name("")
+      ->required();
+  start.add_option("FILE", options.output, "The .cu file, which must not exist")
+      ->type_name("")
+      ->required();
+
+  CLI::App& check =
+      add("check", check_command, "Compile your kernel and, on a card, try it on many cases");
+  check.add_option("FILE", options.kernels, ".cu files")->type_name("")->required();
+  add_device_options(check, options);
+
+  const Command serve = [](const Options& it) -> int { serve_kernels(it.card_index); };
+  add("kernel-process", serve, "The child in which users' kernels run")
+      .group("")
+      ->add_option("--card", options.card_index);
 
   CLI::App& screenshot =
       add("screenshot", screenshot_command, "Draw the whole interface to a PNG, without a display");

@@ -17,7 +17,7 @@ add_library(kernelscope_gpu STATIC ${sources})
 compile_folders_together(kernelscope_gpu ${sources})
 target_link_libraries(kernelscope_gpu
   PUBLIC kernelscope_gpu_headers
-  PRIVATE CUDA::nppif CUDA::nppim TBB::tbb ZLIB::ZLIB)
+  PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)
 
 # Each file's instructions are counted on their own, so that changing one kernel stays quick.
 cmake_path(GET cuobjdump PARENT_PATH disassembler_folder)
@@ -36,6 +36,7 @@ foreach(source IN LISTS kernel_sources)
 endforeach()
 add_custom_command(OUTPUT sass_counts.txt
   COMMAND "${CMAKE_COMMAND}" -E cat ${counts} > sass_counts.txt DEPENDS ${counts} VERBATIM)
+embed_file(kernelscope_gpu kernel_prelude "${CMAKE_CURRENT_SOURCE_DIR}/user/prelude.cuh")
 embed_file(kernelscope_gpu sass_counts "${CMAKE_CURRENT_BINARY_DIR}/sass_counts.txt")
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)

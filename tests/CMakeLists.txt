@@ -7,7 +7,8 @@ add_executable(kernelscope_tests ${sources})
 compile_folders_together(kernelscope_tests ${sources})
 target_link_libraries(kernelscope_tests
   PRIVATE kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json)
-target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJECT_SOURCE_DIR}"
+  KERNELSCOPE_TOOLS="${KERNELSCOPE_PREFIX}/bin")
 target_compile_options(kernelscope_tests PRIVATE -O0) # they build in a third of the time
 add_dependencies(kernelscope_tests kernelscope)
 gtest_discover_tests(kernelscope_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

@@ -56,7 +56,19 @@ struct ChangePlan {
 // Stops measuring instead, if that is under way.
 struct Measure {
   Measurement kind = Measurement::race;
-  std::string axis;  // of a sweep, as --axis takes it
+  std::string axis;       // of a sweep, as --axis takes it
+  bool is_quick = false;  // a moment's race of the users' kernels against tuned and NPP
+};
+struct NewKernel {
+  std::string filter;
+  std::string path;
+};
+struct RemoveKernel {
+  std::string path;
+};
+struct ToggleSanitizer {};
+struct CopyText {
+  std::string text;
 };
 struct CloseRecording {};
 struct SaveRaces {
@@ -85,7 +97,8 @@ using Edit =
     std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::GoToSlice,
                  edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant,
                  edit::ChooseBlock, edit::ChooseView, edit::ChooseAgainst, edit::ToggleCompanion,
-                 edit::TogglePause, edit::ChangePlan, edit::Measure, edit::CloseRecording,
+                 edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel,
+                 edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText, edit::CloseRecording,
                  edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
                  edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::Quit>;
 using Edits = std::vector<Edit>;

@@ -82,6 +82,7 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   dialogs_.browser.draw(scene, edits);
   dialogs_.exporting.draw(frame);
   dialogs_.spacing.draw(frame);
+  dialogs_.kernel.draw(edits);
   dialogs_.raw.draw(frame, pictures_.bridge());
   ImGui::End();
   draw_notice(frame, view_.canvas);
@@ -111,6 +112,18 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
   const bool has_height_map = scene.slice_count > 1 && scene.finds_surface();
   if (!std::exchange(had_height_map_, has_height_map) && has_height_map && view_.tab == Tab::cursor)
     view_.tab = Tab::height_map;
+
+  Diagnostics diagnostics;
+  for (const KernelFile& file : scene.kernels)
+    diagnostics.insert(diagnostics.end(), file.diagnostics.begin(), file.diagnostics.end());
+  const bool is_first_kernel = !std::exchange(had_kernels_, !scene.kernels.empty()) && had_kernels_;
+  if (std::exchange(diagnostics_, diagnostics) != diagnostics &&
+      std::ranges::any_of(diagnostics, &Diagnostic::is_error)) {
+    view_.tab = Tab::source;
+    view_.shows_plots = true;
+  } else if (is_first_kernel && view_.tab == Tab::cursor) {
+    view_.tab = Tab::source;
+  }
 
   const Figures with_recording =
       scene.race.races.empty() && !scene.measuring ? Figures::recorded : Figures::both;
@@ -144,7 +157,8 @@ void Interface::lay_out(const Frame& frame, Box area) {
   if (view_.shows_plots) {
     // The plots of series are in the centre, so their first tab is no more than the strip.
     float strip_height = 44;
-    float& height = view_.tab != Tab::cursor         ? tables_height_
+    float& height = view_.tab == Tab::source         ? plots_height_
+                    : view_.tab != Tab::cursor       ? tables_height_
                     : frame.scene.input->is_series() ? strip_height
                                                      : plots_height_;
     pane("tabs", cut_off("tabs gap", area, Edge::bottom, height), [&] { draw_tab(frame); });
@@ -184,6 +198,7 @@ void Interface::draw_tab(const Frame& frame) {
   case Tab::blocks: draw_blocks(frame); break;
   case Tab::sweep: draw_sweep(frame); break;
   case Tab::kernels: draw_kernels(frame); break;
+  case Tab::source: draw_source(frame); break;
   }
 }
 

@@ -45,6 +45,8 @@ class Interface {
   std::optional<Layout> input_layout_;
   std::string filter_name_;
   std::weak_ptr<const Recording> recording_;
+  Diagnostics diagnostics_;
+  bool had_kernels_ = false;
   bool had_height_map_ = false;
   bool was_measuring_ = false;
 };

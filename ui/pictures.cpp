@@ -55,7 +55,7 @@ void Pictures::show(const SharedImage& image, Slot& slot, int reduction) {
 void Pictures::show_result(const Result& result) {
   if (result.task().kind == OutputKind::matches) return;
   const bool is_on_card = result.run->card() != nullptr;
-  if (reduction_ > 1 ||
+  if (reduction_ > 1 || result.run->received() ||
       (is_on_card && !bridge_.show_from_card(result.run->output(), output_.shared))) {
     show(result.output, output_, reduction_);
     return;

@@ -57,7 +57,10 @@ std::string verdict_text(const RaceRow& row) {
 const RaceRow* baseline_of(const Race& race, std::string_view wanted) {
   if (const RaceRow* row = race.row(wanted); row != nullptr && row->is_timed()) return row;
   const auto filter = std::ranges::find(all_filters(), race.conditions.filter, &Filter::name);
-  if (filter == all_filters().end()) return nullptr;
+  if (filter == all_filters().end()) {
+    const RaceRow* reference = race.row(race.conditions.reference);
+    return reference != nullptr && reference->is_timed() ? reference : nullptr;
+  }
   for (const Backend backend : {Backend::cuda, Backend::cpu}) {
     for (const Variant& variant : filter->variants) {
       const RaceRow* row = race.row(variant.name);
@@ -65,6 +68,12 @@ const RaceRow* baseline_of(const Race& race, std::string_view wanted) {
     }
   }
   return nullptr;
+}
+
+std::string reference_sentence(const Conditions& conditions) {
+  return std::format(
+      "The reference is {}, the first file: to match is to equal it, right or wrong.",
+      conditions.reference);
 }
 
 std::vector<std::string> race_heading(const Race& race) {
@@ -79,6 +88,7 @@ std::vector<std::string> race_heading(const Race& race) {
   if (race.host_copy.count > 0)
     lines.push_back(
         std::format("{}, warm cache: memcpy {}", it.cpu, time_text(race.host_copy.median)));
+  if (!it.reference.empty()) lines.push_back(reference_sentence(it));
   return lines;
 }
 

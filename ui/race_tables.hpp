@@ -33,6 +33,8 @@ std::string verdict_text(const RaceRow& row);
 // The named variant if it was timed, else the race's first plain variant. Null if nothing was.
 const RaceRow* baseline_of(const Race& race, std::string_view wanted);
 
+// For a race of a user's filter.
+std::string reference_sentence(const Conditions& conditions);
 // What was measured on what, and the limits: a few lines.
 std::vector<std::string> race_heading(const Race& race);
 

@@ -3,8 +3,16 @@
 #include <algorithm>
 
 #include "gpu/filters/filters.hpp"
+#include "gpu/measure/block_search.hpp"
 
 namespace ks {
+
+const Variant* Scene::variant_named(std::string_view name) const {
+  for (const Variant* any : variants()) {
+    if (const Variant* found = tuning_named(*any, name)) return found;
+  }
+  return nullptr;
+}
 
 Block Scene::block_of(const Variant& any) const {
   const auto chosen = blocks.find(&any);
@@ -39,8 +47,9 @@ bool Scene::is_current(Measurement kind) const {
            value_text(it.task->settings.at(param.key)) == value_text(task->settings.at(param.key));
   };
   const auto is_as_chosen = [&](const RaceRow& row) {
-    if (&it == &block_race) return row.variant == variant->name;
-    return !row.block || row.block == block_of(filter->variant(row.variant));
+    if (&it == &block_race) return tuning_named(*variant, row.variant) != nullptr;
+    const Variant* raced = variant_named(row.variant);
+    return !row.block || raced == nullptr || row.block == block_of(*raced);
   };
   return std::ranges::all_of(filter->params, is_unchanged) &&
          std::ranges::all_of(first.rows, is_as_chosen);

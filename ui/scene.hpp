@@ -6,6 +6,7 @@
 
 #include "gpu/measure/surface_statistics.hpp"
 #include "gpu/measure/sweep.hpp"
+#include "ui/kernel_file.hpp"
 #include "ui/source_options.hpp"
 
 // All that the interface is told.
@@ -141,6 +142,11 @@ struct Scene {
   OtherSurface companion;  // by the other filter that finds surfaces
   std::shared_ptr<const HeightMap> height_map;
 
+  std::vector<KernelFile> kernels;
+  std::optional<SanitizerReport> sanitizer_report;
+  bool is_compiling = false;
+  bool is_sanitizing = false;
+
   RacePlan plan;
   std::vector<Axis> axes;
   Measured race;
@@ -155,6 +161,11 @@ struct Scene {
   std::optional<double> check_progress;
   std::optional<double> export_progress;
 
+  [[nodiscard]] std::vector<const Variant*> variants() const {
+    return variants_of(*filter, kernels);
+  }
+  // Also a user's with other tuning constants. Null if there is none.
+  [[nodiscard]] const Variant* variant_named(std::string_view name) const;
   [[nodiscard]] Block block_of(const Variant& any) const;
   [[nodiscard]] Block block() const { return block_of(*variant); }
   [[nodiscard]] Request request() const { return {task, variant, block()}; }

@@ -41,9 +41,9 @@ struct Camera {
 };
 
 // What the pane under the image shows.
-enum class Tab : u8 { cursor, height_map, results, end_to_end, blocks, sweep, kernels };
+enum class Tab : u8 { cursor, height_map, results, end_to_end, blocks, sweep, kernels, source };
 constexpr std::array tab_names{"cursor", "height-map", "results", "end-to-end",
-                               "blocks", "sweep",      "kernels"};
+                               "blocks", "sweep",      "kernels", "source"};
 
 // Whose times are on display, while a recording is open.
 enum class Figures : u8 { live, recorded, both };

@@ -51,7 +51,8 @@ void field_label(std::string_view label, std::string_view help, float spare) {
   ImGui::AlignTextToFramePadding();
   text(label, colour::quiet);
   tooltip(help);
-  ImGui::SameLine(scaled(88));
+  ImGui::SameLine(
+      std::max(scaled(88), ImGui::GetCursorPosX() + ImGui::GetItemRectSize().x + scaled(4)));
   ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - spare);
 }
 

@@ -12,13 +12,17 @@ namespace ks {
 namespace {
 
 std::vector<Entry> named_entries(const Choices& choices, const Options& options) {
-  std::vector<Entry> named(choices.variants.size());
-  std::ranges::transform(choices.variants, named.begin(), [](const Variant* variant) {
-    return Entry{variant, variant->blocks.preferred};
-  });
-  if (!named.empty()) return named;
+  const std::vector<KernelFile>& files = choices.shelf->files();
+  if (!choices.variants.empty()) {
+    std::vector<const Variant*> variants = choices.variants;
+    for (const KernelFile& file : files) {
+      if (std::ranges::count(variants, file.versions.back()) == 0)
+        variants.push_back(file.versions.back());
+    }
+    return entries_of(variants, choices.machine);
+  }
 
-  named = all_entries(*choices.filter, choices.machine);
+  std::vector<Entry> named = entries_of(variants_of(*choices.filter, files), choices.machine);
   if (options.device.starts_with("cuda"))
     std::erase_if(named, [](const Entry& entry) { return entry.variant->backend == Backend::cpu; });
   // A block that suits only some variants is a refusal in the others' rows.
@@ -43,27 +47,55 @@ std::vector<Entry> entries_for(const Choices& choices, const Options& options) {
     return entry.variant->name == options.baseline;
   };
   if (!options.baseline.empty() && std::ranges::none_of(entries, is_baseline)) {
-    throw UsageError(std::format("the baseline, {}, is not among the variants that are raced",
-                                 choices.filter->variant(options.baseline).name));
+    throw UsageError(
+        std::format("the baseline, {}, is not among the variants that are raced",
+                    choices.shelf->variant_named(*choices.filter, options.baseline).name));
   }
   return entries;
 }
 
-Races measure(const Choices& choices, const Options& options) {
+// For each of the users' files, from a second race of its leaders.
+std::string best_settings(const Choices& choices, const Reference& reference, const Race& survey,
+                          RaceOptions how, Progress& progress) {
+  how.checks = RaceOptions{}.checks;
+  std::string text;
+  for (const KernelFile& file : choices.shelf->files()) {
+    const Variant& variant = *file.versions.back();
+    const RaceRow best =
+        run_race(choices.machine, reference, leading_blocks(variant, survey), how, progress)
+            .rows.front();
+    if (best.rank == 0 || !best.block) continue;
+    text += std::format(
+        "\nThe best setting of {}, at {} when the leaders are measured again:\n{}", file.name,
+        time_text(best.time.median),
+        variant.user->lines_to_paste(*tuning_named(variant, best.variant), *best.block));
+  }
+  return text;
+}
+
+struct Findings {
+  Races races;
+  std::string best_settings;
+};
+
+Findings measure(const Choices& choices, const Options& options) {
   const std::vector<Entry> entries = entries_for(choices, options);
   const Experiment experiment{choices.filter, choices.source->load(), choices.settings};
   RaceOptions how{options.cache_wanted(), options.budget_seconds};
   TerminalProgress terminal("measuring " + choices.filter->name);
   if (!options.axis.empty()) {
     const auto [axis, values] = parse_axis(axes_for(experiment, choices.inputs), options.axis);
-    return run_sweep(choices.machine, experiment, axis, values, entries, how, terminal.progress());
+    return {
+        run_sweep(choices.machine, experiment, axis, values, entries, how, terminal.progress())};
   }
   terminal.enter_part(0, 2);
   const Reference reference = compute_reference(
       plan_task(*choices.filter, experiment.input, choices.settings), terminal.progress());
   terminal.enter_part(1, 2);
   if (options.sweep) how.checks = 1;
-  return {run_race(choices.machine, reference, entries, how, terminal.progress())};
+  const Race race = run_race(choices.machine, reference, entries, how, terminal.progress());
+  return {{race},
+          options.sweep ? best_settings(choices, reference, race, how, terminal.progress()) : ""};
 }
 
 void deliver(const std::string& destination, const std::string& text) {
@@ -99,8 +131,9 @@ int bench_command(const Options& options) {
     std::cerr << "CUDA variants are left out: " << choices.machine.why_no_card << '\n';
   }
 
-  const Races races = measure(choices, options);
+  const auto [races, best] = measure(choices, options);
   if (to_standard_output == 0) std::cout << races_report(races, {options.baseline, options.facts});
+  (to_standard_output == 0 ? std::cout : std::cerr) << best;
   deliver(options.json, races_json(races));
   deliver(options.csv, races_csv(races));
   deliver(options.markdown, races_report(races, {options.baseline, options.facts, true}));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/io/samples.hpp"
+#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
 namespace {
@@ -45,6 +46,14 @@ std::vector<std::string> source_words(const SourceOptions& options) {
   return words;
 }
 
+std::vector<std::string> kernel_words(const Variant& users) {
+  std::vector<std::string> words{"--kernel",
+                                 std::filesystem::absolute(users.user->source().front().path)};
+  for (const std::string& word : users.user->tuned_words(users))
+    words.insert(words.end(), {"--tune", word});
+  return words;
+}
+
 std::vector<std::string> apply_words(const ExportJob& job) {
   // Being absolute, no name is taken for a flag.
   const auto path = [](const Path& name) { return std::filesystem::absolute(name).string(); };
@@ -62,8 +71,11 @@ std::vector<std::string> apply_words(const ExportJob& job) {
   }
   // Left to itself it picks the fastest on the machine at hand, which gives the same bytes.
   const bool has_own_block = job.block != job.variant->blocks.preferred;
-  if (has_own_block || job.variant != &job.filter->fastest(job.variant->backend))
+  if (job.variant->user != nullptr) {
+    std::ranges::copy(kernel_words(*job.variant), std::back_inserter(words));
+  } else if (has_own_block || job.variant != &job.filter->fastest(job.variant->backend)) {
     words.insert(words.end(), {"--variant", job.variant->name});
+  }
   if (has_own_block) words.insert(words.end(), {"--block", size_text(job.block)});
 
   SourceOptions options = job.source->options();

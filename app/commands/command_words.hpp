@@ -11,6 +11,8 @@ namespace ks {
 // The flags that add_source_flags reads back as these options.
 std::vector<std::string> source_words(const SourceOptions& options);
 
+// --kernel and its file, then --tune for each constant that needs it.
+std::vector<std::string> kernel_words(const Variant& users);
 // The `apply` that does the same job, from any folder.
 std::vector<std::string> apply_words(const ExportJob& job);
 

@@ -9,6 +9,8 @@ int window_command(const Options& options);
 int apply_command(const Options& options);
 int bench_command(const Options& options);
 int compare_command(const Options& options);
+int new_command(const Options& options);
+int check_command(const Options& options);
 int screenshot_command(const Options& options);
 int list_command(const Options& options);
 int doctor_command(const Options& options);

@@ -6,6 +6,7 @@
 
 #include "app/commands/source_flags.hpp"
 #include "app/io/source.hpp"
+#include "app/kernels/kernel_shelf.hpp"
 #include "gpu/measure/comparison.hpp"
 #include "gpu/measure/race.hpp"
 
@@ -20,6 +21,11 @@ struct Options {
   std::vector<std::string> variants;
   std::string block;
   std::string device = "auto";
+  std::vector<std::string> kernels;
+  std::vector<std::string> tunings;  // NAME=VALUE
+  double time_limit_seconds = default_time_limit_seconds;
+  std::string program = "/proc/self/exe";  // that users' kernels run in
+  int card_index = 0;                      // of that process
   std::string output;
   ApplyOptions apply;
 
@@ -53,10 +59,10 @@ struct Options {
 
 // The options that choose what runs, checked and looked up. Throws UsageError for a wrong one.
 struct Choices {
-  // Without a filter's name it is minconv for series, else surface.
+  // Without a filter's name it is the first kernel's, or minconv for series, else surface.
   explicit Choices(const Options& options);
 
-  // The one named, or the fastest that this machine has.
+  // The one named, the user's first kernel, or the fastest that this machine has.
   [[nodiscard]] const Variant& variant() const;
   // Throws UsageError if --block does not suit the variant.
   [[nodiscard]] Block block_for(const Variant& variant) const;
@@ -70,10 +76,17 @@ struct Choices {
   std::string recording_name;  // a saved race among the window's inputs
   Races recording;
   Machine machine;
+  std::unique_ptr<KernelShelf> shelf;  // the window goes on changing it
+
+ private:
+  void load_kernels(const std::vector<std::string>& paths, const Options& options);
+  void choose_filter(const Options& options);
 };
 
 // The defaults, changed by each KEY=VALUE.
 Settings settings_from(const Filter& filter, const std::vector<std::string>& assignments);
+
+KernelProcess::Setup process_setup(const Options& options);
 
 // The card that --device asks for. Under auto it is opened only if `wants_card`.
 Machine machine_for(const std::string& device, bool wants_card);

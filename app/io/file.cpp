@@ -106,6 +106,15 @@ void replace_file(const Path& path, const Writer& write) {
   });
 }
 
+void create_file(const Path& path, const Writer& write) {
+  naming_failures(path, [&] {
+    through_temporary(path, write, [&](const Path& temporary) {
+      if (!File(std::fopen(path.c_str(), "wx"), std::fclose)) throw_errno();
+      fs::rename(temporary, path);
+    });
+  });
+}
+
 Path write_new_file(const Path& stem, std::string_view extension, const Writer& write) {
   Path path;
   naming_failures(stem.string() + std::string(extension), [&] {

@@ -75,8 +75,10 @@ auto naming_file(const Path& path, Read read) {
 
 using Writer = std::function<void(std::FILE*)>;
 
-// Both write a temporary file and rename it, so that a failure leaves nothing half written.
+// These write a temporary file and rename it, so that a failure leaves nothing half written.
 void replace_file(const Path& path, const Writer& write);
+// Throws if the name is taken.
+void create_file(const Path& path, const Writer& write);
 // Takes the first free name of STEM-1.EXT, STEM-2.EXT … and returns it.
 Path write_new_file(const Path& stem, std::string_view extension, const Writer& write);
 

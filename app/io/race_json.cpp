@@ -98,6 +98,7 @@ Json race_json(const Race& race) {
             {"upload_us", median_json(race.upload)},
             {"download_us", median_json(race.download)}};
   for (const auto& [key, value] : it.params) json["params"][key] = setting_json(value);
+  if (!it.reference.empty()) json["reference"] = it.reference;
   if (race.display) {
     json["display"] = {{"interop", race.display->through_interop},
                        {"from_card_us", median_json(race.display->from_card)},
@@ -185,6 +186,7 @@ Conditions parse_conditions(const Json& json) {
   const Json& device = json.at("device");
   const Json input = field<Json>(json, "input");
   Conditions it{.filter = json.at("filter"),
+                .reference = field<std::string>(json, "reference"),
                 .input_name = field<std::string>(input, "name"),
                 .input_shape = field<std::string>(input, "shape"),
                 .input_hash = field<std::string>(input, "hash"),

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <iomanip>
+#include <sstream>
 
 #include "app/io/race_files.hpp"
 #include "ui/race_tables.hpp"
@@ -16,6 +18,13 @@ std::string markdown_text(std::string_view text) {
     escaped += letter == '\n' || letter == '\r' ? ' ' : letter;
   }
   return escaped;
+}
+
+// A file's name must not become two cells, or a spreadsheet's formula.
+std::string csv_cell(const std::string& text) {
+  const std::string cell = text.find_first_of("=+-@\t\r") == 0 ? '\'' + text : text;
+  if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
+  return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
 }
 
 std::string markdown_table(const Table& table) {
@@ -154,7 +163,7 @@ std::string races_csv(const Races& races) {
         return timed(0, 1e6 * static_cast<double>(amount) / time.median);
       };
       text +=
-          std::format("{},{},{},{},{},{},{},{},{},{},{},{}", row.variant,
+          std::format("{},{},{},{},{},{},{},{},{},{},{},{}", csv_cell(row.variant),
                       row.block ? size_text(*row.block) : "", name_of(row.verdict.outcome),
                       timed(3, time.median), timed(3, time.lower_quartile),
                       timed(3, time.upper_quartile), time.count, name_of(row.cache),

@@ -94,9 +94,20 @@ Image chart(Size size) {
   });
 }
 
-Image noise(Size size) {
+Image noise(const Layout& layout) {
   std::mt19937 random(1);
-  return drawn<u8>(size, [&](int, int) { return random() >> 24; });
+  Image image(layout);
+  with_pixel_type(layout.type, [&]<class T>(T) {
+    for (int y = 0; y < layout.height; ++y) {
+      std::generate_n(image.plane<T>().row(y), layout.row_samples(), [&] {
+        if constexpr (std::is_floating_point_v<T>)
+          return uniform(random);
+        else
+          return static_cast<T>(random() >> (32 - 8 * sizeof(T)));
+      });
+    }
+  });
+  return image;
 }
 
 Image frame() {
@@ -110,9 +121,28 @@ Image band(int row) {
   return drawn<float>({512, 1024}, [&](int, int y) { return y >= row && y < row + 3 ? 1 : 0; });
 }
 
-Image series(int length, int seed) {
+// Integers go from -1,000,000 to 1,000,000.
+Image series(int length, int seed, SampleType type) {
   std::mt19937 random(static_cast<u32>(seed));
-  return drawn<float>({length, 1}, [&](int, int) { return uniform(random); });
+  return with_series_type(type, [&]<class T>(T) {
+    return drawn<T>({length, 1}, [&](int, int) {
+      const double value = uniform(random);
+      return std::is_floating_point_v<T> ? value : std::round(2e6 * value - 1e6);
+    });
+  });
+}
+
+bool take_suffix(std::string_view& text, std::string_view word) {
+  const bool is_there = text.ends_with(":" + std::string(word));
+  if (is_there) text.remove_suffix(word.size() + 1);
+  return is_there;
+}
+
+// The first of the types, unless the text ends in another.
+SampleType take_type(std::string_view& text, std::initializer_list<SampleType> types) {
+  const auto* named = std::ranges::find_if(
+      types, [&](SampleType type) { return take_suffix(text, name_of(type)); });
+  return named == types.end() ? *types.begin() : *named;
 }
 
 std::pair<std::string_view, std::string_view> split_at_colon(std::string_view text) {
@@ -130,8 +160,13 @@ int phantom_surface(int x, int slice) {
 }
 
 std::vector<std::string> sample_forms() {
-  return {"sample:oct",       "sample:oct-stack", "sample:band:ROW",       "sample:chart[:WxH]",
-          "sample:noise:WxH", "sample:frame",     "sample:series:N[:SEED]"};
+  return {"sample:oct",
+          "sample:oct-stack",
+          "sample:band:ROW",
+          "sample:chart[:WxH]",
+          "sample:noise:WxH[:u16|:f32][:rgb]",
+          "sample:frame",
+          "sample:series:N[:SEED][:f64|:i32]"};
 }
 
 Sample sample_named(std::string_view name) {
@@ -149,20 +184,26 @@ Sample sample_named(std::string_view name) {
         std::format("{} needs a size WxH with sides from 1 to {}", name, largest_side));
   };
 
-  const auto [kind, rest] = split_at_colon(split_at_colon(name).second);
+  auto [kind, rest] = split_at_colon(split_at_colon(name).second);
   if (name == "sample:oct") return {{}, [](int) { return phantom(phantom_slices / 2); }};
   if (name == "sample:oct-stack") return {{phantom_slices, true}, phantom};
   if (name == "sample:frame") return {{}, [](int) { return frame(); }};
   if (kind == "band") return {{}, [row = whole(rest, "a row", 0, 1023)](int) { return band(row); }};
-  if (kind == "noise") return {{}, [sides = size(rest)](int) { return noise(sides); }};
+  if (kind == "noise") {
+    const int channels = take_suffix(rest, "rgb") ? 3 : 1;
+    const SampleType type = take_type(rest, {SampleType::u8, SampleType::u16, SampleType::f32});
+    const Size sides = size(rest);
+    return {{}, [=](int) { return noise({type, sides.width, sides.height, channels}); }};
+  }
   if (kind == "chart")
     return {{}, [sides = rest.empty() ? chart_size : size(rest)](int) { return chart(sides); }};
   if (kind == "series") {
+    const SampleType type = take_type(rest, {SampleType::f32, SampleType::f64, SampleType::i32});
     const auto [length_text, seed_text] = split_at_colon(rest);
     const int length = whole(length_text, "a length", 1, longest_series);
     const int seed =
         seed_text.empty() ? 0 : whole(seed_text, "a seed", 0, std::numeric_limits<int>::max());
-    return {{.is_series = true}, [=](int) { return series(length, seed); }};
+    return {{.is_series = true}, [=](int) { return series(length, seed, type); }};
   }
   throw UsageError(std::format("there is no sample '{}': choose {}", name, one_of(sample_forms())));
 }

@@ -19,8 +19,11 @@ Result LiveRunner::run(const Request& request, bool wants_host_copy, Progress& p
   if (is_new && microseconds < quick_enough_to_repeat) microseconds = run->timed_launch(progress);
 
   const bool is_first = !host_copy_;
-  if (is_first || (wants_host_copy && run->card() != nullptr))
+  if (run->received()) {
+    host_copy_ = run->received();
+  } else if (is_first || (wants_host_copy && run->card() != nullptr)) {
     host_copy_ = share(run->copy_of_output());
+  }
   // Only the types other than u8 are shown by their extent.
   if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
     extent_ = extent_of(*host_copy_);

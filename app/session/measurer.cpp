@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gpu/measure/block_search.hpp"
+#include "gpu/user/user_kernel.hpp"
 #include "ui/widgets.hpp"
 
 namespace ks {
@@ -25,6 +26,11 @@ namespace {
 
 std::string best_block_text(const Race& final, const Variant& variant) {
   const RaceRow& best = final.rows.front();
+  if (variant.user != nullptr) {
+    return std::format("The best setting, at {}, which the source tab can copy:\n{}",
+                       time_text(best.time.median),
+                       variant.user->lines_to_paste(variant, best.block.value_or(Block{})));
+  }
   std::string text =
       std::format("{} is the fastest block, at {}", block_text(best.block.value_or(Block{})),
                   time_text(best.time.median));
@@ -55,9 +61,16 @@ void Measurer::advance(const Reference& known) {
               .options = {scene_.plan.cache, scene_.plan.budget_seconds},
               .known = known};
   asked_.reset();
-  for (const Entry& entry : all_entries(*scene_.filter, *scene_.machine)) {
-    if (!scene_.plan.left_out.contains(entry.variant))
-      order.entries.push_back({entry.variant, scene_.block_of(*entry.variant)});
+  for (const Entry& entry : entries_of(scene_.variants(), *scene_.machine)) {
+    const Variant& variant = *entry.variant;
+    const bool is_rival =
+        variant.user != nullptr || variant.name == "tuned" || variant.name == "npp";
+    if (!scene_.plan.left_out.contains(&variant) && (is_rival || !order.what.is_quick))
+      order.entries.push_back({&variant, scene_.block_of(variant)});
+  }
+  if (order.what.is_quick) {
+    if (order.entries.empty()) return;
+    order.options.budget_seconds = 0.3;
   }
   const Measurement kind = order.what.kind;
   if (kind == Measurement::best_block && scene_.is_current(kind) &&
@@ -138,9 +151,10 @@ void Measurer::search_blocks(const Order& order, Progress& progress, const Worke
   const RaceRow& best = final.rows.front();
   if (best.rank == 0 || !best.block)
     throw Refusal(variant.name + " has no block with which it can be ranked");
-  post([this, &variant, block = *best.block, text = best_block_text(final, variant)] {
+  const Entry winner{tuning_named(variant, best.variant), *best.block};
+  post([this, &variant, winner, text = best_block_text(final, *winner.variant)] {
     if (scene_.variant != &variant) return;
-    listener_.on_best_block(block);
+    listener_.on_best_block(winner);
     listener_.notify(text, false);
   });
 }

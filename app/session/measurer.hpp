@@ -10,7 +10,7 @@ class Measurer {
  public:
   struct Listener {
     std::function<void(const Reference&)> on_reference;
-    std::function<void(Block)> on_best_block;
+    std::function<void(const Entry&)> on_best_block;
     std::function<void(std::string text, bool is_error)> notify;
   };
 

@@ -22,8 +22,15 @@ Session::Session(const Choices& choices)
       inputs_(scene_, {[this] { take_new_input(); }, std::bind_front(&Session::notify, this)}),
       mapper_(scene_, background_, notify_of_failure()),
       measurer_(scene_, {[this](const Reference& reference) { reference_ = reference; },
-                         [this](Block best) { apply(edit::ChooseBlock{best}); },
-                         std::bind_front(&Session::notify, this)}) {
+                         [this](const Entry& best) {
+                           apply(edit::ChooseVariant{best.variant});
+                           apply(edit::ChooseBlock{best.block});
+                         },
+                         std::bind_front(&Session::notify, this)}),
+      kernels_(scene_, *choices.shelf,
+               {std::bind_front(&Session::take_new_version, this),
+                std::bind_front(&Session::notify, this)}) {
+  wants_quick_race_ = scene_.variant->user != nullptr;
   Opened opened = open_at(choices.source, 0);
   // A command line that cannot work is an error.
   plan_task(*choices.filter, opened.input, choices.settings);
@@ -51,6 +58,7 @@ void Session::apply(edit::Open open) {
   } catch (const std::runtime_error& error) {
     notify(error.what(), true);
   }
+  for (const std::string& path : take_kernel_names(open.inputs)) kernels_.add(path);
   if (!open.inputs.empty()) inputs_.apply(open);
 }
 
@@ -80,11 +88,15 @@ void Session::apply(const edit::ChooseFilter& choice) {
   }
 }
 
+const Variant& Session::usual_variant(const Filter& filter) const {
+  return filter.fastest(scene_.machine->card ? scene_.variant->backend : Backend::cpu);
+}
+
 void Session::use_filter(const Filter& filter) {
   settings_of_others_[scene_.filter] = scene_.settings;
   scene_.settings = settings_of_others_.try_emplace(&filter, filter.params).first->second;
   scene_.filter = &filter;
-  scene_.variant = &filter.fastest(scene_.variant->backend);
+  scene_.variant = &usual_variant(filter);
   scene_.against = &filter.reference();
   if (std::ranges::count(view_names(filter), scene_.view) == 0) scene_.view = "output";
   scene_.result.reset();
@@ -105,6 +117,7 @@ void Session::apply(const edit::SetValue& change) {
 }
 
 void Session::apply(const edit::ChooseVariant& choice) {
+  if (choice.variant->user != nullptr) kernels_.choose(choice.variant);
   if (std::exchange(scene_.variant, choice.variant) != choice.variant) restart();
 }
 
@@ -118,7 +131,7 @@ void Session::apply(const edit::Measure& what) {
   if (scene_.measuring) {
     measurer_.stop();
   } else if (scene_.task) {
-    scene_.is_playing = false;
+    scene_.is_playing = wants_quick_race_ = false;
     measurer_.ask(what);
   }
 }

@@ -3,6 +3,7 @@
 #include "app/commands/options.hpp"
 #include "app/io/export_job.hpp"
 #include "app/session/height_mapper.hpp"
+#include "app/session/kernel_loop.hpp"
 #include "app/session/live_runner.hpp"
 #include "app/session/measurer.hpp"
 
@@ -50,6 +51,9 @@ class Session {
   void apply(edit::TogglePause) { scene_.is_paused = !scene_.is_paused; }
   void apply(const edit::ChangePlan& change) { scene_.plan = change.plan; }
   void apply(const edit::Measure& what);
+  void apply(const edit::NewKernel& kernel);
+  void apply(const edit::RemoveKernel& kernel);
+  void apply(edit::ToggleSanitizer) { kernels_.toggle_sanitizer(); }
   void apply(edit::CloseRecording) { scene_.recording.reset(); }
   void apply(const edit::Export& to);
   void apply(edit::StopExport);
@@ -66,6 +70,13 @@ class Session {
   void use_filter(const Filter& filter);
   void replan();
   void restart();
+  [[nodiscard]] const Variant& usual_variant(const Filter& filter) const;
+
+  // In session_kernels.cpp: the users' kernels.
+  void take_new_version(const KernelFile& file);
+  void switch_filter_keeping_values(const Filter& filter);
+  void follow_kernels();
+  void start_quick_race();
 
   // In session_work.cpp: the result and its verdict.
   void stop_all_but_measuring();
@@ -97,11 +108,13 @@ class Session {
   std::pair<SharedInput, const Filter*> companion_wanted_;
   std::tuple<Request, Request, SharedImage> contrast_wanted_;
 
+  bool wants_quick_race_ = false;
   LiveRunner live_;
   // Last, so that they stop before what their jobs use goes.
   Inputs inputs_;
   HeightMapper mapper_;
   Measurer measurer_;
+  KernelLoop kernels_;
   Worker runner_;
   Worker checker_;
   Worker helper_;

@@ -93,8 +93,8 @@ void Session::start_contrast() {
   const Contrast wanted{scene_.request(),
                         {scene_.task, scene_.against, scene_.block_of(*scene_.against)}};
   const SharedImage actual = scene_.result->output;
-  // Only a pitfall's output is followed from run to run.
-  const std::tuple key{wanted.request, wanted.against, scene_.variant->pitfall ? actual : nullptr};
+  const std::tuple key{wanted.request, wanted.against,
+                       scene_.variant->may_vary() ? actual : nullptr};
   if (std::exchange(contrast_wanted_, key) == key) return;
 
   const Contrast& last = scene_.contrast;

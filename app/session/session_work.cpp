@@ -22,6 +22,7 @@ void Session::collect() {
   inputs_.collect();
   mapper_.collect();
   measurer_.collect();
+  kernels_.collect();
   for (Worker* worker : {&runner_, &checker_, &helper_, &comparer_, &exporter_}) worker->deliver();
   scene_.run_progress = runner_.progress();
   scene_.check_progress = checker_.progress();
@@ -29,10 +30,12 @@ void Session::collect() {
 }
 
 void Session::advance(Needs needs) {
-  if (scene_.measuring) {
+  if (!scene_.measuring) start_quick_race();
+  if (scene_.measuring || kernels_.is_sanitizing()) {
     stop_all_but_measuring();
     const std::array others{&runner_, &checker_, &helper_, &comparer_, &exporter_};
-    if (std::ranges::none_of(others, &Worker::is_busy) && !mapper_.is_busy() && !inputs_.is_busy())
+    if (std::ranges::none_of(others, &Worker::is_busy) && !mapper_.is_busy() &&
+        !inputs_.is_busy() && !kernels_.is_sanitizing())
       measurer_.advance(reference_);
     return;
   }
@@ -73,10 +76,11 @@ void Session::stop_all_but_measuring() {
 bool Session::is_settled() const {
   if (inputs_.is_busy() || mapper_.is_busy() || exporter_.is_busy() || scene_.measuring)
     return false;
-  // The views of a pitfall are made again and again, so one that is there already will do.
-  const bool is_pitfall = scene_.variant->pitfall;
-  if (helper_.is_busy() && !(is_pitfall && scene_.derived.image)) return false;
-  if (comparer_.is_busy() && (!is_pitfall || scene_.difference() == nullptr)) return false;
+  if (kernels_.is_compiling() || kernels_.is_sanitizing() || wants_quick_race_) return false;
+  // The views of an output that varies are made again and again, so one that is there will do.
+  const bool varies = scene_.variant->may_vary();
+  if (helper_.is_busy() && !(varies && scene_.derived.image)) return false;
+  if (comparer_.is_busy() && (!varies || scene_.difference() == nullptr)) return false;
   return !scene_.problem.empty() || (scene_.result_is_current() && scene_.verdict);
 }
 
@@ -109,7 +113,7 @@ void Session::accept(const Result& result) {
 
 bool Session::needs_verdict() const {
   if (!scene_.result_is_current() || checked_ == scene_.result->output) return false;
-  return !scene_.verdict || scene_.variant->pitfall;
+  return !scene_.verdict || scene_.variant->may_vary();
 }
 
 void Session::start_check() {

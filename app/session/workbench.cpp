@@ -26,13 +26,13 @@ std::ptrdiff_t index_of(const std::string& name, const std::vector<std::string>&
 
 Workbench::Workbench(const Choices& choices, const Options& options)
     : session_(choices), interface_(choices.machine, !options.no_interop) {
-  look_as_asked(options);
+  look_as_asked(options, *choices.shelf);
 }
 
-void Workbench::look_as_asked(const Options& options) {
+void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) {
   const Filter& filter = *session_.scene().filter;
   if (!options.against.empty()) {
-    session_.apply(edit::ChooseAgainst{&filter.variant(options.against)});
+    session_.apply(edit::ChooseAgainst{&shelf.variant_named(filter, options.against)});
     session_.apply(edit::ChooseView{"difference"});
   }
   if (!options.view.empty()) {
@@ -42,7 +42,8 @@ void Workbench::look_as_asked(const Options& options) {
   if (!options.tab.empty())
     interface_.view().tab =
         static_cast<Tab>(index_of(options.tab, {tab_names.begin(), tab_names.end()}, "tab"));
-  if (!options.baseline.empty()) interface_.view().baseline = filter.variant(options.baseline).name;
+  if (!options.baseline.empty())
+    interface_.view().baseline = shelf.variant_named(filter, options.baseline).name;
   if ((options.shows_both || !options.source.truth.empty()) && !session_.scene().finds_surface()) {
     throw UsageError(std::format("{} is for surfaces, and {} finds none",
                                  options.shows_both ? "--both" : "--truth", filter.name));
@@ -105,6 +106,8 @@ void Workbench::apply(const Edit& edit) {
         } else if constexpr (std::is_same_v<Kind, edit::CopyCommand>) {
           const std::string command = shell_line(apply_words(session_.export_job(change.to)));
           copy(command, command);
+        } else if constexpr (std::is_same_v<Kind, edit::CopyText>) {
+          copy(change.text, change.text);
         } else {
           session_.apply(change);
         }

@@ -25,7 +25,7 @@ class Workbench {
   [[nodiscard]] Interface& interface() { return interface_; }
 
  private:
-  void look_as_asked(const Options& options);
+  void look_as_asked(const Options& options, const KernelShelf& shelf);
   void time_display(Clock::time_point frame_start);
   void copy(const std::string& text, const std::string& what);
   void save_races(const edit::SaveRaces& what);

@@ -19,7 +19,9 @@ constexpr std::string_view name_of(Backend backend) {
 }
 
 struct Filter;
+class Isolation;
 struct StackJob;
+class UserKernel;
 
 // A filter with its input and settings: everything that decides the answer.
 struct Task {
@@ -43,7 +45,11 @@ struct Variant {
   // Why it cannot do this task with this block, or nothing. Left empty where it always can.
   std::function<std::string(const Task&, Block)> objection;
   bool pitfall = false;
+  const UserKernel* user = nullptr;  // null for ours
+  Isolation* isolation = nullptr;    // where it runs, if not in this process
 
+  // Whether its output may well change from run to run, as in a data race.
+  [[nodiscard]] bool may_vary() const { return pitfall || user != nullptr; }
   [[nodiscard]] bool has_block() const { return blocks.kind != BlockRule::Kind::none; }
 };
 
@@ -76,13 +82,18 @@ struct Filter {
   // Every filter whose output is rows has these: `tuned` for many slices at once.
   std::function<Launch(const StackJob&)> prepare_stack;
   BlockRule stack_blocks;
+  // A user's filter has no variants of ours, and this kernel defines it.
+  const Variant* own_reference = nullptr;
 
   // These throw UsageError, listing the names that exist.
   [[nodiscard]] const Param& param(std::string_view key) const;
   [[nodiscard]] const Variant& variant(std::string_view variant_name) const;
 
-  [[nodiscard]] const Variant& reference() const { return variant("cpu-reference"); }
+  [[nodiscard]] const Variant& reference() const {
+    return own_reference != nullptr ? *own_reference : variant("cpu-reference");
+  }
   [[nodiscard]] const Variant& fastest(Backend backend) const {
+    if (own_reference != nullptr) return *own_reference;
     return variant(backend == Backend::cuda ? "tuned" : "cpu-tuned");
   }
   // The parameter in sample units, if there is one.

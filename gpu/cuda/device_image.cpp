@@ -7,10 +7,10 @@
 
 namespace ks {
 
-DeviceImage::DeviceImage(const Card& card, const Layout& layout)
+DeviceImage::DeviceImage(const Card& card, const Layout& layout, std::size_t margin)
     : card_(&card), memory_(nullptr, Free{card.stream()}) {
   void* memory = nullptr;
-  const cudaError_t status = cudaMallocAsync(&memory, layout.bytes(), card.stream());
+  const cudaError_t status = cudaMallocAsync(&memory, layout.bytes() + 2 * margin, card.stream());
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     std::size_t free = 0;
@@ -21,7 +21,7 @@ DeviceImage::DeviceImage(const Card& card, const Layout& layout)
   }
   check(status, "allocate memory");
   memory_.reset(memory);
-  view_ = {layout, static_cast<std::byte*>(memory)};
+  view_ = {layout, static_cast<std::byte*>(memory) + margin};
 }
 
 DeviceImage::DeviceImage(const Card& card, const Image& image) : DeviceImage(card, image.layout()) {

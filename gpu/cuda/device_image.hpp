@@ -11,8 +11,9 @@ namespace ks {
 // card's stream, so dropping one never waits for a kernel.
 class DeviceImage {
  public:
-  // Throws Refusal, with the size, when the card's memory is short.
-  DeviceImage(const Card& card, const Layout& layout);
+  // Throws Refusal, with the size, when the card's memory is short. `margin` more bytes belong to
+  // it on either side.
+  DeviceImage(const Card& card, const Layout& layout, std::size_t margin = 0);
   DeviceImage(const Card& card, const Image& image);
 
   [[nodiscard]] const View& view() const { return view_; }

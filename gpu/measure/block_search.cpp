@@ -1,21 +1,30 @@
 #include "gpu/measure/block_search.hpp"
 
 #include <algorithm>
+#include <span>
+
+#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
 namespace {
 
+std::span<const Variant> tunings_of(const Variant& variant) {
+  return variant.user != nullptr ? std::span(variant.user->variants()) : std::span(&variant, 1);
+}
+
 void add_preferred(const Variant& variant, std::vector<Entry>& entries) {
-  if (std::ranges::count(entries, variant.blocks.preferred, &Entry::block) == 0)
-    entries.push_back({&variant, variant.blocks.preferred});
+  const Entry preferred{&variant, variant.blocks.preferred};
+  if (std::ranges::count(entries, preferred) == 0) entries.push_back(preferred);
 }
 
 }  // namespace
 
 std::vector<Entry> every_block(const Variant& variant) {
   std::vector<Entry> entries;
-  for (const Block shape : variant.blocks.shapes()) entries.push_back({&variant, shape});
-  add_preferred(variant, entries);
+  for (const Variant& tuning : tunings_of(variant)) {
+    for (const Block shape : tuning.blocks.shapes()) entries.push_back({&tuning, shape});
+    add_preferred(tuning, entries);
+  }
   return entries;
 }
 
@@ -23,11 +32,18 @@ std::vector<Entry> leading_blocks(const Variant& variant, const Race& survey) {
   constexpr std::size_t leaders = 5;
   std::vector<Entry> entries;
   for (const RaceRow& row : survey.rows) {
-    if (row.rank > 0 && row.block && entries.size() < leaders)
-      entries.push_back({&variant, *row.block});
+    const Variant* tuning = tuning_named(variant, row.variant);
+    if (tuning != nullptr && row.rank > 0 && row.block && entries.size() < leaders)
+      entries.push_back({tuning, *row.block});
   }
-  add_preferred(variant, entries);
+  add_preferred(tunings_of(variant).front(), entries);
   return entries;
+}
+
+const Variant* tuning_named(const Variant& variant, std::string_view name) {
+  const std::span<const Variant> tunings = tunings_of(variant);
+  const auto found = std::ranges::find(tunings, name, &Variant::name);
+  return found == tunings.end() ? nullptr : &*found;
 }
 
 }  // namespace ks

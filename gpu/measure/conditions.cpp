@@ -52,6 +52,7 @@ Conditions conditions_of(const Task& task, const Card* card) {
   const Layout& counted = task.input->is_series() ? task.output : task.operand->layout();
   Conditions conditions{
       .filter = task.filter->name,
+      .reference = task.filter->own_reference != nullptr ? task.filter->own_reference->name : "",
       .input_name = task.input->name,
       .input_shape = shape_text(*task.input),
       .input_hash = hash_of(*task.input),

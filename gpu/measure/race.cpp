@@ -6,7 +6,9 @@
 
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/measure/batch_timer.hpp"
+#include "gpu/measure/isolation.hpp"
 #include "gpu/measure/lane.hpp"
+#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
 namespace {
@@ -27,12 +29,14 @@ class Racer {
     const Variant& variant = *entry.variant;
     RaceRow row{variant.name, variant.backend, variant.pitfall};
     if (variant.has_block()) row.block = entry.block;
+    announce(race_.rows.size());
     try {
       Lane lane = checked_lane({reference_.task, &variant, entry.block}, row);
       runners_.push_back({std::move(lane), race_.rows.size()});
     } catch (const std::exception& error) {
       row.verdict = verdict_for(error);
     }
+    announce(std::nullopt);
     race_.rows.push_back(std::move(row));
   }
 
@@ -52,12 +56,14 @@ class Racer {
     std::ranges::shuffle(waiting, random_);
     for (Runner* runner : waiting) {
       progress_.check();
+      if (runner->probe == nullptr) announce(runner->row);
       try {
         runner->lane.take_turn();
       } catch (const std::exception& error) {
         runner->lane.withdraw();
         if (runner->probe == nullptr) race_.rows[runner->row].verdict = verdict_for(error);
       }
+      announce(std::nullopt);
     }
     return !waiting.empty();
   }
@@ -91,6 +97,10 @@ class Racer {
     Summary Race::* probe = nullptr;
   };
 
+  void announce(std::optional<std::size_t> entry) const {
+    if (options_.on_turn) options_.on_turn(entry);
+  }
+
   BatchTimer& timer() {
     if (!timer_) {
       timer_.emplace(machine_, *reference_.task, options_.cache);
@@ -121,6 +131,7 @@ class Racer {
       row.cache = timer().cache();
       const Run recorded(recorder_, request, run->buffers());
       row.kernels = facts_of_launch(*recorder_.card, [&] { recorded.launch(progress_); });
+      if (const UserKernel* user = request.variant->user) user->add_instructions(row.kernels);
     }
 
     if (check.microseconds > slow_run_microseconds) return Lane::already_timed(check.microseconds);
@@ -183,18 +194,21 @@ class Racer {
 
 }  // namespace
 
-std::vector<Entry> all_entries(const Filter& filter, const Machine& machine) {
+std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine) {
   std::vector<Entry> entries;
-  for (const Variant& variant : filter.variants) {
-    if (variant.backend == Backend::cpu || machine.card) {
-      entries.push_back({&variant, variant.blocks.preferred});
-    }
+  for (const Variant* variant : variants) {
+    if (variant->backend == Backend::cpu || machine.card)
+      entries.push_back({variant, variant->blocks.preferred});
   }
   return entries;
 }
 
 Race run_race(const Machine& machine, const Reference& reference, const std::vector<Entry>& entries,
               const RaceOptions& options, Progress& progress) {
+  for (const Entry& entry : entries) {
+    if (Isolation* elsewhere = entry.variant->isolation)
+      return elsewhere->race(machine, reference, entries, options, progress);
+  }
   if (machine.card) machine.card->make_current();
   // The variants report to a part of their own, so that the whole moves forward steadily.
   Progress of_variants(&progress);

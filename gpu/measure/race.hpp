@@ -10,6 +10,7 @@ namespace ks {
 struct Entry {
   const Variant* variant = nullptr;
   Block block;
+  bool operator==(const Entry&) const = default;
 };
 
 constexpr double default_budget_seconds = 3;
@@ -20,10 +21,12 @@ struct RaceOptions {
   int checks = 5;  // runs of each entry that are compared with the reference
   // Told the standings after each entry's check and each round.
   std::function<void(const Race&)> on_progress;
+  // Told each entry's place in the list before it runs, and nothing once it has.
+  std::function<void(std::optional<std::size_t>)> on_turn;
 };
 
-// Every variant that this machine can run, each with its preferred block.
-std::vector<Entry> all_entries(const Filter& filter, const Machine& machine);
+// Those of the variants that this machine can run, each with its preferred block.
+std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine);
 
 // Checks each entry against the reference, then times them in shuffled rounds until each has
 // settled or used up its share of the budget.

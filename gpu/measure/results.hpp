@@ -21,6 +21,7 @@ constexpr std::string_view name_of(Cache cache) {
 // What was measured, and on what.
 struct Conditions {
   std::string filter;
+  std::string reference;  // the file that defines a user's filter; empty for ours
   std::vector<std::pair<std::string, Value>> params;  // with `auto` as its number
   std::string input_name;
   std::string input_shape;

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "gpu/cuda/probes.hpp"
+#include "gpu/measure/isolation.hpp"
 
 namespace ks {
 namespace {
@@ -37,6 +38,7 @@ DeviceBuffers complete_buffers(const Machine& machine, const Task& task, DeviceB
 Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
     : request_(std::move(request)) {
   if (const std::string reason = objection_to(request_); !reason.empty()) throw Refusal(reason);
+  if (request_.variant->isolation != nullptr) return;
   const Task& task = *request_.task;
   Job job{.kind = task.kind, .settings = task.settings, .block = request_.block};
   if (request_.variant->backend == Backend::cuda) {
@@ -54,7 +56,20 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
   launch_ = request_.variant->prepare(job);
 }
 
+void Run::launch(Progress& progress) const {
+  if (Isolation* elsewhere = request_.variant->isolation) {
+    received_ = elsewhere->run(request_, progress).image;
+  } else {
+    launch_(progress);
+  }
+}
+
 double Run::timed_launch(Progress& progress) const {
+  if (Isolation* elsewhere = request_.variant->isolation) {
+    const Isolation::Output output = elsewhere->run(request_, progress);
+    received_ = output.image;
+    return output.microseconds;
+  }
   if (card_ == nullptr) {
     const auto start = Clock::now();
     launch(progress);
@@ -78,6 +93,7 @@ void Run::overwrite_output(const Image& content) {
 }
 
 Image Run::copy_of_output() const {
+  if (received_) return received_->copy();
   if (buffers_.output) return buffers_.output->download();
   Image copy(output_);
   std::memcpy(copy.view().data, output_.data, output_.bytes());

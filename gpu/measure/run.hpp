@@ -26,13 +26,15 @@ class Run {
   Run(const Machine& machine, Request request, DeviceBuffers buffers = {});
 
   [[nodiscard]] const Request& request() const { return request_; }
-  // Null for a CPU variant.
+  // Null for a CPU variant, and for one that runs in another process.
   [[nodiscard]] const Card* card() const { return card_; }
   [[nodiscard]] const DeviceBuffers& buffers() const { return buffers_; }
   // On the card if there is one, else on the host.
-  [[nodiscard]] const View& output() const { return output_; }
+  [[nodiscard]] const View& output() const { return received_ ? received_->view() : output_; }
+  // The last output of a variant that runs in another process; else null.
+  [[nodiscard]] const SharedImage& received() const { return received_; }
 
-  void launch(Progress& progress) const { launch_(progress); }
+  void launch(Progress& progress) const;
   // Runs once and waits. On the card the time includes about 3 µs for its two events.
   double timed_launch(Progress& progress) const;
 
@@ -46,6 +48,7 @@ class Run {
   std::optional<Image> host_output_;
   View output_;
   Launch launch_;
+  mutable SharedImage received_;
 };
 
 // Runs a request once, for its output alone.

@@ -20,9 +20,12 @@ std::vector<double> sorted_without_repeats(std::vector<double> values) {
 std::vector<double> usual_values(const Param& param, const Input& input) {
   const Range samples = natural_range(input.grey->type(), input.extent);
   std::vector<double> values;
-  if (param.kind == ParamKind::level || param.kind == ParamKind::rows) {
-    const Range range =
-        param.kind == ParamKind::level ? samples : Range{0, input.grey->height() - 1.0};
+  const bool is_linear =
+      std::isfinite(param.max) && (param.kind == ParamKind::real || param.min < 0);
+  if (is_linear || param.kind == ParamKind::level || param.kind == ParamKind::rows) {
+    const Range range = is_linear                        ? Range{param.min, param.max}
+                        : param.kind == ParamKind::level ? samples
+                                                         : Range{0, input.grey->height() - 1.0};
     for (int i = 0; i < usual_points; ++i)
       values.push_back(std::lerp(range.low, range.high, i / (usual_points - 1.0)));
   } else if (param.kind == ParamKind::real) {

@@ -1,5 +1,6 @@
 #include "gpu/measure/sweep.hpp"
 #include "tests/support/fixtures.hpp"
+#include "ui/kernel_file.hpp"
 
 namespace ks::test {
 namespace {
@@ -84,7 +85,8 @@ TEST(Race, ToldItsStandingsItCanBeCancelled) {
     latest = race;
     if (race.rows[0].is_timed()) progress.cancel();
   };
-  EXPECT_THROW(run_race({}, compute_reference(task, progress), all_entries(*task->filter, {}),
+  EXPECT_THROW(run_race({}, compute_reference(task, progress),
+                        entries_of(variants_of(*task->filter, {}), {}),
                         {.on_progress = stop_once_timed}, progress),
                Cancelled);
   EXPECT_FALSE(latest.is_complete);
@@ -160,7 +162,7 @@ TEST(KernelFacts, AreKnownOfEveryVariantOnTheCard) {
   KS_REQUIRE_CARD();
   for (const Filter& filter : all_filters()) {
     const SharedTask task = task_of(filter.name, sample("sample:chart:200x100"));
-    std::vector<Entry> entries = all_entries(filter, machine());
+    std::vector<Entry> entries = entries_of(variants_of(filter, {}), machine());
     std::erase_if(entries,
                   [](const Entry& entry) { return entry.variant->backend == Backend::cpu; });
     Progress progress;

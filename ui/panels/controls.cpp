@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "gpu/filters/filters.hpp"
+#include "gpu/user/user_kernel.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/widgets.hpp"
 
@@ -16,10 +16,10 @@ void choose_filter(const Frame& frame) {
     tooltip(frame.scene.filter->summary);
     return;
   }
-  for (const Filter& filter : all_filters()) {
-    if (ImGui::Selectable(filter.name.c_str(), &filter == frame.scene.filter))
-      frame.edits.emplace_back(edit::ChooseFilter{&filter});
-    tooltip(filter.summary);
+  for (const Filter* filter : filters_with(frame.scene.kernels)) {
+    if (ImGui::Selectable(filter->name.c_str(), filter == frame.scene.filter))
+      frame.edits.emplace_back(edit::ChooseFilter{filter});
+    tooltip(filter->summary);
   }
   ImGui::EndCombo();
 }
@@ -46,7 +46,8 @@ Range slider_range(const Scene& scene, const Param& param) {
   switch (param.kind) {
   case ParamKind::level: return scene.levels ? scene.levels->range : samples;
   case ParamKind::rows: return {param.min, scene.input->grey->height() - 1.0};
-  case ParamKind::real: return {param.min, samples.high - samples.low};
+  case ParamKind::real:
+    return {param.min, std::isfinite(param.max) ? param.max : samples.high - samples.low};
   default: return {param.min, param.max};
   }
 }
@@ -58,12 +59,13 @@ std::optional<Value> number_widget(const Frame& frame, const Param& param, const
   const Range range = slider_range(frame.scene, param);
   const std::optional<double> shown = is_level ? frame.threshold() : value.number;
   double number = shown.value_or(range.low);
-  const char* format = !shown                                     ? "none"
-                       : param.kind == ParamKind::real            ? "%.6f"
-                       : is_whole && number == std::trunc(number) ? "%.0f"
-                                                                  : "%.4g";
-  const bool spans_decades = !is_level && param.kind != ParamKind::rows &&
-                             (param.kind == ParamKind::real || range.high > 100);
+  const char* format = !shown                                                       ? "none"
+                       : param.kind == ParamKind::real && !std::isfinite(param.max) ? "%.6f"
+                       : is_whole && number == std::trunc(number)                   ? "%.0f"
+                                                                                    : "%.4g";
+  const bool spans_decades =
+      !is_level && param.kind != ParamKind::rows &&
+      (param.kind == ParamKind::real ? !std::isfinite(param.max) : range.high > 100);
   if (!ImGui::SliderScalar("##number", ImGuiDataType_Double, &number, &range.low, &range.high,
                            format, spans_decades ? ImGuiSliderFlags_Logarithmic : 0) ||
       !std::isfinite(number)) {
@@ -98,15 +100,32 @@ void choose_variant(const Frame& frame) {
   const Scene& scene = frame.scene;
   field_label("variant");
   if (!begin_combo("##variant", scene.variant->name)) return;
-  for (const Variant& variant : scene.filter->variants) {
-    const std::string obstacle = why_unavailable(scene, variant);
-    const std::string label = variant.name + (variant.pitfall ? "  (pitfall)" : "");
-    if (selectable(label, &variant == scene.variant, obstacle.empty())) {
-      frame.edits.emplace_back(edit::ChooseVariant{&variant});
+  for (const Variant* variant : scene.variants()) {
+    const std::string obstacle = why_unavailable(scene, *variant);
+    const std::string label = variant->name + (variant->pitfall ? "  (pitfall)" : "");
+    if (selectable(label, variant == scene.variant, obstacle.empty())) {
+      frame.edits.emplace_back(edit::ChooseVariant{variant});
     }
-    tooltip(variant.idea + (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
+    tooltip(variant->idea + (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
   }
   ImGui::EndCombo();
+}
+
+void choose_constants(const Frame& frame, const UserKernel& kernel) {
+  const Variant& variant = *frame.scene.variant;
+  for (std::size_t i = 0; const Tuning& tuning : kernel.declaration().tunings) {
+    const int chosen = kernel.constants_of(variant)[i];
+    field_label(tuning.name, "A tuning constant, which is compiled in.");
+    if (begin_combo(("##" + tuning.name).c_str(), std::to_string(chosen))) {
+      for (const int value : std::set(tuning.values.begin(), tuning.values.end())) {
+        if (!selectable(std::to_string(value), value == chosen)) continue;
+        frame.edits.emplace_back(edit::ChooseVariant{kernel.retuned(variant, i, value)});
+        frame.edits.emplace_back(edit::ChooseBlock{frame.scene.block()});
+      }
+      ImGui::EndCombo();
+    }
+    ++i;
+  }
 }
 
 // A grid of shapes: a row per width, a column per height.
@@ -153,6 +172,7 @@ void draw_controls(const Frame& frame) {
   heading("Kernel");
   choose_variant(frame);
   choose_block(frame);
+  if (const UserKernel* kernel = scene.variant->user) choose_constants(frame, *kernel);
   if (scene.variant->pitfall) paragraph("A pitfall, wrong on purpose.", colour::bad);
   paragraph(scene.variant->idea);
 

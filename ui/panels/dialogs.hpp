@@ -32,6 +32,18 @@ class SpacingDialog {
   std::array<std::string, 3> fields_;
 };
 
+class KernelDialog {
+ public:
+  void open(const Scene& scene);
+  void draw(Edits& edits);
+
+ private:
+  void choose(const std::string& filter);
+
+  bool is_opening_ = false;
+  edit::NewKernel kernel_;
+};
+
 // Open for as long as the scene has a prompt.
 class RawDialog {
  public:
@@ -51,6 +63,7 @@ struct Dialogs {
   FileBrowser browser;
   ExportDialog exporting;
   SpacingDialog spacing;
+  KernelDialog kernel;
   RawDialog raw;
 };
 

@@ -114,10 +114,10 @@ void draw_difference_bar(const Frame& frame) {
   text("against", colour::quiet);
   ImGui::SameLine();
   if (begin_combo("##against", scene.against->name, scaled(170))) {
-    for (const Variant& variant : scene.filter->variants) {
-      if (selectable(variant.name, &variant == scene.against,
-                     why_unavailable(scene, variant).empty()))
-        frame.edits.emplace_back(edit::ChooseAgainst{&variant});
+    for (const Variant* variant : scene.variants()) {
+      if (selectable(variant->name, variant == scene.against,
+                     why_unavailable(scene, *variant).empty()))
+        frame.edits.emplace_back(edit::ChooseAgainst{variant});
     }
     ImGui::EndCombo();
   }

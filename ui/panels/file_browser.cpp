@@ -125,7 +125,7 @@ Edit FileBrowser::edit_for(const Scene& scene, const std::vector<std::string>& p
 }
 
 void FileBrowser::draw(const Scene& scene, Edits& edits) {
-  constexpr std::array titles{"Open an image, a stack, a series or a saved race",
+  constexpr std::array titles{"Open an image, a stack, a series, a kernel or a saved race",
                               "Open samples without a header", "Open a labelled surface"};
   const char* title = titles.at(static_cast<std::size_t>(purpose_));
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);

@@ -51,16 +51,11 @@ Shown Frame::shown(Measurement kind) const {
 }
 
 void Frame::choose(const RaceRow& row) const {
-  const Variant* variant = variant_named(scene, row.variant);
+  const Variant* variant = scene.variant_named(row.variant);
   if (variant == nullptr || !why_unavailable(scene, *variant).empty()) return;
   edits.emplace_back(edit::ChooseVariant{variant});
   if (row.block && variant->blocks.allows(*row.block))
     edits.emplace_back(edit::ChooseBlock{*row.block});
-}
-
-const Variant* variant_named(const Scene& scene, const std::string& name) {
-  const auto found = std::ranges::find(scene.filter->variants, name, &Variant::name);
-  return found == scene.filter->variants.end() ? nullptr : &*found;
 }
 
 std::string why_unavailable(const Scene& scene, const Variant& variant) {

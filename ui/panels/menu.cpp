@@ -24,14 +24,13 @@ void step_view(const Frame& frame) {
 }
 
 void step_variant(const Frame& frame, int step) {
-  const std::vector<Variant>& variants = frame.scene.filter->variants;
-  const auto count = std::ssize(variants);
-  auto index = frame.scene.variant - variants.data();
-  // Ends at the latest at the reference, which can always run.
-  do {
-    index = (index + step + count) % count;
-  } while (!why_unavailable(frame.scene, variants[static_cast<std::size_t>(index)]).empty());
-  frame.edits.emplace_back(edit::ChooseVariant{&variants[static_cast<std::size_t>(index)]});
+  std::vector<const Variant*> variants = frame.scene.variants();
+  if (step < 0) std::ranges::reverse(variants);
+  std::ranges::rotate(variants, std::ranges::find(variants, frame.scene.variant));
+  const auto next = std::find_if(variants.begin() + 1, variants.end(), [&](const Variant* variant) {
+    return why_unavailable(frame.scene, *variant).empty();
+  });
+  if (next != variants.end()) frame.edits.emplace_back(edit::ChooseVariant{*next});
 }
 
 void jump(const Frame& frame, Direction direction) {
@@ -59,6 +58,8 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
       {"File", "Open …", "Ctrl+O", ImGuiMod_Ctrl | ImGuiKey_O, [&] { dialogs.browser.open(); }},
       {"File", "Open raw samples …", nullptr, ImGuiKey_None,
        [&] { dialogs.browser.open(Purpose::raw); }},
+      {"File", "New kernel …", "Ctrl+N", ImGuiMod_Ctrl | ImGuiKey_N,
+       [&] { dialogs.kernel.open(scene); }},
       {"File", "Export …", "Ctrl+E", ImGuiMod_Ctrl | ImGuiKey_E,
        [&] { dialogs.exporting.open(scene); }},
       {"File", "Copy as command", "Ctrl+C", ImGuiMod_Ctrl | ImGuiKey_C,
@@ -135,7 +136,7 @@ void sample_menu(Edits& edits) {
 void help_menu() {
   if (!ImGui::BeginMenu("Help")) return;
   for (const char* line :
-       {"Drop an image, a folder, two series, a labelled surface or a saved race to open it.",
+       {"Drop an image, a folder, two series, a .cu file, labels or a saved race to open it.",
         "On the image, scroll to zoom, drag to pan, and click to pin a pixel.",
         "Drag on the histogram to set the threshold; Ctrl+click a slider to type.",
         "Drag the gaps between panes to resize them.",

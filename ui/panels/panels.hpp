@@ -53,6 +53,7 @@ void draw_end_to_end(const Frame& frame);
 void draw_kernels(const Frame& frame);
 void draw_blocks(const Frame& frame);
 void draw_sweep(const Frame& frame);
+void draw_source(const Frame& frame);
 void draw_status(const Frame& frame);
 
 // In measuring.cpp, for the panels that show races.
@@ -62,8 +63,6 @@ void measure_button(const Frame& frame, const std::string& label, const edit::Me
 void draw_provenance(const Frame& frame, const Shown& shown);
 void draw_save_buttons(const Frame& frame, const Shown& shown);
 
-// The variant of that name, or null.
-const Variant* variant_named(const Scene& scene, const std::string& name);
 // Why the variant cannot be chosen now, or nothing.
 std::string why_unavailable(const Scene& scene, const Variant& variant);
 

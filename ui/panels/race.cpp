@@ -50,8 +50,8 @@ void choose_figures(const Frame& frame) {
 void draw_race(const Frame& frame) {
   const Scene& scene = frame.scene;
   heading("Race");
-  const bool leaves_out = std::ranges::any_of(scene.filter->variants, [&](const Variant& variant) {
-    return scene.plan.left_out.contains(&variant);
+  const bool leaves_out = std::ranges::any_of(scene.variants(), [&](const Variant* variant) {
+    return scene.plan.left_out.contains(variant);
   });
   measure_button(frame, leaves_out ? "Measure those ticked (R)" : "Measure every variant (R)", {},
                  -FLT_MIN);

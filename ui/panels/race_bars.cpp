@@ -54,7 +54,7 @@ void tick_box(const Frame& frame, const Variant& variant, bool can_run) {
 // A clickable line with the variant's name. Returns the room under it for a bar.
 Box begin_row(const Frame& frame, const RaceRow& row, const std::string& details, bool is_live) {
   const Scene& scene = frame.scene;
-  const Variant* variant = variant_named(scene, row.variant);
+  const Variant* variant = scene.variant_named(row.variant);
   const std::string obstacle =
       variant != nullptr ? why_unavailable(scene, *variant) : "it is not here";
   if (is_live && variant != nullptr) tick_box(frame, *variant, obstacle.empty());
@@ -146,6 +146,7 @@ void draw_footnote(const Race& race) {
   ImGui::SameLine();
   text("| empty " + time_text(race.empty.median));
   paragraph(std::format("Medians, {} cache. = marks a tie.", name_of(race.cache)));
+  if (!race.conditions.reference.empty()) paragraph(reference_sentence(race.conditions));
   for (const std::string& warning : race.warnings) paragraph(warning, colour::overlay);
 }
 
@@ -162,11 +163,11 @@ void draw_race_bars(const Frame& frame, const Shown& shown) {
       ImGui::PopID();
     }
   }
-  for (const Variant& variant : frame.scene.filter->variants) {
-    if (shown.recording != nullptr || (race != nullptr && race->row(variant.name) != nullptr))
+  for (const Variant* variant : frame.scene.variants()) {
+    if (shown.recording != nullptr || (race != nullptr && race->row(variant->name) != nullptr))
       continue;
-    ImGui::PushID(&variant);
-    draw_unmeasured(frame, variant);
+    ImGui::PushID(variant);
+    draw_unmeasured(frame, *variant);
     ImGui::PopID();
   }
   if (race != nullptr) draw_footnote(*race);

@@ -26,7 +26,7 @@ double recent_median(const Scene& scene) {
 
 State state_of(const Scene& scene) {
   if (!scene.problem.empty()) return {scene.problem, colour::bad};
-  if (scene.measuring && !(scene.result_is_current() && scene.verdict))
+  if ((scene.measuring || scene.is_sanitizing) && !(scene.result_is_current() && scene.verdict))
     return {"waiting until the measuring is over", colour::quiet};
   if (!scene.result_is_current() && (scene.run_progress || !scene.result)) {
     return {(scene.result ? "out of date · computing " : "computing ") +
@@ -39,6 +39,8 @@ State state_of(const Scene& scene) {
             colour::quiet};
   }
   const Verdict& verdict = *scene.verdict;
+  if (scene.variant == scene.filter->own_reference && verdict.outcome == Outcome::matches)
+    return {"is the reference for this filter", colour::quiet};
   if (verdict.outcome == Outcome::matches) return {"✓ equals the reference", colour::good};
   return {(verdict.outcome == Outcome::differs ? "differs: " : "not checked: ") + verdict.reason,
           colour_of(verdict.outcome)};
@@ -48,12 +50,18 @@ State state_of(const Scene& scene) {
 
 void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
   const Scene& scene = frame.scene;
-  const Request shown = scene.result ? scene.result->request() : scene.request();
+  // The picture of an earlier run stays, but its time must not stand beside another's failure.
+  const bool has_time = scene.result && (scene.problem.empty() || scene.result_is_current());
+  const Request shown = has_time ? scene.result->request() : scene.request();
   const std::string title = variant_text(*shown.variant, shown.block) +
-                            (scene.result ? "   " + time_text(recent_median(scene)) : "");
-  const char* kind = !scene.result                        ? ""
-                     : scene.is_paused || scene.measuring ? "  paused"
-                                                          : "  live";
+                            (has_time ? "   " + time_text(recent_median(scene)) : "");
+  const bool is_stale = std::ranges::any_of(scene.kernels, [&](const KernelFile& file) {
+    return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
+  });
+  const char* kind = is_stale    ? "  last good version"
+                     : !has_time ? ""
+                     : scene.is_paused || scene.measuring || scene.is_sanitizing ? "  paused"
+                                                                                 : "  live";
   const State state = state_of(scene);
 
   ImFont* strong = font(Font::strong);
@@ -72,7 +80,8 @@ void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(corner, end, colour::veil, scaled(5));
   draw.AddText(strong, title_size, corner + padding, colour::text, title.c_str());
-  draw.AddText(corner + padding + ImVec2{title_width, title_size - size - 1}, colour::quiet, kind);
+  draw.AddText(corner + padding + ImVec2{title_width, title_size - size - 1},
+               is_stale ? colour::overlay : colour::quiet, kind);
   draw.AddText(nullptr, 0, corner + padding + ImVec2{0, title_size + scaled(3)}, state.ink,
                state.words.c_str(), nullptr, wrap);
   if (scene.run_progress) {

@@ -29,9 +29,10 @@ Style style_of(const Scene& scene, const std::string& name) {
                             colour::text,
                             IM_COL32(110, 130, 255, 255)};
   constexpr std::array markers{ImPlotMarker_Circle, ImPlotMarker_Square, ImPlotMarker_Up};
-  const Variant* variant = variant_named(scene, name);
-  const std::size_t index = variant != nullptr
-                                ? static_cast<std::size_t>(variant - scene.filter->variants.data())
+  const std::vector<const Variant*> variants = scene.variants();
+  const auto found = std::ranges::find(variants, name, &Variant::name);
+  const std::size_t index = found != variants.end()
+                                ? static_cast<std::size_t>(found - variants.begin())
                                 : std::hash<std::string>{}(name);
   return {inks.at(index % inks.size()), markers.at(index / inks.size() % markers.size())};
 }

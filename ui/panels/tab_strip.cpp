@@ -8,14 +8,17 @@ namespace ks {
 void draw_tab_strip(const Frame& frame) {
   const Scene& scene = frame.scene;
   const bool has_height_map = scene.slice_count > 1 && scene.finds_surface();
+  const auto is_there = [&](Tab tab) {
+    return tab == Tab::height_map ? has_height_map : tab != Tab::source || !scene.kernels.empty();
+  };
   Tab& chosen = frame.view.tab;
-  if (chosen == Tab::height_map && !has_height_map) chosen = Tab::cursor;
+  if (!is_there(chosen)) chosen = Tab::cursor;
 
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   ImGui::PushStyleColor(ImGuiCol_Button, colour::pane);
   for (std::size_t i = 0; i < tab_names.size(); ++i) {
     const auto tab = static_cast<Tab>(i);
-    if (tab == Tab::height_map && !has_height_map) continue;
+    if (!is_there(tab)) continue;
     std::string label = tab_names.at(i);
     std::ranges::replace(label, '-', ' ');
     if (i > 0) ImGui::SameLine(0, 0);
@@ -28,7 +31,7 @@ void draw_tab_strip(const Frame& frame) {
   }
   ImGui::PopStyleColor();
 
-  if (chosen == Tab::cursor || chosen == Tab::height_map) return;
+  if (chosen == Tab::cursor || chosen == Tab::height_map || chosen == Tab::source) return;
   draw_save_buttons(frame, frame.shown(chosen == Tab::blocks  ? Measurement::blocks
                                        : chosen == Tab::sweep ? Measurement::sweep
                                                               : Measurement::race));

@@ -57,7 +57,7 @@ Launch prepare_zero_border(const Pass& pass) {
 
 }  // namespace
 
-Launch compose_on_card(const Job& job, PreparePass* pass) {
+Launch compose_on_card(const Job& job, const std::function<PreparePass>& pass) {
   const Steps steps{prepare_binarise, pass, prepare_zero_border};
   if (!needs_scratch(Params(job.settings))) return compose(job, {}, steps);
   const SharedDeviceImage scratch = on_card(*job.card, job.input);

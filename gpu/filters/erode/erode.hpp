@@ -72,7 +72,7 @@ using PreparePass = Launch(const Pass&);
 
 struct Steps {
   Launch (*binarise)(const Pass&, double threshold);
-  PreparePass* pass;
+  std::function<PreparePass> pass;
   PreparePass* count_border_as_zero;  // corrects the pass's output where it reached outside
 };
 
@@ -80,7 +80,7 @@ struct Steps {
 // The whole filter from its steps. `scratch` is like the input, where one is needed.
 Launch compose(const Job& job, const View& scratch, const Steps& steps);
 // The same on the card, with shared kernels around a variant's pass.
-Launch compose_on_card(const Job& job, PreparePass* pass);
+Launch compose_on_card(const Job& job, const std::function<PreparePass>& pass);
 
 Prepare prepare_reference, prepare_cpu;
 PreparePass global_pass, ring3_pass, ring4_pass, ring3_unrolled_pass, ring_no_barrier_pass,

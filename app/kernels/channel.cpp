@@ -1,0 +1,81 @@
+#include "app/kernels/channel.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <system_error>
+
+namespace ks {
+namespace {
+
+// Calls `move(bytes done)` until that has moved all of them. False if it stops short.
+template <class Move>
+bool move_all(std::size_t count, Move move) {
+  for (std::size_t done = 0; done < count;) {
+    const ssize_t moved = move(done);
+    if (moved < 0 && errno == EINTR) continue;
+    if (moved <= 0) return false;
+    done += static_cast<std::size_t>(moved);
+  }
+  return true;
+}
+
+void send_all(int socket, std::span<const std::byte> bytes) {
+  const auto some = [&](std::size_t done) {
+    return send(socket, &bytes[done], bytes.size() - done, MSG_NOSIGNAL);
+  };
+  if (!move_all(bytes.size(), some)) throw HungUp();
+}
+
+void receive_all(int socket, std::span<std::byte> bytes) {
+  const auto some = [&](std::size_t done) {
+    return read(socket, &bytes[done], bytes.size() - done);
+  };
+  if (!move_all(bytes.size(), some)) throw HungUp();
+}
+
+}  // namespace
+
+void Channel::send(const Json& message) {
+  const std::vector<u8> bytes = Json::to_cbor(message);
+  const auto size = static_cast<u32>(bytes.size());
+  const std::scoped_lock lock(sending_);
+  send_all(link_.socket.get(), std::as_bytes(std::span(&size, 1)));
+  send_all(link_.socket.get(), std::as_bytes(std::span(bytes)));
+}
+
+std::optional<Json> Channel::receive(std::chrono::milliseconds patience) const {
+  pollfd wanted{link_.socket.get(), POLLIN};
+  if (poll(&wanted, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
+  u32 size = 0;
+  receive_all(wanted.fd, std::as_writable_bytes(std::span(&size, 1)));
+  std::vector<u8> bytes(size);
+  receive_all(wanted.fd, std::as_writable_bytes(std::span(bytes)));
+  return Json::from_cbor(bytes);
+}
+
+Json Channel::put(const Image& image) {
+  const View& view = image.view();
+  const u64 start = std::exchange(used_, used_ + view.bytes());
+  const auto some = [&](std::size_t done) {
+    return pwrite(link_.memory.get(), view.data + done, view.bytes() - done,
+                  static_cast<off_t>(start + done));
+  };
+  if (!move_all(view.bytes(), some))
+    throw std::system_error(errno, std::generic_category(), "cannot share an image");
+  return Json::array({start, view.type, view.width, view.height, view.channels});
+}
+
+SharedImage Channel::take(const Json& where) const {
+  Image image({where.at(1), where.at(2), where.at(3), where.at(4)});
+  const View& view = image.view();
+  const auto some = [&, start = where.at(0).get<u64>()](std::size_t done) {
+    return pread(link_.memory.get(), view.data + done, view.bytes() - done,
+                 static_cast<off_t>(start + done));
+  };
+  if (!move_all(view.bytes(), some)) throw HungUp();
+  return share(std::move(image));
+}
+
+}  // namespace ks

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+
+#include "app/kernels/child_process.hpp"
+#include "gpu/measure/isolation.hpp"
+
+namespace ks {
+
+constexpr double default_time_limit_seconds = 5;
+
+// The child in which users' kernels run. It is started when needed, and again after it has gone.
+class KernelProcess final : public Isolation {
+ public:
+  struct Setup {
+    std::vector<std::string> command;  // up to and with the name of this program
+    int card_index = -1;
+    double time_limit_seconds = default_time_limit_seconds;
+    bool restarts_at_once = false;  // so that the next save does not wait for CUDA to start
+    bool is_under_sanitizer = false;
+    int output = STDERR_FILENO;
+  };
+
+  explicit KernelProcess(Setup setup);
+  ~KernelProcess() override;
+
+  [[nodiscard]] const Setup& setup() const { return setup_; }
+  // Starts it ahead of need, unless it is in use. Never waits.
+  void warm_up();
+
+  Output run(const Request& request, Progress& progress) override;
+  Race race(const Machine& machine, const Reference& reference, const std::vector<Entry>& entries,
+            const RaceOptions& options, Progress& progress) override;
+
+ private:
+  class Child;
+
+  std::unique_lock<std::timed_mutex> take_turn(const Progress& progress);
+  Child& child();
+  void replace_child();
+
+  Setup setup_;
+  std::timed_mutex mutex_;
+  std::unique_ptr<Child> child_;
+};
+
+}  // namespace ks

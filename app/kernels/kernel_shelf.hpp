@@ -1,0 +1,46 @@
+#pragma once
+
+#include <list>
+
+#include "app/kernels/kernel_files.hpp"
+#include "app/kernels/kernel_process.hpp"
+#include "gpu/user/user_kernel.hpp"
+#include "ui/kernel_file.hpp"
+
+namespace ks {
+
+// The users' files that were named, with every version of each and the process that they run in.
+// Versions are never freed, so work in the background may go on using one. For one thread.
+class KernelShelf {
+ public:
+  explicit KernelShelf(KernelProcess::Setup setup) : process_(std::move(setup)) {}
+
+  [[nodiscard]] const std::vector<KernelFile>& files() const { return files_; }
+  [[nodiscard]] KernelProcess& process() { return process_; }
+
+  // Adds the file if it is new. Returns the file if the attempt is a new version of it, else null.
+  const KernelFile* take(Attempt attempt);
+  void remove(const std::string& path);
+  // Takes a version out of its file's list.
+  void drop(const Variant* version);
+  // Makes these the constants of their version.
+  void choose(const Variant* tuned);
+
+  // A file that has been saved since it was read, or nothing.
+  std::string changed_path();
+
+  // Both throw UsageError, listing the names that exist.
+  [[nodiscard]] const Filter& filter_named(std::string_view name) const;
+  [[nodiscard]] const Variant& variant_named(const Filter& filter, std::string_view name) const;
+
+ private:
+  KernelFile& file_at(const std::string& path);
+  void link_filters();
+
+  KernelProcess process_;
+  std::list<UserKernel> versions_;
+  std::vector<KernelFile> files_;
+  std::map<std::string, FileWatch> watches_;
+};
+
+}  // namespace ks

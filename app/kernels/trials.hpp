@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gpu/core/filter.hpp"
+
+namespace ks {
+
+// A case that can be given on a command line.
+struct Trial {
+  std::vector<std::string> inputs;
+  std::vector<std::string> assignments;  // KEY=VALUE
+  const Variant* variant = nullptr;
+};
+
+// Ragged sizes, smallest first, in each of the kernel's types, with parameters from all over their
+// ranges and every combination of its tuning constants. The same each time.
+std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel);
+
+}  // namespace ks

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "gpu/measure/race.hpp"
+
+namespace ks {
+
+// Another process, for variants that may ruin the one that they run in. Safe from any thread.
+class Isolation {
+ public:
+  struct Output {
+    SharedImage image;  // the same object for as long as the samples are the same
+    double microseconds = 0;
+  };
+
+  Isolation() = default;
+  Isolation(const Isolation&) = delete;
+  Isolation& operator=(const Isolation&) = delete;
+  virtual ~Isolation() = default;
+
+  // Throws, naming the variant, if it faults or runs for too long.
+  virtual Output run(const Request& request, Progress& progress) = 0;
+
+  // As `run_race`, with all the entries there, so that they are timed alike. One that faults or
+  // runs for too long has failed, and the rest go on.
+  virtual Race race(const Machine& machine, const Reference& reference,
+                    const std::vector<Entry>& entries, const RaceOptions& options,
+                    Progress& progress) = 0;
+};
+
+}  // namespace ks

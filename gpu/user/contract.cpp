@@ -1,0 +1,173 @@
+#include "gpu/user/contract.hpp"
+
+#include <cstring>
+#include <format>
+#include <variant>
+
+#include "gpu/core/brightness.hpp"
+#include "gpu/filters/filters.hpp"
+
+namespace ks {
+namespace embedded {
+std::string_view kernel_prelude();  // prelude.cuh
+}
+
+namespace {
+
+struct Field {
+  std::string name;
+  std::variant<bool, int, float> value;
+};
+
+Field threshold_field(const KernelCase& it) {
+  return with_pixel_type(it.input.type, [&]<class T>(T) {
+    return Field{"threshold", brightness_cut<T>(it.settings.number("threshold"))};
+  });
+}
+
+std::vector<Field> fields_of(const Declaration& declaration, const KernelCase& it) {
+  const Settings& settings = it.settings;
+  const auto whole = [&](const std::string& key) { return Field{key, settings.integer(key)}; };
+  if (declaration.filter == "surface") return {threshold_field(it), whole("skip"), whole("depth")};
+  if (declaration.filter == "sobel") {
+    return {threshold_field(it),
+            {"l2", settings.is("norm", "l2")},
+            {"zero_border", settings.is("border", "zero")},
+            {"invert", settings.is("invert", "true")}};
+  }
+  if (declaration.filter == "erode") {
+    return {{"radius_x", settings.integer("width") / 2},
+            {"radius_y", settings.integer("height") / 2}};
+  }
+  if (declaration.filter == "similar")
+    return {whole("radius"), whole("k"), {"out_pitch", static_cast<int>(it.output.pitch() / 2)}};
+  std::vector<Field> fields;
+  fields.reserve(declaration.params.size());
+  for (const Param& param : declaration.params) {
+    fields.push_back(param.is_whole()
+                         ? whole(param.key)
+                         : Field{param.key, static_cast<float>(settings.number(param.key))});
+  }
+  return fields;
+}
+
+std::string_view cuda_name_of(SampleType type) {
+  switch (type) {
+  case SampleType::u8: return "uint8_t";
+  case SampleType::u16: return "uint16_t";
+  case SampleType::f32: return "float";
+  case SampleType::f64: return "double";
+  default: return "int32_t";
+  }
+}
+
+std::string signature_of(const Declaration& declaration) {
+  if (declaration.takes_series())
+    return "const Sample* a, const Sample* b, Sample* c, int n, int m";
+  return std::format("const Sample* in, {}, int width, int height, int pitch, Params p{}",
+                     declaration.filter == "surface"   ? "int* rows"
+                     : declaration.filter == "similar" ? "Match* out"
+                                                       : "Sample* out",
+                     declaration.takes_texture ? ", cudaTextureObject_t texture" : "");
+}
+
+}  // namespace
+
+KernelCase plain_case(const Declaration& declaration) {
+  const Layout layout{declaration.types.empty() ? SampleType::f32 : declaration.types.front(), 1,
+                      1};
+  return {.input = layout,
+          .output = layout,
+          .settings = Settings(declaration.is_new_filter ? declaration.params
+                                                         : filter_named(declaration.filter).params),
+          .block = declaration.blocks.preferred,
+          .constants = declaration.all_constants().front()};
+}
+
+Block threads_of(const Declaration& declaration, Block block) {
+  return declaration.blocks.kind == BlockRule::Kind::line ? Block{block.width * block.height, 1}
+                                                          : block;
+}
+
+Names names_for(const Declaration& declaration, const KernelCase& it) {
+  const Block block = threads_of(declaration, it.block);
+  Names names{{"BLOCK_X", block.width},
+              {"BLOCK_Y", block.height},
+              {"SM_COUNT", it.multiprocessors},
+              {"sizeof(Sample)", static_cast<i64>(size_of(it.input.type))},
+              {"sizeof(int)", 4},
+              {"sizeof(float)", 4}};
+  if (declaration.takes_series()) {
+    names.insert({{"n", it.input.width}, {"m", it.second_length}});
+  } else {
+    names.insert({{"width", it.input.width},
+                  {"height", it.input.height},
+                  {"CHANNELS", it.input.channels},
+                  {"sizeof(Wide)", 4}});
+  }
+  for (const Field& field : fields_of(declaration, it)) {
+    if (const int* number = std::get_if<int>(&field.value); number && field.name != "threshold")
+      names["p." + field.name] = *number;
+    if (const bool* flag = std::get_if<bool>(&field.value))
+      names["p." + field.name] = *flag ? 1 : 0;
+  }
+  for (std::size_t i = 0; const Tuning& tuning : declaration.tunings)
+    names[tuning.name] = it.constants.at(i++);
+  return names;
+}
+
+bool is_name_in_contract(std::string_view name) {
+  constexpr std::array<std::string_view, 23> taken{
+      "BLOCK_X", "BLOCK_Y", "SM_COUNT",        "CHANNELS", "DILATE", "FULL_SCALE", "Sample", "Wide",
+      "Params",  "Match",   "SAMPLE_IS_FLOAT", "kernel",   "width",  "height",     "pitch",  "n",
+      "m",       "p",       "SAMPLE_BYTES",    "min",      "max",    "ceil_div",   "sizeof"};
+  return std::ranges::count(taken, name) > 0;
+}
+
+std::vector<std::byte> packed_params(const Declaration& declaration, const KernelCase& it) {
+  std::vector<std::byte> bytes;
+  for (const Field& field : fields_of(declaration, it)) {
+    std::visit(
+        [&](auto value) {
+          const std::size_t offset = round_up(bytes.size(), sizeof value);
+          bytes.resize(offset + sizeof value);
+          std::memcpy(&bytes[offset], &value, sizeof value);
+        },
+        field.value);
+  }
+  bytes.resize(round_up(bytes.size() + 1, sizeof(int)));  // room for padding, or an empty struct
+  return bytes;
+}
+
+std::string prelude_for(const Declaration& declaration, const KernelCase& it, bool names_block) {
+  const SampleType type = it.input.type;
+  std::string text = std::format(
+      "{}using Sample = {};\nusing Wide = {};\nconstexpr Sample FULL_SCALE = {};\n"
+      "#define SAMPLE_IS_FLOAT {:d}\n#define SAMPLE_BYTES {}\n#define CHANNELS {}\n",
+      embedded::kernel_prelude(), cuda_name_of(type), is_float(type) ? "Sample" : "int",
+      number_text(full_scale_of(type)), is_float(type), size_of(type), it.input.channels);
+  if (declaration.filter == "erode") text += std::format("#define DILATE {:d}\n", it.dilates);
+  if (declaration.filter == "similar") text += "struct alignas(2) Match { int8_t dx, dy; };\n";
+  if (names_block) {
+    const Block block = threads_of(declaration, it.block);
+    text += std::format("#define BLOCK_X {}\n#define BLOCK_Y {}\n", block.width, block.height);
+  }
+  text += "struct Params {\n";
+  for (const Field& field : fields_of(declaration, it)) {
+    constexpr std::array types{"bool", "int", "float"};
+    text += std::format("  {} {};\n", types.at(field.value.index()), field.name);
+  }
+  text += "};\n";
+  for (std::size_t i = 0; const Tuning& tuning : declaration.tunings)
+    text += std::format("#define {} {}\n", tuning.name, it.constants.at(i++));
+  return text;
+}
+
+std::string epilogue_for(const Declaration& declaration) {
+  return std::format(
+      "\n\n#line {0}\nstatic_assert(kernelscope::is_same<decltype(kernel), void({1})>, "
+      "\"the kernel must be: __global__ void kernel({1})\");\n",
+      declaration.filter_line, signature_of(declaration));
+}
+
+}  // namespace ks

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "gpu/user/declaration.hpp"
+#include "gpu/user/expression.hpp"
+
+// What a user's kernel is given: the names in its prelude and its expressions, and its Params.
+
+namespace ks {
+
+// All that those depend on, in one launch.
+struct KernelCase {
+  Layout input;
+  int second_length = 0;  // of the series b
+  Layout output;
+  Settings settings;
+  bool dilates = false;  // in this pass of erode
+  Block block;
+  Constants constants;
+  int multiprocessors = 1;
+};
+
+// A small case with the default settings and the first of everything, for compiling alone.
+KernelCase plain_case(const Declaration& declaration);
+
+// With a one-dimensional block made into one row.
+Block threads_of(const Declaration& declaration, Block block);
+
+Names names_for(const Declaration& declaration, const KernelCase& it);
+bool is_name_in_contract(std::string_view name);
+
+// The struct Params as the prelude lays it out.
+std::vector<std::byte> packed_params(const Declaration& declaration, const KernelCase& it);
+
+// What is compiled before the user's text. It leaves the block out unless `names_block`, so that
+// one compilation serves every shape.
+std::string prelude_for(const Declaration& declaration, const KernelCase& it, bool names_block);
+// What is compiled after it, to turn a wrong signature into an error.
+std::string epilogue_for(const Declaration& declaration);
+
+}  // namespace ks

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "gpu/core/job.hpp"
+
+namespace ks {
+
+// Sets every sample, but not the rows' padding, to the nearest value that its type has.
+Launch prepare_fill(const Card& card, const View& view, double value);
+
+}  // namespace ks

@@ -1,0 +1,119 @@
+#include "gpu/user/guarded_run.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "gpu/filters/erode/erode.hpp"
+#include "gpu/measure/verdict.hpp"
+#include "gpu/user/user_kernel.hpp"
+
+namespace ks {
+namespace {
+
+// As any sample type it is an unlikely answer, and as a row it is a gap.
+constexpr u8 guard_byte = 0xcd;
+
+// Whole rows, and a multiple of what a texture's start must be aligned to.
+std::size_t margin_for(const Layout& layout) {
+  return round_up(std::max<std::size_t>(1 << 16, (layout.height > 1 ? 32 : 1) * layout.pitch()),
+                  std::size_t{4096});
+}
+
+SharedDeviceImage guarded(const Card& card, const Layout& layout) {
+  const std::size_t margin = margin_for(layout);
+  const auto image = std::make_shared<DeviceImage>(card, layout, margin);
+  check(cudaMemsetAsync(image->view().data - margin, guard_byte, layout.bytes() + 2 * margin,
+                        card.stream()),
+        "set the guard zones");
+  return image;
+}
+
+DeviceBuffers guarded_buffers(const Machine& machine, const Request& request) {
+  if (request.variant->backend == Backend::cpu || !machine.card) return {};
+  machine.card->make_current();
+  const auto holding = [&](const SharedImage& image) -> SharedDeviceImage {
+    if (!image) return nullptr;
+    SharedDeviceImage buffer = guarded(*machine.card, image->layout());
+    buffer->upload(*image);
+    return buffer;
+  };
+  const Task& task = *request.task;
+  return {holding(task.operand), holding(task.second_operand), guarded(*machine.card, task.output)};
+}
+
+// Where a byte lies, from the start of the array.
+std::string place_of_byte(const Layout& layout, std::ptrdiff_t offset) {
+  const auto floored = [](std::ptrdiff_t a, std::ptrdiff_t b) {
+    return a / b - (a % b < 0 ? 1 : 0);
+  };
+  const auto pixel = static_cast<std::ptrdiff_t>(size_of(layout.type)) * layout.channels;
+  if (layout.height == 1) return std::format("index {}", floored(offset, pixel));
+  const auto pitch = static_cast<std::ptrdiff_t>(layout.pitch());
+  const std::ptrdiff_t y = floored(offset, pitch);
+  return std::format("({}, {})", (offset - y * pitch) / pixel, y);
+}
+
+void check_margins(const Card& card, const View& view, std::string_view name) {
+  const std::size_t margin = margin_for(view);
+  std::vector<u8> bytes(margin);
+  for (const std::byte* start : {view.data + view.bytes(), view.data - margin}) {
+    check(cudaMemcpyAsync(bytes.data(), start, margin, cudaMemcpyDeviceToHost, card.stream()),
+          "read the guard zones");
+    card.wait();
+    const auto hit = std::ranges::find_if(bytes, [](u8 byte) { return byte != guard_byte; });
+    if (hit == bytes.end()) continue;
+    throw StrayWrite(std::format("it wrote {} its {}, at {}", start < view.data ? "before" : "past",
+                                 name,
+                                 place_of_byte(view, start - view.data + (hit - bytes.begin()))));
+  }
+}
+
+void check_padding(const Image& output) {
+  const View& view = output.view();
+  for (int y = 0; y < view.height; ++y) {
+    const u8* row = view.as<const u8>().row(y);
+    const u8* hit = std::find_if(row + view.row_bytes(), row + view.pitch(),
+                                 [](u8 byte) { return byte != guard_byte; });
+    if (hit == row + view.pitch()) continue;
+    throw StrayWrite(
+        std::format("it wrote past the end of a row of its output, at {}; if that is meant, "
+                    "declare writes_padding",
+                    place_of_byte(view, hit - view.as<const u8>().data)));
+  }
+}
+
+void check_unchanged(const Card& card, const DeviceImage& buffer, const Image& original) {
+  check_margins(card, buffer.view(), "input");
+  const Image now = buffer.download();
+  const std::span before(original.view().data, original.layout().bytes());
+  const auto changed = std::ranges::mismatch(before, std::span(now.view().data, before.size())).in1;
+  if (changed != before.end()) {
+    throw StrayWrite("it changed its input, at " +
+                     place_of_byte(original.layout(), changed - before.begin()));
+  }
+}
+
+bool may_write_padding(const Request& request) {
+  const UserKernel* user = request.variant->user;
+  if (user == nullptr || user->declaration().writes_padding) return true;
+  if (user->declaration().filter != "erode") return false;
+  const erode::Params params(request.task->settings);
+  return params.threshold || params.zero_border;  // our kernels for these do
+}
+
+}  // namespace
+
+GuardedRun::GuardedRun(const Machine& machine, const Request& request)
+    : run_(machine, request, guarded_buffers(machine, request)) {}
+
+void GuardedRun::check_guards() const {
+  if (run_.card() == nullptr) return;
+  const DeviceBuffers& buffers = run_.buffers();
+  const Task& task = *run_.request().task;
+  if (!may_write_padding(run_.request())) check_padding(buffers.output->download());
+  check_margins(*run_.card(), buffers.output->view(), "output");
+  check_unchanged(*run_.card(), *buffers.first, *task.operand);
+  if (buffers.second) check_unchanged(*run_.card(), *buffers.second, *task.second_operand);
+}
+
+}  // namespace ks

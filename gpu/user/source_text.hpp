@@ -1,0 +1,64 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The text of a user's kernel, and remarks on it.
+
+namespace ks {
+
+struct SourceFile {
+  std::string path;
+  std::string text;  // lines end in \n
+
+  bool operator==(const SourceFile&) const = default;
+};
+
+// The kernel's file and then its local includes, as they were at one moment.
+using KernelSource = std::vector<SourceFile>;
+
+struct Diagnostic {
+  bool is_error = true;
+  std::string path;
+  int line = 0;  // from 1, or 0 for the whole file
+  std::string message;
+  std::string source_line;
+
+  bool operator==(const Diagnostic&) const = default;
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+Diagnostic diagnostic_at(const SourceFile& file, int line, std::string message,
+                         bool is_error = true);
+// "mine.cu:12: error: …"
+std::string diagnostic_heading(const Diagnostic& diagnostic);
+// As compilers print them, each with its source line.
+std::string diagnostics_text(const Diagnostics& diagnostics);
+
+// Its `what` is the first error.
+struct CompileError : std::runtime_error {
+  explicit CompileError(Diagnostics all);
+
+  Diagnostics diagnostics;
+};
+
+// A preprocessor line, without comments and with its continuation lines joined.
+struct Directive {
+  int line = 0;
+  std::string words;                // what follows the #
+  std::vector<std::size_t> places;  // in the file, of each of its characters
+};
+
+// All of them, whatever #if says.
+std::vector<Directive> directives_in(std::string_view text);
+
+// Splits off the first word, and the spaces around it.
+std::string_view take_word(std::string_view& words);
+
+// The file that an `#include "…"` in `file` stands for, or nothing for any other directive.
+std::string included_path(const SourceFile& file, const Directive& directive);
+
+}  // namespace ks

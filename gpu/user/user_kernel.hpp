@@ -1,0 +1,52 @@
+#pragma once
+
+#include "gpu/core/filter.hpp"
+#include "gpu/cuda/kernel_facts.hpp"
+#include "gpu/user/launcher.hpp"
+
+namespace ks {
+
+// One saved version of a user's file, as variants.
+class UserKernel {
+ public:
+  // With `isolation` its variants run there; without, in this process. Throws CompileError for a
+  // wrong declaration.
+  UserKernel(std::string name, KernelSource source, Isolation* isolation);
+  UserKernel(const UserKernel&) = delete;
+  UserKernel& operator=(const UserKernel&) = delete;
+
+  [[nodiscard]] const std::string& name() const { return variants_.front().name; }
+  [[nodiscard]] const KernelSource& source() const { return source_; }
+  [[nodiscard]] const Declaration& declaration() const { return declaration_; }
+  [[nodiscard]] const Launcher& launcher() const { return launcher_; }
+
+  // One for each combination of tuning constants. The first has those that the file lists first.
+  [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  [[nodiscard]] const Constants& constants_of(const Variant& variant) const;
+  // The variant that differs from this one in one constant. Null if the file does not list the
+  // value.
+  [[nodiscard]] const Variant* retuned(const Variant& variant, std::size_t tuning, int value) const;
+  // "ROWS=4", for each constant that is not as the file lists first.
+  [[nodiscard]] std::vector<std::string> tuned_words(const Variant& variant) const;
+  // The lines that make this variant and block the file's own.
+  [[nodiscard]] std::string lines_to_paste(const Variant& variant, Block block) const;
+
+  // To the facts of the launch that was prepared last.
+  void add_instructions(std::vector<KernelFacts>& kernels) const;
+
+  // The filter that it declares, with itself as the reference; null if it is for one of ours.
+  [[nodiscard]] const Filter* new_filter() const { return filter_ ? &*filter_ : nullptr; }
+
+ private:
+  [[nodiscard]] std::string objection(const Task& task, Block block,
+                                      const Constants& constants) const;
+
+  KernelSource source_;
+  Declaration declaration_;
+  Launcher launcher_;
+  std::vector<Constants> constants_;
+  std::vector<Variant> variants_;
+  std::optional<Filter> filter_;
+};
+
+}  // namespace ks

@@ -1,0 +1,169 @@
+#include <format>
+
+#include "app/io/file_watch.hpp"
+#include "app/io/race_files.hpp"
+#include "tests/support/commands.hpp"
+#include "tests/support/kernels.hpp"
+
+namespace ks::test {
+namespace {
+
+using testing::HasSubstr;
+
+class KernelCommands : public Commands {};
+
+class StartingKernels : public Commands, public testing::WithParamInterface<std::string> {};
+class ExampleKernels : public Commands, public testing::WithParamInterface<std::string> {};
+
+// With a card, `check` also runs it.
+void expect_to_pass(const Finished& check) {
+  EXPECT_EQ(check.status, 0) << check.out;
+  EXPECT_EQ(check.err, "");
+  EXPECT_THAT(check.out, HasSubstr(machine().card ? " cases.\n" : "compiles. It was not run"));
+}
+
+TEST_P(StartingKernels, PassTheirCheck) {
+  ASSERT_EQ(run({"new", GetParam(), "my kernel.cu"}).status, 0);
+  expect_to_pass(run({"check", "my kernel.cu"}));
+}
+
+TEST_P(ExampleKernels, PassTheirCheck) {
+  expect_to_pass(run({"check", shipped_kernels() / "examples" / (GetParam() + ".cu")}));
+}
+
+std::vector<std::string> example_kernels() {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(shipped_kernels() / "examples")) {
+    if (entry.path().extension() == ".cu") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+const auto named_as_it_is = [](const testing::TestParamInfo<std::string>& it) { return it.param; };
+INSTANTIATE_TEST_SUITE_P(All, StartingKernels,
+                         testing::Values("surface", "sobel", "erode", "similar", "minconv",
+                                         "custom"),
+                         named_as_it_is);
+INSTANTIATE_TEST_SUITE_P(All, ExampleKernels, testing::ValuesIn(example_kernels()), named_as_it_is);
+
+TEST_F(KernelCommands, NewNeverOverwrites) {
+  folder.write("mine.cu", "my work");
+  expect_error({"new", "sobel", "mine.cu"}, 1, "cannot write mine.cu: File exists");
+  expect_error({"new", "trace", "other.cu"}, 2,
+               "choose surface, sobel, erode, similar, minconv or custom");
+  expect_error({"new", "sobel", "other.txt"}, 2, "must end in .cu");
+  EXPECT_EQ(folder.read("mine.cu"), "my work");
+  EXPECT_THAT(folder.names(), testing::ElementsAre("mine.cu"));
+}
+
+TEST_F(KernelCommands, CheckPrintsErrorsAsCompilersDo) {
+  const std::string text = sobel_that("int y2 = ;");
+  folder.write("mine.cu", text);
+  const int line = line_of(text, "int y2");
+  const std::string error =
+      std::format("mine.cu:{}: error: expected an expression\n{:5} | int y2 = ;\n", line, line);
+  expect_error({"check", "mine.cu"}, 1, error);
+  expect_error({"bench", "sobel", "--kernel", "mine.cu"}, 1, error);
+  expect_error({"check", "absent.cu"}, 1, "cannot open absent.cu: No such file");
+
+  folder.write("mine.cu", sobel_that("strength &= 1;"));
+  expect_error({"check", "mine.cu"}, 1, "(with f32 samples)");
+}
+
+TEST_F(KernelCommands, AFileCompilesAsEditorsSaveIt) {
+  for (const std::string ending : {"\r\n", "\r"}) {
+    std::string text = "\xef\xbb\xbf// caf\xe9\n";
+    for (const char letter : sobel_kernel())
+      text += letter == '\n' ? ending : std::string(1, letter);
+    folder.write("mine.cu", text);
+    EXPECT_EQ(run_without_card({"check", "mine.cu"}).status, 0);
+  }
+  folder.write("mine.cu", std::string("\xff\xfe/\0/\0", 6));
+  expect_error({"check", "mine.cu"}, 1, "save it as UTF-8");
+  folder.write("mine.cu", std::string(1'000'001, ' '));
+  expect_error({"check", "mine.cu"}, 1, "at most 1.00 MB");
+}
+
+TEST_F(KernelCommands, WrongCallsAreNamed) {
+  const std::string rows = shipped_kernels() / "examples/sobel_rows.cu";
+  expect_error({"bench", "erode", "--kernel", rows}, 2, "is a kernel for sobel, not for erode");
+  expect_error({"bench", "sobel", "--kernel", rows, "--tune", "ROWS=3"}, 2,
+               "does not list 3 for ROWS");
+  expect_error({"bench", "sobel", "--kernel", rows, "--tune", "COLUMNS=1"}, 2,
+               "a constant that a kernel declares");
+  expect_error({"apply", "sobel", "sample:oct", "--kernel", rows, "-o", "out.npy"}, 1,
+               "compiles, but cannot run");
+}
+
+TEST_F(KernelCommands, ApplyGivesTheSameBytesAsOurs) {
+  KS_REQUIRE_CARD();
+  const std::string rows = shipped_kernels() / "examples/sobel_rows.cu";
+  ASSERT_EQ(run({"apply", "sobel", "sample:oct-stack", "--kernel", rows, "--tune", "ROWS=2", "-o",
+                 "mine.npy"})
+                .status,
+            0);
+  ASSERT_EQ(run({"apply", "sobel", "sample:oct-stack", "--device", "cpu", "-o", "ours.npy"}).status,
+            0);
+  EXPECT_TRUE(folder.read("mine.npy") == folder.read("ours.npy"));
+}
+
+TEST_F(KernelCommands, CheckGivesACommandForTheSmallestFailure) {
+  KS_REQUIRE_CARD();
+  folder.write("mine.cu", sobel_that("if (x == 32 && p.invert) strength += 1;"));
+  const Finished check = run({"check", "mine.cu"});
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.out, HasSubstr("\nkernelscope sample:noise:33x3 --kernel " +
+                                   folder / "mine.cu" + " --set invert=true --view difference\n"));
+}
+
+TEST_F(KernelCommands, TheFirstFileOfANewFilterIsItsReference) {
+  KS_REQUIRE_CARD();
+  const std::string first = shipped_kernel("start/custom.cu");
+  folder.write("first.cu", first);
+  folder.write("same.cu", replaced(first, "32x8", "64x2"));
+  folder.write("other.cu", replaced(first, "+ 0.5F", "+ 3.5F"));
+  const Finished bench =
+      run({"bench", "sharpen", "--kernel", "first.cu", "--kernel", "same.cu", "--kernel",
+           "other.cu", "--set", "amount=0.5", "--seconds", "0.1", "--json", "race.json"});
+  EXPECT_EQ(bench.status, 1);
+  EXPECT_THAT(bench.out, HasSubstr("The reference is first.cu"));
+  const Race race = load_races(folder / "race.json").front();
+  EXPECT_EQ(race.conditions.reference, "first.cu");
+  EXPECT_EQ(race.row("same.cu")->verdict.outcome, Outcome::matches);
+  EXPECT_EQ(race.row("other.cu")->verdict.outcome, Outcome::differs);
+}
+
+TEST_F(KernelCommands, ASweepPrintsTheBestSettingToPaste) {
+  KS_REQUIRE_CARD();
+  folder.write("mine.cu", replaced(sobel_kernel(), "block 32x8",
+                                   "block 64\n#pragma kernelscope tune SPARE 1 2"));
+  const Finished bench = run({"bench", "sobel", "--kernel", "mine.cu", "--variant", "mine.cu",
+                              "--sweep", "--seconds", "0.1"});
+  EXPECT_THAT(bench.out, testing::ContainsRegex("mine.cu SPARE=2 +1024x1"));
+  EXPECT_THAT(bench.out,
+              testing::ContainsRegex(
+                  "#pragma kernelscope block [0-9]+\n#pragma kernelscope tune SPARE (1 2|2 1)\n$"));
+}
+
+TEST(RaceFiles, KeepAFilesNameAsText) {
+  const Race race{.rows = {{"=cmd, \"x\".cu"}}};
+  EXPECT_THAT(races_csv({race}), HasSubstr("\n\"'=cmd, \"\"x\"\".cu\","));
+  EXPECT_EQ(parse_races(races_json({race})).front().rows[0].variant, race.rows[0].variant);
+}
+
+TEST(FileWatching, FollowsASaveByRenamingAndAFileThatAppears) {
+  const Scratch folder;
+  FileWatch watch;
+  watch.add(folder.write("a.cu", "one"));
+  watch.add(folder / "later.h");
+  EXPECT_FALSE(watch.has_changed({}));
+  std::filesystem::rename(folder.write("a.cu~", "two"), folder / "a.cu");
+  EXPECT_TRUE(watch.has_changed({}));
+  EXPECT_FALSE(watch.has_changed({}));
+  folder.write("later.h", "three");
+  EXPECT_TRUE(watch.has_changed({}));
+}
+
+}  // namespace
+}  // namespace ks::test

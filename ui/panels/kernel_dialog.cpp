@@ -1,0 +1,46 @@
+#include <imgui_stdlib.h>
+
+#include "gpu/user/declaration.hpp"
+#include "ui/panels/dialogs.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+
+void KernelDialog::open(const Scene& scene) {
+  is_opening_ = true;
+  choose(std::ranges::count(contract_filters(), scene.filter->name) > 0 ? scene.filter->name
+                                                                        : "sobel");
+}
+
+void KernelDialog::choose(const std::string& filter) {
+  kernel_ = {filter, "my_" + (filter == "custom" ? "filter" : filter) + ".cu"};
+}
+
+void KernelDialog::draw(Edits& edits) {
+  constexpr const char* title = "New kernel";
+  if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
+  if (!begin_dialog(title, {460, 0})) return;
+  paragraph(
+      "Writes a short, correct kernel to start from, and runs it each time you save it. "
+      "custom is a new filter with sliders of its own.");
+  field_label("filter");
+  if (begin_combo("##filter", kernel_.filter)) {
+    std::vector<std::string> names = contract_filters();
+    names.emplace_back("custom");
+    for (const std::string& name : names) {
+      if (selectable(name, name == kernel_.filter)) choose(name);
+    }
+    ImGui::EndCombo();
+  }
+  field_label("file", "From the folder that kernelscope was started in. It never overwrites.");
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+  const bool is_entered =
+      ImGui::InputText("##file", &kernel_.path, ImGuiInputTextFlags_EnterReturnsTrue);
+  const bool writes = toggle_button("Write", true, scaled(90)) || is_entered;
+  if (writes) edits.emplace_back(kernel_);
+  ImGui::SameLine();
+  if (is_cancelled() || writes) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+}  // namespace ks

@@ -1,0 +1,77 @@
+// The tab of the users' files: how each compiled, and what compute-sanitizer found.
+
+#include <format>
+
+#include "gpu/user/user_kernel.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/widgets.hpp"
+
+namespace ks {
+namespace {
+
+void draw_diagnostics(const Diagnostics& diagnostics) {
+  for (Diagnostic diagnostic : diagnostics) {
+    diagnostic.path = std::filesystem::path(diagnostic.path).filename();
+    paragraph(diagnostic_heading(diagnostic), diagnostic.is_error ? colour::bad : colour::overlay);
+    if (!diagnostic.source_line.empty())
+      text(std::format("{:5} | {}", diagnostic.line, diagnostic.source_line), colour::text,
+           Font::number);
+  }
+}
+
+std::string state_of(const KernelFile& file, const Machine& machine) {
+  if (file.versions.empty()) return "does not compile";
+  const std::string& newest = file.versions.back()->name;
+  if (file.has_errors) return "does not compile; the last good version, " + newest + ", stays";
+  if (!machine.card) return "compiles; running it needs a card";
+  const bool is_reference = file.filter->own_reference != nullptr &&
+                            file.filter->own_reference->user == file.versions.back()->user;
+  return std::format("compiles, as {}; it is {} {}", newest,
+                     is_reference ? "the reference for" : "a variant of", file.filter->name);
+}
+
+void draw_file(const Frame& frame, const KernelFile& file) {
+  ImGui::PushID(&file);
+  if (ImGui::SmallButton("×")) frame.edits.emplace_back(edit::RemoveKernel{file.path});
+  tooltip("Stop watching it, and take its versions out of the race. The file stays.");
+  ImGui::PopID();
+  ImGui::SameLine();
+  text(file.name, colour::text, Font::strong);
+  tooltip(file.path);
+  ImGui::SameLine();
+  paragraph(state_of(file, *frame.scene.machine), file.has_errors ? colour::bad : colour::good);
+  draw_diagnostics(file.diagnostics);
+}
+
+void draw_tools(const Frame& frame) {
+  const Scene& scene = frame.scene;
+  const UserKernel* kernel = scene.variant->user;
+  ImGui::BeginDisabled(kernel == nullptr || !scene.machine->card);
+  if (toggle_button(scene.is_sanitizing ? "Stop compute-sanitizer###sanitize"
+                                        : "Run under compute-sanitizer###sanitize",
+                    scene.is_sanitizing))
+    frame.edits.emplace_back(edit::ToggleSanitizer{});
+  tooltip("Finds the line of a stray access or a missing barrier, in your kernel on this input.");
+  ImGui::SameLine();
+  if (ImGui::Button("Copy block and constants") && kernel != nullptr)
+    frame.edits.emplace_back(edit::CopyText{kernel->lines_to_paste(*scene.variant, scene.block())});
+  tooltip("As lines to paste into the file. Apply the best, in the blocks tab, finds them.");
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  text(scene.is_compiling ? "compiling …" : "Save the file, and it runs.",
+       scene.is_compiling ? colour::overlay : colour::quiet);
+}
+
+}  // namespace
+
+void draw_source(const Frame& frame) {
+  draw_tools(frame);
+  for (const KernelFile& file : frame.scene.kernels) draw_file(frame, file);
+  if (const std::optional<SanitizerReport>& report = frame.scene.sanitizer_report) {
+    ImGui::Separator();
+    paragraph(report->summary, colour::text);
+    draw_diagnostics(report->findings);
+  }
+}
+
+}  // namespace ks
