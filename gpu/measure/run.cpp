@@ -110,7 +110,8 @@ Image compute(const Machine& machine, const Request& request, Progress& progress
 }
 
 Reference compute_reference(const SharedTask& task, Progress& progress) {
-  const Run run(Machine{}, {task, &task->filter->reference(), {}});
+  const Variant& variant = task->filter->reference();
+  const Run run(Machine{}, {task, &variant, variant.blocks.preferred});
   const double microseconds = run.timed_launch(progress);
   return {task, share(run.copy_of_output()), microseconds};
 }

@@ -157,8 +157,9 @@ Cubin compile(const KernelSource& source, const Declaration& declaration, const 
                                                  pointers_to(options).data());
   const std::string log = log_of(program);
   Cubin cubin{.warnings = diagnostics_in(log, source)};
-  std::erase_if(cubin.warnings, [](const Diagnostic& remark) {
-    return !remark.is_error && remark.path == "kernelscope-prelude";
+  // The user can do nothing about warnings in the toolkit's headers.
+  std::erase_if(cubin.warnings, [&](const Diagnostic& remark) {
+    return !remark.is_error && std::ranges::count(source, remark.path, &SourceFile::path) == 0;
   });
   if (status != NVRTC_SUCCESS) {
     if (std::ranges::none_of(cubin.warnings, &Diagnostic::is_error))

@@ -2,6 +2,8 @@
 
 #include "app/kernels/kernel_process.hpp"
 
+#include <sys/wait.h>
+
 #include <csignal>
 #include <future>
 #include <list>
@@ -100,7 +102,8 @@ TEST_F(Child, ThatDiedWhileIdleCostsNothing) {
   expect_to_work();
   const pid_t first = child_id();
   kill(first, SIGKILL);
-  ASSERT_TRUE(eventually([&] { return has_ended(first); }));
+  siginfo_t state{};
+  ASSERT_EQ(waitid(P_PID, first, &state, WEXITED | WNOWAIT), 0);
   expect_to_work();
 }
 
@@ -136,15 +139,24 @@ TEST_F(Child, ThatDiesInARaceFailsOnlyTheEntryThatRan) {
   EXPECT_THAT(race.row("cpu-reference")->verdict.reason, HasSubstr("signal 9"));
 }
 
+TEST_F(Child, RacesOnALargeImage) {
+  const SharedTask task = task_of("sobel", sample("sample:noise:4000x2600"));
+  const Variant* variant = elsewhere(task, machine().card ? "tuned" : "cpu-tuned");
+  const Race race =
+      run_race(machine(), compute_reference(task, progress), {{variant, variant->blocks.preferred}},
+               {.budget_seconds = 0.1}, progress);
+  EXPECT_EQ(race.rows.at(0).rank, 1);
+}
+
 TEST_F(Child, EndsWithItsParent) {
   pid_t id = 0;
   {
     KernelProcess own(process.setup());
     own.run({quick, &quick->filter->reference(), {}}, progress);
     id = child_id();
-    EXPECT_FALSE(has_ended(id));
+    EXPECT_EQ(kill(id, 0), 0);
   }
-  EXPECT_TRUE(has_ended(id));
+  EXPECT_NE(kill(id, 0), 0);
 
   // All that a parent which is killed leaves is a closed socket.
   ChildProcess orphan({kernelscope_path(), "kernel-process", "--card=-1"}, STDERR_FILENO);

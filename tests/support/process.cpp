@@ -84,12 +84,6 @@ Finished kernelscope(Arguments arguments, const Scratch& folder, const Arguments
   return Process(arguments, folder.path(), environment).wait();
 }
 
-bool has_ended(pid_t process) {
-  std::string status;
-  std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), status);
-  return status.empty() || status.find(") Z ") != std::string::npos;
-}
-
 bool eventually(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (!condition()) {

@@ -60,9 +60,6 @@ class Process {
 std::string kernelscope_path();
 Finished kernelscope(Arguments arguments, const Scratch& folder, const Arguments& environment = {});
 
-// Also if nobody has collected its status yet.
-bool has_ended(pid_t process);
-
 // Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);
 
