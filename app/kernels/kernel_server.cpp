@@ -107,7 +107,7 @@ class Server {
       answer = order.contains("race") ? race(order) : run(order);
     } catch (const Cancelled&) {
       answer["cancelled"] = true;
-    } catch (const StrayWrite& error) {
+    } catch (const StrayAccess& error) {
       give_up(error.what());
     } catch (const Refusal& error) {
       answer["refused"] = error.what();
@@ -133,6 +133,7 @@ class Server {
     }
     const Run& run = live_.value().run();
     running_ = run.request().variant->user;
+    if (is_new) live_->check_addresses(progress_);
     Json answer{{"microseconds", run.timed_launch(progress_)}};
     Image output = run.copy_of_output();
     if (last_output_ && are_identical(*last_output_, output)) return answer;
@@ -155,12 +156,15 @@ class Server {
     try {
       const GuardedRun guarded(machine(), request);
       Progress part(&progress_);
+      guarded.check_addresses(part);
       guarded.run().timed_launch(part);
       guarded.check_guards();
-    } catch (const StrayWrite&) {
+    } catch (const StrayAccess&) {
       throw;
-    } catch (const std::runtime_error&) {
-      give_up_if_ruined();  // if not, the race is about to meet the same error
+    } catch (const CudaError& error) {
+      give_up_if_ruined();
+      give_up(error.what());  // what cannot be checked is not run
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the race meets it too
     }
   }
 

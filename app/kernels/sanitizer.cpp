@@ -19,9 +19,13 @@ struct ToolOutput {
 ToolOutput run_under(const std::string& tool, const Request& request, KernelProcess::Setup setup,
                      Progress& progress) {
   const Descriptor output(memfd_create("compute-sanitizer", MFD_CLOEXEC));
-  setup.command = {"compute-sanitizer",      "--tool=" + tool,
-                   "--print-limit=20",       "--show-backtrace=device",
-                   "--report-api-errors=no", std::filesystem::canonical(setup.command.front())};
+  setup.command = {"compute-sanitizer",
+                   "--tool=" + tool,
+                   "--print-limit=20",
+                   "--show-backtrace=device",
+                   "--report-api-errors=no",
+                   "--destroy-on-device-error=kernel",
+                   std::filesystem::canonical(setup.command.front())};
   setup.time_limit_seconds *= 20;
   setup.restarts_at_once = false;
   setup.is_under_sanitizer = true;

@@ -175,6 +175,9 @@ Cubin compile(const KernelSource& source, const Declaration& declaration, const 
   check_nvrtc(nvrtcGetCUBINSize(program.get(), &size));
   cubin.code.resize(size);
   check_nvrtc(nvrtcGetCUBIN(program.get(), cubin.code.data()));
+  check_nvrtc(nvrtcGetPTXSize(program.get(), &size));
+  cubin.ptx.resize(size - 1);
+  check_nvrtc(nvrtcGetPTX(program.get(), cubin.ptx.data()));
   check_nvrtc(nvrtcGetLoweredName(program.get(), "kernel", &entry));
   cubin.entry = entry;
   return cubin;

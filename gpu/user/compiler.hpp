@@ -10,6 +10,7 @@ namespace ks {
 
 struct Cubin {
   std::vector<char> code;
+  std::string ptx;    // that it was made from
   std::string entry;  // the mangled name of `kernel`
   Diagnostics warnings;
 };

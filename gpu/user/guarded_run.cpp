@@ -13,14 +13,8 @@ namespace {
 // As any sample type it is an unlikely answer, and as a row it is a gap.
 constexpr u8 guard_byte = 0xcd;
 
-// Whole rows, and a multiple of what a texture's start must be aligned to.
-std::size_t margin_for(const Layout& layout) {
-  return round_up(std::max<std::size_t>(1 << 16, (layout.height > 1 ? 32 : 1) * layout.pitch()),
-                  std::size_t{4096});
-}
-
 SharedDeviceImage guarded(const Card& card, const Layout& layout) {
-  const std::size_t margin = margin_for(layout);
+  const std::size_t margin = guard_margin(layout);
   const auto image = std::make_shared<DeviceImage>(card, layout, margin);
   check(cudaMemsetAsync(image->view().data - margin, guard_byte, layout.bytes() + 2 * margin,
                         card.stream()),
@@ -54,7 +48,7 @@ std::string place_of_byte(const Layout& layout, std::ptrdiff_t offset) {
 }
 
 void check_margins(const Card& card, const View& view, std::string_view name) {
-  const std::size_t margin = margin_for(view);
+  const std::size_t margin = guard_margin(view);
   std::vector<u8> bytes(margin);
   for (const std::byte* start : {view.data + view.bytes(), view.data - margin}) {
     check(cudaMemcpyAsync(bytes.data(), start, margin, cudaMemcpyDeviceToHost, card.stream()),
@@ -62,9 +56,9 @@ void check_margins(const Card& card, const View& view, std::string_view name) {
     card.wait();
     const auto hit = std::ranges::find_if(bytes, [](u8 byte) { return byte != guard_byte; });
     if (hit == bytes.end()) continue;
-    throw StrayWrite(std::format("it wrote {} its {}, at {}", start < view.data ? "before" : "past",
-                                 name,
-                                 place_of_byte(view, start - view.data + (hit - bytes.begin()))));
+    throw StrayAccess(std::format("it wrote {} its {}, at {}",
+                                  start < view.data ? "before" : "past", name,
+                                  place_of_byte(view, start - view.data + (hit - bytes.begin()))));
   }
 }
 
@@ -75,7 +69,7 @@ void check_padding(const Image& output) {
     const u8* hit = std::find_if(row + view.row_bytes(), row + view.pitch(),
                                  [](u8 byte) { return byte != guard_byte; });
     if (hit == row + view.pitch()) continue;
-    throw StrayWrite(
+    throw StrayAccess(
         std::format("it wrote past the end of a row of its output, at {}; if that is meant, "
                     "declare writes_padding",
                     place_of_byte(view, hit - view.as<const u8>().data)));
@@ -88,8 +82,8 @@ void check_unchanged(const Card& card, const DeviceImage& buffer, const Image& o
   const std::span before(original.view().data, original.layout().bytes());
   const auto changed = std::ranges::mismatch(before, std::span(now.view().data, before.size())).in1;
   if (changed != before.end()) {
-    throw StrayWrite("it changed its input, at " +
-                     place_of_byte(original.layout(), changed - before.begin()));
+    throw StrayAccess("it changed its input, at " +
+                      place_of_byte(original.layout(), changed - before.begin()));
   }
 }
 
@@ -104,7 +98,14 @@ bool may_write_padding(const Request& request) {
 }  // namespace
 
 GuardedRun::GuardedRun(const Machine& machine, const Request& request)
-    : run_(machine, request, guarded_buffers(machine, request)) {}
+    : machine_(machine), run_(machine, request, guarded_buffers(machine, request)) {}
+
+void GuardedRun::check_addresses(Progress& progress) const {
+  const auto& [task, variant, block] = run_.request();
+  if (variant->user == nullptr) return;
+  const Variant checked = variant->user->checked(*variant);
+  Run(machine_, {task, &checked, block}, run_.buffers()).launch(progress);
+}
 
 void GuardedRun::check_guards() const {
   if (run_.card() == nullptr) return;

@@ -1,5 +1,6 @@
 #include "gpu/user/launcher.hpp"
 
+#include <bit>
 #include <format>
 
 #include "gpu/cuda/texture.hpp"
@@ -62,76 +63,92 @@ std::shared_ptr<Arguments> arguments_for(const Declaration& declaration, const K
   return all;
 }
 
-}  // namespace
-
-Launcher::Loaded& Launcher::load(const KernelCase& it, const Card& card) {
-  Loaded& loaded = by_prelude_[prelude_of(source_, declaration_, it)];
-  if (loaded.kernel != nullptr) return loaded;
-  if (!loaded.errors.empty()) throw CompileError(loaded.errors);
-  try {
-    loaded.cubin = compile(source_, declaration_, it, architecture_of(&card));
-  } catch (const CompileError& error) {
-    loaded.errors = error.diagnostics;
-    throw;
+// Wraps the launch of a kernel that has address checks.
+Launch reporting_faults(Launch launch, const LoadedKernel& kernel, const CheckedPtx& ptx,
+                        const Job& job, const std::array<View, allowed_ranges>& arrays) {
+  std::vector<u64> ranges;
+  for (const View& array : arrays) {
+    // All but erode's scratch are the job's own.
+    const bool is_guarded = array.data == job.input.data || array.data == job.second.data ||
+                            array.data == job.output.data;
+    const u64 margin = array.data != nullptr && is_guarded ? guard_margin(array) : 0;
+    ranges.push_back(std::bit_cast<u64>(array.data) - margin);
+    ranges.push_back(array.bytes() + 2 * margin);
   }
-  cudaLibrary_t library = nullptr;
-  cudaKernel_t kernel = nullptr;
-  cudaFuncAttributes attributes{};
-  check(cudaLibraryLoadData(&library, loaded.cubin.code.data(), nullptr, nullptr, 0, nullptr,
-                            nullptr, 0),
-        "load the kernel");
-  loaded.library = {library, cudaLibraryUnload};
-  check(cudaLibraryGetKernel(&kernel, library, loaded.cubin.entry.c_str()), "find the kernel");
-  check(cudaFuncGetAttributes(&attributes, static_cast<const void*>(kernel)),
-        "describe the kernel");
-  loaded.most_threads = attributes.maxThreadsPerBlock;
-  loaded.static_shared_bytes = attributes.sharedSizeBytes;
-  loaded.allowed_shared_bytes = static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes);
-  loaded.kernel = kernel;
-  return loaded;
-}
-
-Launch Launcher::bind(const Job& job, const View& in, const View& out, const KernelCase& it) {
-  const Card& card = *job.card;
-  Loaded& loaded = load(it, card);
-  instructions_ = count_instructions(loaded.cubin);
-
-  const Block block = threads_of(declaration_, it.block);
-  if (block.width * block.height > loaded.most_threads) {
-    throw Refusal(std::format("its registers or launch bounds allow only {} threads a block",
-                              loaded.most_threads));
-  }
-  const Names names = names_for(declaration_, it);
-  const i64 wanted =
-      declaration_.shared_bytes.empty() ? 0 : evaluate(declaration_.shared_bytes, names).front();
-  const auto shared = static_cast<std::size_t>(wanted);
-  const std::size_t room = card.properties().sharedMemPerBlockOptin - loaded.static_shared_bytes;
-  if (shared > room) {
-    throw Refusal(std::format("it asks for {} bytes of dynamic shared memory, and the card has {}",
-                              wanted, room));
-  }
-  if (shared > loaded.allowed_shared_bytes) {
-    check(
-        cudaKernelSetAttributeForDevice(loaded.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(shared), card.index()),
-        "allow the shared memory");
-    loaded.allowed_shared_bytes = shared;
-  }
-
-  return [this, &card, block, shared, kernel = loaded.kernel,
-          grid = grid_of(declaration_, it, names),
-          arguments = arguments_for(declaration_, it, in, job.second, out),
-          fill = declaration_.fill ? prepare_fill(card, out, *declaration_.fill)
-                                   : Launch{}](Progress& progress) {
-    ++launches_;
-    if (fill) fill(progress);
-    check(cudaLaunchKernel(static_cast<const void*>(kernel), grid, dim3(block.width, block.height),
-                           arguments->pointers.data(), shared, card.stream()),
-          "launch the kernel");
+  return [&kernel, &ptx, ranges, card = job.card, run = std::move(launch)](Progress& progress) {
+    u32 caught = 0;
+    void* const caught_on_card = kernel.address_of(caught_fault_symbol);
+    const auto copy = [&](void* to, const void* from, std::size_t bytes) {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, card->stream()),
+            "check the addresses");
+      card->wait();
+    };
+    copy(kernel.address_of(allowed_ranges_symbol), ranges.data(), ranges.size() * sizeof(u64));
+    copy(caught_on_card, &caught, sizeof caught);
+    run(progress);
+    card->wait();
+    copy(&caught, caught_on_card, sizeof caught);
+    if (caught != 0) throw StrayAccess(ptx.faults.at(caught - 1));
   };
 }
 
-Launch Launcher::prepare(const Job& job, const Constants& constants) {
+}  // namespace
+
+std::size_t guard_margin(const Layout& layout) {
+  return round_up(std::max<std::size_t>(1 << 16, (layout.height > 1 ? 32 : 1) * layout.pitch()),
+                  std::size_t{4096});
+}
+
+Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, const Card& card) {
+  Compiled& compiled = by_prelude_[prelude_of(source_, declaration_, it)];
+  if (!compiled.errors.empty()) throw CompileError(compiled.errors);
+  if (!compiled.cubin.code.empty()) return compiled;
+  try {
+    compiled.cubin = compile(source_, declaration_, it, architecture_of(&card));
+  } catch (const CompileError& error) {
+    compiled.errors = error.diagnostics;
+    throw;
+  }
+  compiled.checked = with_address_checks(compiled.cubin.ptx, source_);
+  return compiled;
+}
+
+Launch Launcher::bind(const Job& job, const View& in, const View& out, const KernelCase& it,
+                      Form form) {
+  const Card& card = *job.card;
+  Compiled& compiled = compiled_for(it, card);
+  const Cubin& cubin = compiled.cubin;
+  instructions_ = count_instructions(cubin);
+  // The checks must not make it too big for a block that it would fit.
+  constexpr int registers_for_any_block = 64;
+  LoadedKernel& kernel =
+      (form == Form::checked ? compiled.loaded.try_emplace(form, compiled.checked.text.c_str(),
+                                                           cubin.entry, registers_for_any_block)
+                             : compiled.loaded.try_emplace(form, cubin.code.data(), cubin.entry))
+          .first->second;
+
+  const Block block = threads_of(declaration_, it.block);
+  const Names names = names_for(declaration_, it);
+  const i64 shared =
+      declaration_.shared_bytes.empty() ? 0 : evaluate(declaration_.shared_bytes, names).front();
+  kernel.make_room(card, block, shared);
+
+  Launch launch = [this, &card, &kernel, block, shared, grid = grid_of(declaration_, it, names),
+                   arguments = arguments_for(declaration_, it, in, job.second, out),
+                   fill = declaration_.fill ? prepare_fill(card, out, *declaration_.fill)
+                                            : Launch{}](Progress& progress) {
+    ++launches_;
+    if (fill) fill(progress);
+    check(cudaLaunchKernel(kernel.function(), grid, dim3(block.width, block.height),
+                           arguments->pointers.data(), static_cast<std::size_t>(shared),
+                           card.stream()),
+          "launch the kernel");
+  };
+  if (form == Form::as_written) return launch;
+  return reporting_faults(std::move(launch), kernel, compiled.checked, job, {in, job.second, out});
+}
+
+Launch Launcher::prepare(const Job& job, const Constants& constants, Form form) {
   KernelCase it{.input = job.input,
                 .second_length = job.second.width,
                 .output = job.output,
@@ -139,10 +156,10 @@ Launch Launcher::prepare(const Job& job, const Constants& constants) {
                 .block = job.block,
                 .constants = constants,
                 .multiprocessors = job.card->properties().multiProcessorCount};
-  if (declaration_.filter != "erode") return bind(job, job.input, job.output, it);
+  if (declaration_.filter != "erode") return bind(job, job.input, job.output, it, form);
   return erode::compose_on_card(job, [&](const erode::Pass& pass) {
     it.dilates = pass.extreme == erode::Extreme::max;
-    return bind(job, pass.in, pass.out, it);
+    return bind(job, pass.in, pass.out, it, form);
   });
 }
 

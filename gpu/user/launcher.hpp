@@ -5,10 +5,25 @@
 #include <memory>
 
 #include "gpu/core/job.hpp"
-#include "gpu/cuda/card.hpp"
+#include "gpu/user/checked_ptx.hpp"
 #include "gpu/user/compiler.hpp"
+#include "gpu/user/loaded_kernel.hpp"
 
 namespace ks {
+
+// The kernel wrote where it must not, or was about to. Anything else on the card may be damaged
+// too.
+struct StrayAccess : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The bytes on either side of a guarded array: whole rows, and a multiple of what a texture's start
+// must be aligned to.
+std::size_t guard_margin(const Layout& layout);
+
+// A checked launch is slower, waits, and throws StrayAccess. Its job's arrays must have guard
+// margins.
+enum class Form : u8 { as_written, checked };
 
 // Compiles a user's kernel for each case as it comes, and launches it in this process. For one
 // thread at a time, but for `launches`.
@@ -19,29 +34,26 @@ class Launcher {
       : source_(source), declaration_(declaration) {}
 
   // Throws CompileError, or Refusal for what the card cannot launch.
-  Launch prepare(const Job& job, const Constants& constants);
+  Launch prepare(const Job& job, const Constants& constants, Form form);
 
   // Of the kernel that was prepared last.
   [[nodiscard]] std::optional<int> instructions() const { return instructions_; }
   [[nodiscard]] u64 launches() const { return launches_; }
 
  private:
-  struct Loaded {
+  struct Compiled {
     Diagnostics errors;
     Cubin cubin;
-    std::shared_ptr<CUlib_st> library;
-    cudaKernel_t kernel = nullptr;
-    int most_threads = 0;
-    std::size_t static_shared_bytes = 0;
-    std::size_t allowed_shared_bytes = 0;
+    CheckedPtx checked;
+    std::map<Form, LoadedKernel> loaded;
   };
 
-  Loaded& load(const KernelCase& it, const Card& card);
-  Launch bind(const Job& job, const View& in, const View& out, const KernelCase& it);
+  Compiled& compiled_for(const KernelCase& it, const Card& card);
+  Launch bind(const Job& job, const View& in, const View& out, const KernelCase& it, Form form);
 
   const KernelSource& source_;
   const Declaration& declaration_;
-  std::map<std::string, Loaded> by_prelude_;
+  std::map<std::string, Compiled> by_prelude_;
   std::optional<int> instructions_;
   std::atomic<u64> launches_ = 0;
 };

@@ -17,7 +17,10 @@ UserKernel::UserKernel(std::string name, KernelSource source, Isolation* isolati
     const Constants& constants = constants_[i++];
     variant = {
         .name = name,
-        .prepare = [this, &constants](const Job& job) { return launcher_.prepare(job, constants); },
+        .prepare =
+            [this, &constants](const Job& job) {
+              return launcher_.prepare(job, constants, Form::as_written);
+            },
         .blocks = declaration_.blocks,
         .idea = "Your kernel, from " + file + '.',
         .objection = [this, &constants](const Task& task,
@@ -68,6 +71,14 @@ std::string UserKernel::lines_to_paste(const Variant& variant, Block block) cons
     lines += '\n';
   }
   return lines;
+}
+
+Variant UserKernel::checked(const Variant& variant) const {
+  Variant copy = variant;
+  copy.prepare = [this, &constants = constants_of(variant)](const Job& job) {
+    return launcher_.prepare(job, constants, Form::checked);
+  };
+  return copy;
 }
 
 void UserKernel::add_instructions(std::vector<KernelFacts>& kernels) const {

@@ -31,6 +31,8 @@ class UserKernel {
   // The lines that make this variant and block the file's own.
   [[nodiscard]] std::string lines_to_paste(const Variant& variant, Block block) const;
 
+  // The same in its checked form.
+  [[nodiscard]] Variant checked(const Variant& variant) const;
   // To the facts of the launch that was prepared last.
   void add_instructions(std::vector<KernelFacts>& kernels) const;
 
@@ -43,7 +45,7 @@ class UserKernel {
 
   KernelSource source_;
   Declaration declaration_;
-  Launcher launcher_;
+  mutable Launcher launcher_;  // which keeps what it has compiled
   std::vector<Constants> constants_;
   std::vector<Variant> variants_;
   std::optional<Filter> filter_;

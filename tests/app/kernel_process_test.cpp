@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <format>
 #include <future>
 #include <list>
 #include <thread>
@@ -166,7 +167,14 @@ TEST_F(Child, EndsWithItsParent) {
 TEST_F(Child, TurnsAFaultIntoAFailureWithItsReason) {
   KS_REQUIRE_CARD();
   for (const auto& [text, reason] : Assignments{
-           {sobel_with_illegal_address(), "mine.cu failed: an illegal memory access"},
+           {sobel_with_illegal_address(),
+            std::format("mine.cu failed: an illegal memory access was encountered, in a write of "
+                        "memory at mine.cu:{}",
+                        line_of(sobel_with_illegal_address(), "1LL << 40"))},
+           {sobel_that("strength += *reinterpret_cast<const int*>(in + x);"),
+            "misaligned address, in a read"},
+           {sobel_that("__shared__ volatile int few[4]; few[x * 1000] = 1;"),
+            "in a write of shared memory"},
            {sobel_that("if (x == 5 && y == 0) out[height * pitch + 5] = 0;"),
             "wrote past its output, at (5, 33)"},
            {sobel_that("out[-1] = 0;"), "wrote before its output, at (127, -1)"},
@@ -177,6 +185,18 @@ TEST_F(Child, TurnsAFaultIntoAFailureWithItsReason) {
            {slow_sobel(), "time limit of 1 s"}}) {
     EXPECT_THAT([&] { compute(machine(), request_for(quick, text), progress); }, throws(reason));
   }
+  expect_right(
+      request_for(quick, "__device__ int zeros[8];\n" + sobel_that("strength += zeros[x % 8];")));
+}
+
+TEST_F(Child, SurvivesAFaultThatTheChecksCannotSee) {
+  if (std::getenv("KERNELSCOPE_TEST_FAULTS") == nullptr)
+    GTEST_SKIP() << "a real fault can stall the card's OpenGL";
+  KS_REQUIRE_CARD();
+  const std::string text =
+      sobel_that("if (x + y == 0) printf(\"%p\", malloc(4)); out[-(1LL << 40)] = 1;");
+  EXPECT_THAT([&] { compute(machine(), request_for(quick, text), progress); },
+              throws("an illegal memory access"));
   expect_right(request_for(quick, sobel_kernel()));
 }
 

@@ -1,6 +1,7 @@
 // The declarations, the expressions and the compiler of users' kernels. None of it needs a card.
 
 #include <format>
+#include <regex>
 
 #include "gpu/user/user_kernel.hpp"
 #include "tests/support/kernels.hpp"
@@ -203,6 +204,38 @@ TEST(Compiler, CompilesTheBlockInOnlyIfTheCodeNamesIt) {
   };
   EXPECT_FALSE(depends_on_block(shipped_kernel("examples/erode_tile.cu")));
   EXPECT_TRUE(depends_on_block(sobel_that("__shared__ int row[BLOCK_X];")));
+}
+
+TEST(AddressChecks, CoverEveryAccessAndAssemble) {
+  const Path ptxas = Path(KERNELSCOPE_TOOLS) / "ptxas";
+  if (!std::filesystem::exists(ptxas)) GTEST_SKIP() << "the toolchain is not here";
+  const Scratch folder;
+  const std::string unusual =
+      sobel_that(R"(__shared__ float4 few[8]; const float4* either = p.l2 ? few : (const float4*)in;
+      few[x] = __ldg((const float4*)in + y); strength += either[x].y + atomicAdd((int*)few + y, 1); printf("%d", x);)");
+  for (const std::string& text :
+       {unusual, sobel_with_illegal_address(), shipped_kernel("start/similar.cu"),
+        shipped_kernel("start/minconv.cu"), shipped_kernel("examples/erode_tile.cu"),
+        shipped_kernel("examples/surface_pixel_atomic.cu")}) {
+    const KernelSource source{{"dir/mine.cu", text}};
+    const std::string ptx = compiled(source).ptx;
+    const CheckedPtx checked = with_address_checks(ptx, source);
+    const std::regex access(R"(\s(ld|st|atom|red)\.(?!local|param)[^;]*\[%)");
+    EXPECT_EQ(checked.faults.size(),
+              2 * std::distance(std::sregex_iterator(ptx.begin(), ptx.end(), access), {}));
+    EXPECT_THAT(checked.faults, testing::Each(HasSubstr("memory at mine.cu:")));
+    EXPECT_THAT(checked.text, HasSubstr("[kernelscope_allowed+32]"));
+    folder.write("checked.ptx", checked.text);
+    EXPECT_EQ(Process({ptxas, "-arch=sm_90", "checked.ptx"}, folder.path()).wait().err, "");
+  }
+}
+
+TEST(AddressChecks, AllowAKernelsOwnGlobals) {
+  const KernelSource source{
+      {"mine.cu", "__device__ int table[64];\n" + sobel_that("strength += table[x % 64];")}};
+  EXPECT_THAT(with_address_checks(compiled(source).ptx, source).text,
+              HasSubstr("mov.u64 ks_part, table; sub.u64 ks_part, ks_at, ks_part;\nsetp.ge.and.u64 "
+                        "ks_illegal, ks_part, 256,"));
 }
 
 TEST(Compiler, CountsTheInstructionsThatCuobjdumpLists) {

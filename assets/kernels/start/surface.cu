@@ -5,8 +5,7 @@
 //   Sample       uint8_t, uint16_t or float: the file is compiled for each.
 //   in           the pixel (x, y) is at [y * pitch + x].
 //   rows         for each column, the least y >= p.skip from which p.depth rows lie in the image
-//   and
-//                are bright in columns x - 1, x and x + 1, where those exist; or -1.
+//                and are bright in columns x - 1, x and x + 1, where those exist; or -1.
 //   Params       int skip, depth; threshold, which a bright sample is at or above
 //   the grid     is as stated below. Without that line it covers the image, a thread per pixel.
 #pragma kernelscope contract 1
