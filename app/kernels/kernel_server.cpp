@@ -162,8 +162,9 @@ class Server {
     } catch (const StrayAccess&) {
       throw;
     } catch (const CudaError& error) {
+      // What cannot be checked is not run.
       give_up_if_ruined();
-      give_up(error.what());  // what cannot be checked is not run
+      give_up(error.what());
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the race meets it too
     }
   }
