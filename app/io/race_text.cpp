@@ -22,7 +22,7 @@ std::string markdown_text(std::string_view text) {
 
 // A file's name must not become two cells, or a spreadsheet's formula.
 std::string csv_cell(const std::string& text) {
-  const std::string cell = text.find_first_of("=+-@\t\r") == 0 ? '\'' + text : text;
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? '\'' + text : text;
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
 }

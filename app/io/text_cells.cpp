@@ -49,7 +49,7 @@ bool is_meant_as_value(std::string_view cell) {
                           cell.find_first_of("eE") != 0 && std::ranges::count(cell, '-') < 2;
   const bool has_wide_digit = cell >= "０" && cell < "：";
   return number_in(cell) || is_numeric || has_wide_digit || cell.ends_with('!') ||
-         std::ranges::find(missing, lower_case(cell)) != missing.end();
+         cell == lone_empty_cell || std::ranges::find(missing, lower_case(cell)) != missing.end();
 }
 
 bool has_decimal_commas(const std::vector<Cell>& cells) {
@@ -60,7 +60,8 @@ bool has_decimal_commas(const std::vector<Cell>& cells) {
 }
 
 double value_of(const Cell& cell, bool decimal_comma) {
-  if (cell.text.empty()) throw_at(cell.line, "has an empty cell among the values");
+  if (cell.text.empty() || cell.text == lone_empty_cell)
+    throw_at(cell.line, "has an empty cell among the values");
   const auto value = number_in(cell.text);
   if (!value || std::isnan(*value))
     throw_at(cell.line, std::format("has '{}', which is not a number", cell.text.substr(0, 60)));

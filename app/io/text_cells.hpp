@@ -13,6 +13,9 @@ struct Cell {
   std::string_view text;
 };
 
+// A line of only this is how pandas saves a missing value of a lone column. It is no blank line.
+constexpr std::string_view lone_empty_cell = R"("")";
+
 [[noreturn]] void throw_at(int line, const std::string& cause);
 
 // With either decimal mark.

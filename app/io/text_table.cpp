@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "app/io/text_cells.hpp"
 #include "gpu/core/image.hpp"
 
 namespace ks {
@@ -21,6 +22,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::vector<std::string_view> split_line(std::string_view line, char separator) {
+  if (line == lone_empty_cell) return {line};
   std::vector<std::string_view> cells;
   bool in_quotes = false;
   for (std::size_t start = 0, i = 0; i <= line.size(); ++i) {
@@ -35,6 +37,7 @@ std::vector<std::string_view> split_line(std::string_view line, char separator) 
 }
 
 bool is_blank_or_comment(std::string_view line) {
+  if (line == lone_empty_cell) return false;
   line = trimmed(line);
   // A spreadsheet's #N/A or #DIV/0! is a missing value, which must not pass unnoticed.
   const bool is_cell_error =

@@ -82,11 +82,12 @@ Diagnostics sanitizer_findings(const std::string& output, const KernelSource& so
   return findings;
 }
 
-SanitizerReport sanitize(const Request& request, KernelProcess::Setup setup, Progress& progress) {
+SanitizerReport sanitize(const Request& request, const KernelProcess::Setup& setup,
+                         Progress& progress) {
   const std::string& name = request.variant->name;
   for (const std::string tool : {"memcheck", "racecheck"}) {
     const ToolOutput output = run_under(tool, request, setup, progress);
-    Diagnostics findings = sanitizer_findings(output.text, request.variant->user->source());
+    const Diagnostics findings = sanitizer_findings(output.text, request.variant->user->source());
     if (!findings.empty())
       return {std::format("compute-sanitizer's {} finds faults in {}:", tool, name), findings};
     const bool is_clean = output.text.find("SUMMARY: 0 ") != std::string::npos;

@@ -7,7 +7,8 @@ namespace ks {
 
 // Runs a user's kernel under compute-sanitizer's memcheck and, if that finds nothing, its
 // racecheck. Throws Refusal where it is not installed.
-SanitizerReport sanitize(const Request& request, KernelProcess::Setup setup, Progress& progress);
+SanitizerReport sanitize(const Request& request, const KernelProcess::Setup& setup,
+                         Progress& progress);
 
 // The places in the user's files that compute-sanitizer's output names.
 Diagnostics sanitizer_findings(const std::string& output, const KernelSource& source);

@@ -122,19 +122,26 @@ Globals globals_of(const std::string& ptx, const std::vector<std::string>& lines
   return variables;
 }
 
-}  // namespace
+using FileNames = std::map<std::string, std::string, std::less<>>;  // by their numbers
 
-CheckedPtx with_address_checks(const std::string& ptx, const KernelSource& source) {
-  std::vector<std::string> lines;
-  for (const auto line : std::views::split(ptx, '\n')) lines.emplace_back(line.begin(), line.end());
-  const Globals globals = globals_of(ptx, lines);
-  std::map<std::string, std::string, std::less<>> users_files;  // by their numbers
+FileNames users_files_in(const std::vector<std::string>& lines, const KernelSource& source) {
+  FileNames users_files;
   for (std::string_view line : lines) {
     if (take_word(line) != ".file") continue;
     const std::string number(take_word(line));
     if (const SourceFile* file = file_compiled_as(source, line.substr(1, line.find('"', 1) - 1)))
       users_files[number] = std::filesystem::path(file->path).filename();
   }
+  return users_files;
+}
+
+}  // namespace
+
+CheckedPtx with_address_checks(const std::string& ptx, const KernelSource& source) {
+  std::vector<std::string> lines;
+  for (const auto line : std::views::split(ptx, '\n')) lines.emplace_back(line.begin(), line.end());
+  const Globals globals = globals_of(ptx, lines);
+  const FileNames users_files = users_files_in(lines, source);
 
   CheckedPtx checked;
   std::string place;

@@ -39,8 +39,8 @@ std::string compiled_text(const KernelSource& source, const SourceFile& file) {
   for (const Directive& directive : directives | std::views::reverse) {
     const auto included =
         std::ranges::find(source, included_path(file, directive), &SourceFile::path);
-    if (included == source.end() && !(&file == source.data() && is_declaration(directive)))
-      continue;
+    const bool is_ours = &file == source.data() && is_declaration(directive);
+    if (included == source.end() && !is_ours) continue;
     for (const std::size_t place : directive.places) text[place] = ' ';
     if (included != source.end()) {
       text.insert(directive.places.front(),

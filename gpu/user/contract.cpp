@@ -106,7 +106,8 @@ Names names_for(const Declaration& declaration, const KernelCase& it) {
                   {"sizeof(Wide)", 4}});
   }
   for (const Field& field : fields_of(declaration, it)) {
-    if (const int* number = std::get_if<int>(&field.value); number && field.name != "threshold")
+    if (const int* number = std::get_if<int>(&field.value);
+        number != nullptr && field.name != "threshold")
       names["p." + field.name] = *number;
     if (const bool* flag = std::get_if<bool>(&field.value))
       names["p." + field.name] = *flag ? 1 : 0;

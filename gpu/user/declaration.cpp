@@ -93,6 +93,7 @@ std::vector<SampleType> possible_types(const Declaration& declaration) {
 void read_types(std::string_view words, Declaration& declaration) {
   const std::vector<SampleType> possible = possible_types(declaration);
   std::vector<std::string> names;
+  names.reserve(possible.size());
   for (const SampleType type : possible) names.emplace_back(name_of(type));
   for (const std::string& name : list_in(words)) {
     const auto found = std::ranges::find(names, name);

@@ -27,7 +27,7 @@ dim3 grid_of(const Declaration& declaration, const KernelCase& it, const Names& 
   }
   sides.resize(3, 1);
   if (std::ranges::min(sides) < 1 || sides[0] > std::numeric_limits<i32>::max() ||
-      std::max(sides[1], sides[2]) > std::numeric_limits<u16>::max()) {
+      std::max(sides[1], sides[2]) > i64{std::numeric_limits<u16>::max()}) {
     throw Refusal(std::format("CUDA cannot launch its grid of {}x{}x{} blocks", sides[0], sides[1],
                               sides[2]));
   }

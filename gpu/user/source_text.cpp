@@ -19,6 +19,12 @@ std::size_t end_of_literal(std::string_view text, std::size_t start) {
   return std::min(at + 1, text.size());
 }
 
+std::size_t end_of_comment(std::string_view text, std::size_t start) {
+  const bool is_one_line = text[start + 1] == '/';
+  const std::size_t close = text.find(is_one_line ? "\n" : "*/", start + 2);
+  return close == std::string_view::npos ? text.size() : close + (is_one_line ? 0 : 2);
+}
+
 // Comments become spaces, and every other character keeps its place.
 std::string without_comments(std::string_view text) {
   std::string code(text);
@@ -27,10 +33,8 @@ std::string without_comments(std::string_view text) {
     const bool follows_digit =
         at > 0 && std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0;
     if (pair == "//" || pair == "/*") {
-      const std::size_t close = text.find(pair == "//" ? "\n" : "*/", at + 2);
-      const std::size_t end =
-          close == std::string_view::npos ? text.size() : close + (pair == "//" ? 0 : 2);
-      for (; at < end; ++at) code[at] = code[at] == '\n' ? '\n' : ' ';
+      for (const std::size_t end = end_of_comment(text, at); at < end; ++at)
+        code[at] = code[at] == '\n' ? '\n' : ' ';
     } else if (text[at] == '"' || (text[at] == '\'' && !follows_digit)) {
       at = end_of_literal(text, at);
     } else {

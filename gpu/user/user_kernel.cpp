@@ -6,7 +6,7 @@
 
 namespace ks {
 
-UserKernel::UserKernel(std::string name, KernelSource source, Isolation* isolation)
+UserKernel::UserKernel(const std::string& name, KernelSource source, Isolation* isolation)
     : source_(std::move(source)),
       declaration_(parse_declaration(source_.front())),
       launcher_(source_, declaration_),

@@ -11,7 +11,7 @@ class UserKernel {
  public:
   // With `isolation` its variants run there; without, in this process. Throws CompileError for a
   // wrong declaration.
-  UserKernel(std::string name, KernelSource source, Isolation* isolation);
+  UserKernel(const std::string& name, KernelSource source, Isolation* isolation);
   UserKernel(const UserKernel&) = delete;
   UserKernel& operator=(const UserKernel&) = delete;
 

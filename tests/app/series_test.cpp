@@ -56,6 +56,8 @@ TEST(TextSeries, WhatIsAmbiguousOrWrongNamesItsLine) {
                          {"1\nnan\n", "line 2 has 'nan'"},
                          {"1\n2\nTotal\n", "line 3 has 'Total'"},
                          {"1,,3\n", "line 1 has an empty cell"},
+                         {"value\n\"\"\n2\n3\n", "line 2 has an empty cell"},
+                         {"1\r\n\"\"\r\n3\r\n", "line 2 has an empty cell"},
                          {"\n\n", "no numbers"}}) {
     EXPECT_THAT([&] { read(wrong.text); }, throws(wrong.message)) << wrong.text;
   }

@@ -247,7 +247,7 @@ TEST(Compiler, CountsTheInstructionsThatCuobjdumpLists) {
     folder.write("kernel.cubin", {cubin.code.begin(), cubin.code.end()});
     const Finished listed =
         Process({"/bin/sh", "-c", R"("$0/cuobjdump" -sass kernel.cubin | awk -f "$1")", tools,
-                 KERNELSCOPE_SOURCE "/cmake/count_sass.awk"},
+                 Path(KERNELSCOPE_SOURCE) / "cmake/count_sass.awk"},
                 folder.path(), {"NVDISASM_PATH=" + tools.string()})
             .wait();
     EXPECT_EQ(listed.out,
