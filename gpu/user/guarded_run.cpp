@@ -105,6 +105,7 @@ void GuardedRun::check_addresses(Progress& progress) const {
   if (variant->user == nullptr) return;
   const Variant checked = variant->user->checked(*variant);
   Run(machine_, {task, &checked, block}, run_.buffers()).launch(progress);
+  check_guards();  // before a second run can undo what this one did
 }
 
 void GuardedRun::check_guards() const {

@@ -10,7 +10,8 @@ class GuardedRun {
   GuardedRun(const Machine& machine, const Request& request);
 
   [[nodiscard]] const Run& run() const { return run_; }
-  // Both throw StrayAccess, saying where. The first runs a user's kernel in its checked form.
+  // Both throw StrayAccess, saying where. The first runs a user's kernel in its checked form, and
+  // includes the second.
   void check_addresses(Progress& progress) const;
   void check_guards() const;
 
