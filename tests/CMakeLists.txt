@@ -12,3 +12,9 @@ target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJE
 target_compile_options(kernelscope_tests PRIVATE -O0) # they build in a third of the time
 add_dependencies(kernelscope_tests kernelscope)
 gtest_discover_tests(kernelscope_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+add_library(keep_libraries OBJECT keep_libraries.cpp)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  target_link_libraries(kernelscope PRIVATE keep_libraries)
+  target_link_libraries(kernelscope_tests PRIVATE keep_libraries)
+endif()

@@ -87,7 +87,8 @@ TEST_F(RealWindow, KeysSavePicturesWithoutOverwriting) {
   EXPECT_EQ(screenshot->layout(), (Layout{SampleType::u8, 1100, 620, 3}));
   EXPECT_THAT(overlay_rows(*screenshot, 560, 60, 400), testing::SizeIs(2));
   xdotool({"key", "ctrl+q"});
-  EXPECT_EQ(program->wait().status, 0);
+  const Finished finished = program->wait();
+  EXPECT_EQ(finished.status, 0) << finished.err;
 }
 
 TEST_F(RealWindow, TheBrowserOpensAFileAndABadOneChangesNothing) {
