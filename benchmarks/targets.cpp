@@ -19,7 +19,7 @@ MakeInput random_series(int length) {
       {std::format("sample:series:{}:1", length), std::format("sample:series:{}:2", length)});
 }
 
-MakeInput twice(int length, const std::function<int(int)>& value_at) {
+MakeInput twice(int length, const std::function<double(int)>& value_at) {
   return [=] {
     Image series({SampleType::f32, length, 1});
     for (int i = 0; i < length; ++i) series.plane<float>()(i, 0) = static_cast<float>(value_at(i));
@@ -34,8 +34,9 @@ MakeInput ramps(int length, int first) {
 }
 
 // Nothing can be pruned here either, and every tile has sums of both signs.
-MakeInput zigzags(int length) {
-  return twice(length, [](int i) { return i % 2 * 2 - 1; });
+MakeInput zigzags(int length, float peak) {
+  return twice(length,
+               [peak](int i) { return i % 500 == 1 ? peak : static_cast<float>(i % 2 * 2 - 1); });
 }
 
 MakeInput fitted(const SharedInput& photograph, SampleType type, Size size) {
@@ -140,7 +141,13 @@ std::vector<Target> speed_targets(const SharedInput& photograph, bool is_h200) {
         5},
        {"minconv", "100,000² f32, ramps from 0", ramps(100'000, 0), {}, "thread", 5.5},
        {"minconv", "100,000² f32, ramps through 0", ramps(100'000, -50'000), {}, "thread", 5.5},
-       {"minconv", "100,000² f32, −1 and 1 in turn", zigzags(100'000), {}, "thread", 5.5},
+       {"minconv", "100,000² f32, −1 and 1 in turn", zigzags(100'000, 1), {}, "thread", 5.5},
+       {"minconv",
+        "100,000² f32, the same with peaks of 10¹²",
+        zigzags(100'000, 1e12F),
+        {},
+        "thread",
+        5.5},
        {"minconv", "100,000² f32, uniform random", random_series(100'000), {}, "thread", 20},
        {"minconv", "1,000² f32, warm", random_series(1000), {}, "empty", 2, Cache::warm}});
   add_cpu_rows(rows, photograph);

@@ -76,6 +76,23 @@ TEST_P(Tuned, PruningSurvivesInfinitiesAndOverflow) {
   }
 }
 
+// Sums of both signs that cannot be pruned: exact as integers, just not, and beyond the floats.
+TEST_P(Tuned, PruningSurvivesSumsOfBothSigns) {
+  constexpr int n = 6100;
+  const Values wobble = uniform(n, 1, 1.9, 3);
+  for (const double scale : {1e-42, 1e-27, 0.3, 1.7e38}) {
+    for (const double rare : {1.0, 0x1p-4, 0x1p-6, 1e-9, double{inf}}) {
+      const Values a = generated(n, [&](int i) {
+        return scale * wobble[static_cast<std::size_t>(i)] * (i % 331 == 1 ? rare : i % 2 * 2 - 1);
+      });
+      const Values b =
+          generated(n + 777, [&](int i) { return scale * (i % 2 == 0 ? -0.7 : 1.95); });
+      EXPECT_EQ(fault_in_pruning(task_of("minconv", series_of(SampleType::f32, a, b))), "")
+          << scale << ' ' << rare;
+    }
+  }
+}
+
 TEST_P(Tuned, SurfaceAtEveryDistanceFromTheSeamsOfATallScan) {
   constexpr int width = 330;
   constexpr int height = 2200;

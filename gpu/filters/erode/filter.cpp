@@ -4,6 +4,9 @@
 
 namespace ks {
 namespace erode {
+
+Prepare;
+
 namespace {
 
 std::vector<Param> params() {

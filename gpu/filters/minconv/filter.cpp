@@ -4,6 +4,10 @@
 
 namespace ks {
 namespace minconv {
+
+Prepare prepare_thread, prepare_block, prepare_block_bad_stride, prepare_warp, prepare_tuned_image,
+    prepare_tuned_short;
+
 namespace {
 
 std::vector<Param> params() {

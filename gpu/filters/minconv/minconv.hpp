@@ -77,7 +77,6 @@ Launch compose(const Job& job, const View& scratch, Bind bind) {
   });
 }
 
-Prepare prepare_reference, prepare_cpu, prepare_thread, prepare_block, prepare_block_bad_stride,
-    prepare_warp, prepare_tuned_image, prepare_tuned_short, prepare_tuned_long;
+Prepare prepare_reference, prepare_cpu, prepare_tuned_long;
 
 }  // namespace ks::minconv

@@ -29,11 +29,7 @@ struct LeastOfAny {
 
   template <class T>
   __device__ static T of(T best, T x, T y) {
-    if constexpr (std::is_integral_v<T>) {
-      return __vimin3_s32(best, x, y);
-    } else {
-      return min(best, min(x, y));
-    }
+    return min(best, min(x, y));
   }
 };
 
@@ -68,6 +64,45 @@ __device__ void load_run(const T* from, T (&run)[N]) {
   }
 }
 
+template <class Least, class T, int Run>
+__device__ void add_float_sums(const T (&a)[Run], const T (&b)[2 * Run], T (&best)[Run]) {
+#pragma unroll
+  for (int j = 0; j < Run; j += 2) {
+    // Sums that share a value of a stand together, so that it is read from its register once.
+    T sums[2][Run];
+#pragma unroll
+    for (int next = 0; next < 2; ++next) {
+#pragma unroll
+      for (int i = 0; i < Run; ++i) sums[next][i] = a[j + next] + b[Run + i - j - next];
+    }
+#pragma unroll
+    for (int i = 0; i < Run; ++i) best[i] = Least::of(best[i], sums[0][i], sums[1][i]);
+  }
+}
+
+// Of four sums, the multiplier's pipe adds two, and the minimum's pipe adds two as it compares
+// them.
+template <int Run>
+__device__ void add_integer_sums(const i32 (&a)[Run], const i32 (&b)[2 * Run], i32 (&best)[Run]) {
+  const int one = blockDim.y;  // the compiler must not know it, or it would not multiply
+#pragma unroll
+  for (int j = 0; j < Run; j += 4) {
+    i32 sums[2][Run];
+#pragma unroll
+    for (int next = 0; next < 2; ++next) {
+#pragma unroll
+      for (int i = 0; i < Run; ++i) sums[next][i] = b[Run + i - j - next] * one + a[j + next];
+    }
+#pragma unroll
+    for (int i = 0; i < Run; ++i) best[i] = __vimin3_s32(best[i], sums[0][i], sums[1][i]);
+#pragma unroll
+    for (int k = j + 2; k < j + 4; ++k) {
+#pragma unroll
+      for (int i = 0; i < Run; ++i) best[i] = __viaddmin_s32(a[k], b[Run + i - k], best[i]);
+    }
+  }
+}
+
 // best[i] = the least sum of the tile's output lane * run_length + i.
 template <class Least, class T>
 __device__ void least_of_tile(const TileOperands<T>& operands, int lane, T (&best)[run_length<T>]) {
@@ -80,17 +115,10 @@ __device__ void least_of_tile(const TileOperands<T>& operands, int lane, T (&bes
     T b[2 * run];
     load_run(operands.a + step * run, a);
     load_run(operands.b + (warp_size - 1 + lane - step) * run, b);
-#pragma unroll
-    for (int j = 0; j < run; j += 2) {
-      // Sums that share a value of a stand together, so that it is read from its register once.
-      T sums[2][run];
-#pragma unroll
-      for (int next = 0; next < 2; ++next) {
-#pragma unroll
-        for (int i = 0; i < run; ++i) sums[next][i] = a[j + next] + b[run + i - j - next];
-      }
-#pragma unroll
-      for (int i = 0; i < run; ++i) best[i] = Least::of(best[i], sums[0][i], sums[1][i]);
+    if constexpr (std::is_integral_v<T>) {
+      add_integer_sums(a, b, best);
+    } else {
+      add_float_sums<Least>(a, b, best);
     }
   }
 }

@@ -8,26 +8,12 @@
 // 3. A warp takes one tile of a and one of outputs. A value of a can matter only if, added to the
 //    least b in reach, it beats the worst of those outputs. Rounding never reverses an order, so
 //    dropping the others is exact. If few are left they are tried one by one; otherwise the whole
-//    tile goes through register_tile.cuh.
-#include "gpu/filters/minconv/register_tile.cuh"
+//    tile goes through register_tile.cuh, or fixed_point.cuh if its sums have both signs.
+#include "gpu/filters/minconv/fixed_point.cuh"
+#include "gpu/filters/minconv/seeds.cuh"
 
 namespace ks::minconv {
 namespace {
-
-template <class T>
-struct alignas(2 * sizeof(T)) TileLeast {
-  T value;
-  int index;
-};
-
-template <class T>
-struct Tiles {
-  Series<T> series;
-  TileLeast<T>* of_a;
-  TileLeast<T>* of_b;
-  int a_count;
-  int b_count;
-};
 
 template <class T>
 __device__ T warp_max(T value) {
@@ -35,47 +21,6 @@ __device__ T warp_max(T value) {
   for (int apart = warp_size / 2; apart > 0; apart /= 2)
     value = max(value, __shfl_xor_sync(all_lanes, value, apart));
   return value;
-}
-
-// A block of one warp per tile, first those of a and then those of b.
-template <class T>
-__global__ void minconv_find_least(Tiles<T> tiles) {
-  const bool in_a = blockIdx.x < tiles.a_count;
-  const int tile = in_a ? blockIdx.x : blockIdx.x - tiles.a_count;
-  const T* values = in_a ? tiles.series.a : tiles.series.b;
-  const int last = (in_a ? tiles.series.n : tiles.series.m) - 1;
-  TileLeast<T> own{};
-#pragma unroll
-  for (int r = 0; r < run_length<T>; ++r) {
-    const int index =
-        min(tile * tile_length<T> + r * warp_size + static_cast<int>(threadIdx.x), last);
-    const T value = values[index];
-    if (r == 0 || value < own.value) own = {value, index};
-  }
-  const int first_lane = __ffs(__ballot_sync(all_lanes, own.value == warp_min(own.value))) - 1;
-  if (threadIdx.x == first_lane) (in_a ? tiles.of_a : tiles.of_b)[tile] = own;
-}
-
-// The least of `best` and the sums of output i that use the least value of a tile of one series.
-template <class T>
-__device__ T with_seeds(T best, int i, const TileLeast<T>* seeds, int seed_count, const T* other,
-                        int other_length) {
-  const int end = min(i / tile_length<T> + 1, seed_count);
-#pragma unroll 8
-  for (int tile = max(i - other_length + 1, 0) / tile_length<T>; tile < end; ++tile) {
-    const TileLeast<T> seed = seeds[tile];
-    best = improved(best, seed.value, other, i - seed.index, other_length);
-  }
-  return best;
-}
-
-template <class T>
-__global__ void minconv_seed(int first_output, int end_output, Tiles<T> tiles) {
-  const Series<T>& series = tiles.series;
-  const int i = first_output + grid_x();
-  if (i >= end_output) return;
-  const T best = with_seeds(unbeaten<T>, i, tiles.of_a, tiles.a_count, series.b, series.m);
-  series.c[i] = with_seeds(best, i, tiles.of_b, tiles.b_count, series.a, series.n);
 }
 
 // Floats have no atomic minimum, but their bits sort as register_tile.cuh describes.
@@ -141,7 +86,7 @@ struct TilePair {
       } else if (worst < 0) {
         least_of_tile<LeastIfNegative>(operands, lane, best);
       } else {
-        least_of_tile<LeastOfAny>(operands, lane, best);
+        least_of_either_sign(operands, lane, best);
       }
     } else {
       least_of_tile<LeastOfAny>(operands, lane, best);
@@ -157,10 +102,12 @@ struct TilePair {
 };
 
 template <class T>
-__global__ void __launch_bounds__(128, 5) minconv_tuned_long(int first_a_tile, Tiles<T> tiles) {
+__global__ void __launch_bounds__(128, 5) minconv_tuned_long(int first_turn, Tiles<T> tiles) {
   constexpr int run = run_length<T>;
   const Series<T>& series = tiles.series;
-  const int a_tile = first_a_tile + blockIdx.y;
+  // From both ends inwards. The outer outputs have few sums and prune least, so they start first.
+  const int turn = first_turn + blockIdx.y;
+  const int a_tile = turn % 2 == 0 ? turn / 2 : tiles.a_count - 1 - turn / 2;
   const int b_tile = grid_x() / warp_size;  // the second of the two
   if (b_tile > tiles.b_count) return;
   const TilePair<T> pair{series, dynamic_shared<TileOperands<T>>()[threadIdx.x / warp_size],
@@ -231,7 +178,9 @@ Launch prepare_tuned_long(const Job& job) {
         bind_kernel(card, minconv_find_least<T>, {dim3(a_count + b_count), warp_size}, tiles);
     const Launch seed =
         in_bands(card, {series.outputs(), 20.0 * a_count}, [=, &card](int first, int count) {
-          launch(card, minconv_seed<T>, grid_over(count, 1, {256, 1}), first, first + count, tiles);
+          launch(card, minconv_seed<T>,
+                 {dim3(ceil_div(count, seeded_per_block)), dim3(warp_size, seeding_warps)}, first,
+                 first + count, tiles);
         });
     const Block line = as_line(job.block);
     const Grid grid = grid_over((b_count + 1) * warp_size, a_count, line,

@@ -4,6 +4,10 @@
 
 namespace ks {
 namespace similar {
+
+Prepare prepare_break, prepare_barrier, prepare_overwrite, prepare_overwrite_no_break,
+    prepare_passes, prepare_branchless, prepare_tile, prepare_tuned;
+
 namespace {
 
 std::vector<Param> params() {

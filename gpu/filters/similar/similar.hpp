@@ -59,8 +59,6 @@ auto with_pixel_format(const Layout& image, Function function) {
   });
 }
 
-Prepare prepare_reference, prepare_cpu, prepare_cpu_overwrite, prepare_break, prepare_barrier,
-    prepare_overwrite, prepare_overwrite_no_break, prepare_passes, prepare_branchless, prepare_tile,
-    prepare_tuned, prepare_tuned_bytes;
+Prepare prepare_reference, prepare_cpu, prepare_cpu_overwrite, prepare_tuned_bytes;
 
 }  // namespace ks::similar

@@ -4,6 +4,10 @@
 
 namespace ks {
 namespace sobel {
+
+Prepare prepare_global, prepare_texture, prepare_texture_volatile, prepare_four_wide, prepare_tile,
+    prepare_tuned, prepare_npp;
+
 namespace {
 
 std::vector<Param> params() {

@@ -92,7 +92,6 @@ struct Edges {
   }
 };
 
-Prepare prepare_reference, prepare_cpu, prepare_global, prepare_texture, prepare_texture_volatile,
-    prepare_four_wide, prepare_tile, prepare_tuned, prepare_npp;
+Prepare prepare_reference, prepare_cpu;
 
 }  // namespace ks::sobel

@@ -3,6 +3,10 @@
 
 namespace ks {
 namespace surface {
+
+Prepare prepare_column, prepare_pixel_atomic, prepare_pixel_early, prepare_tile, prepare_reduce,
+    prepare_tuned;
+
 namespace {
 
 std::vector<Param> params() {

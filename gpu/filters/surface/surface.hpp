@@ -54,8 +54,7 @@ struct Search {
   }
 };
 
-Prepare prepare_reference, prepare_cpu, prepare_column, prepare_pixel_atomic, prepare_pixel_early,
-    prepare_tile, prepare_reduce, prepare_tuned;
+Prepare prepare_reference, prepare_cpu;
 PrepareStack prepare_stack;
 
 }  // namespace ks::surface

@@ -3,6 +3,9 @@
 
 namespace ks {
 namespace trace {
+
+Prepare prepare_tuned;
+
 namespace {
 
 constexpr BlockRule path_blocks = cuda_line(256, warp_size);

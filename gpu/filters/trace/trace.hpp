@@ -144,7 +144,7 @@ KS_HOST_DEVICE inline bool wins_vote(const u8* sees, int width, int x) {
   return 2 * votes >= end - first;
 }
 
-Prepare prepare_reference, prepare_cpu, prepare_tuned;
+Prepare prepare_reference, prepare_cpu;
 PrepareStack prepare_stack;
 
 }  // namespace ks::trace
