@@ -17,7 +17,8 @@ void refuse_unclear_commas(const std::vector<Cell>& cells) {
     const std::size_t comma = cell.text.find(',');
     if (comma == std::string_view::npos) continue;
     const std::size_t first_digit = cell.text.find_first_of("0123456789");
-    if (cell.text.size() - comma != 4 || comma - first_digit > 3 || cell.text[first_digit] == '0')
+    if (first_digit > comma || cell.text.size() - comma != 4 || comma - first_digit > 3 ||
+        cell.text[first_digit] == '0')
       return;
     if (unclear == nullptr) unclear = &cell;
   }
