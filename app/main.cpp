@@ -1,10 +1,12 @@
 // The command line, and the one place where a failure becomes a sentence and an exit status.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <iostream>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/source_flags.hpp"
 #include "app/kernels/kernel_server.hpp"
+#include "ui/figure_options.hpp"
 
 namespace ks {
 namespace {
@@ -84,6 +86,12 @@ void add_view_options(CLI::App& command, Options& options) {
       ->type_name("WxH");
   command.add_flag("--no-interop", options.no_interop,
                    "Show results by copying them through the host");
+  command.add_flag("--plain", options.is_plain,
+                   "Open a screenshot as an image, not as its experiment");
+  command.add_flag("--no-record", options.no_record, "Leave the experiment out of screenshots");
+  command.add_option("--example", options.example, "Start with this filter's guided experiment")
+      ->type_name("FILTER")
+      ->excludes("INPUT", "--filter", "--variant", "--set", "--block", "--view", "--tab");
 }
 
 void add_race_options(CLI::App& command, Options& options) {
@@ -179,6 +187,18 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("X,Y");
   screenshot.add_option("--zoom", options.zoom, "Screen pixels per image pixel, about the cursor")
       ->check(CLI::Range(0.01, 256.0));
+  CLI::Option* figure =
+      screenshot.add_option("--figure", options.figure, "Draw only this, with a caption")
+          ->check(
+              CLI::IsMember(std::vector<std::string>(subject_names.begin(), subject_names.end())));
+  screenshot.add_option("--ground", options.ground, "Of the figure; by default light")
+      ->check(CLI::IsMember({"light", "dark"}))
+      ->needs(figure);
+  screenshot
+      .add_option_function<std::string>(
+          "--caption", [&](const std::string& text) { options.caption = text; },
+          "Of the figure; by default what it shows, and '' for none")
+      ->needs(figure);
   screenshot.add_flag("--race", options.race, "Measure every variant first");
   add_race_options(screenshot, options);
   screenshot
@@ -226,6 +246,8 @@ int run(int argc, char** argv) {
 }  // namespace ks
 
 int main(int argc, char** argv) {
+  // A limit on file sizes then fails the write, which cleans up, instead of ending the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return ks::run(argc, argv);
   } catch (const ks::Cancelled&) {

@@ -50,7 +50,7 @@ use_toolchain() {
   fi
 }
 
-# build PRESET TARGET: configures when needed and builds, silently if there is nothing to do.
+# build PRESET TARGET [SOURCE]: configures when needed and builds, silently if there is nothing to do.
 build() (
   local folder=$root/build/$1 target=$2
   # Flags meant for another compiler, from an active conda environment say, must not reach ours.
@@ -60,7 +60,7 @@ build() (
   exec 9>"$folder/lock" >&2 </dev/null
   flock 9
   if [[ $(cat "$folder/configured" 2>/dev/null) != "$root $prefix" ]]; then
-    cmake -S "$root" --preset "$1" --fresh || exit
+    cmake -S "${3:-$root}" --preset "$1" --fresh || exit
     echo "$root $prefix" >"$folder/configured"
   fi
   ninja -C "$folder" -j "$(nproc)" "$target" |

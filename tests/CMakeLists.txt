@@ -18,3 +18,16 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
   target_link_libraries(kernelscope PRIVATE keep_libraries)
   target_link_libraries(kernelscope_tests PRIVATE keep_libraries)
 endif()
+
+# Alone, since ThreadSanitizer reports false races inside oneTBB.
+add_executable(worker_under_tsan EXCLUDE_FROM_ALL app/worker_test.cpp ../app/session/worker.cpp)
+set_target_properties(worker_under_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(worker_under_tsan PRIVATE GTest::gmock_main)
+target_compile_options(worker_under_tsan PRIVATE -fsanitize=thread -O1 -g1)
+target_link_options(worker_under_tsan PRIVATE -fsanitize=thread)
+
+# Stands in for an NVIDIA driver that is too old.
+add_library(old_driver SHARED old_driver.cpp)
+set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/old-driver")
+add_dependencies(kernelscope_tests old_driver)

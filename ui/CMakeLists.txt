@@ -1,5 +1,6 @@
 find_package(glad REQUIRED)
 find_package(glfw3 REQUIRED)
+find_package(PNG REQUIRED)
 # Found as plain libraries: ImGui's own package asks for SDL and Vulkan, and ImPlot has none.
 find_library(imgui_library imgui REQUIRED)
 find_library(implot_library implot REQUIRED)
@@ -14,12 +15,13 @@ compile_folders_together(kernelscope_ui ${sources})
 target_compile_options(kernelscope_ui PRIVATE -O1)
 target_link_libraries(kernelscope_ui
   PUBLIC kernelscope_gpu glad::glad ${imgui_library}
-  PRIVATE glfw ${implot_library} ${egl_library})
+  PRIVATE glfw PNG::PNG ${implot_library} ${egl_library})
 target_compile_definitions(kernelscope_ui PUBLIC IMGUI_DEFINE_MATH_OPERATORS GLFW_INCLUDE_NONE EGL_NO_X11)
 
 foreach(font text_font strong_font number_font)
   embed_file(kernelscope_ui ${font} "${${font}}")
 endforeach()
+embed_file(kernelscope_ui icon "${PROJECT_SOURCE_DIR}/assets/kernelscope.png")
 foreach(shader cover.vert picture.frag surface.vert flat.frag)
   string(REPLACE "." "_" name ${shader})
   embed_file(kernelscope_ui ${name} "${PROJECT_SOURCE_DIR}/shaders/${shader}")

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "ui/figure_options.hpp"
 #include "ui/scene.hpp"
 
 // All that the interface can ask for.
@@ -12,6 +13,14 @@ struct Open {
   std::vector<std::string> inputs;
   std::string column;  // of text series
   std::optional<RawLayout> raw;
+  bool is_plain = false;  // a screenshot as an image, rather than its experiment
+};
+struct OpenRecent {
+  RecentInput recent;
+};
+struct ForgetRecent {};
+struct OpenExample {
+  const Example* example;  // null closes its text
 };
 // The same inputs with another orientation, spacing or truth.
 struct Reread {
@@ -35,6 +44,8 @@ struct SetValue {
   std::string key;
   Value value;
 };
+struct ResetFilter {};
+struct ResetEverything {};
 struct ChooseVariant {
   const Variant* variant;
 };
@@ -89,6 +100,9 @@ struct CopyCommand {
 struct DismissNotice {};
 struct SaveWindow {};
 struct SaveOutput {};
+struct SaveFigure {
+  FigureOptions figure;
+};
 struct Quit {};
 
 }  // namespace edit
@@ -100,7 +114,9 @@ using Edit =
                  edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel,
                  edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText, edit::CloseRecording,
                  edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
-                 edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::Quit>;
+                 edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure,
+                 edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
+                 edit::ResetEverything, edit::Quit>;
 using Edits = std::vector<Edit>;
 
 }  // namespace ks

@@ -8,6 +8,7 @@ namespace ks::embedded {
 std::string_view text_font();
 std::string_view strong_font();
 std::string_view number_font();
+std::string_view icon();
 
 std::string_view cover_vert();
 std::string_view picture_frag();

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "ui/figure.hpp"
+#include "ui/look.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/panels/menu.hpp"
 #include "ui/widgets.hpp"
@@ -48,7 +50,7 @@ Box cut_off(const char* name, Box& area, Edge edge, float& length) {
     const float pointer = ImGui::GetMousePos().*axis;
     const float wanted = edge == Edge::left ? pointer - piece.min.*axis : piece.max.*axis - pointer;
     length = std::max((wanted - gap / 2) / ImGui::GetStyle().FontScaleDpi,
-                      edge == Edge::bottom ? 90.0F : 220.0F);
+                      edge == Edge::bottom ? Panes::least_height : Panes::least_width);
   }
   return piece;
 }
@@ -61,8 +63,7 @@ constexpr ImGuiWindowFlags fixed =
 Edits Interface::build_frame(const Scene& scene, float scale) {
   Edits edits;
   const Frame frame{scene, pictures_, view_, edits};
-  forget_what_no_longer_applies(scene);
-  turn_to_what_is_new(scene);
+  follow(scene);
   pictures_.update(scene);
 
   toolkit_.begin_frame(scale);
@@ -83,6 +84,7 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   dialogs_.exporting.draw(frame);
   dialogs_.spacing.draw(frame);
   dialogs_.kernel.draw(edits);
+  dialogs_.figure.draw(frame);
   dialogs_.raw.draw(frame, pictures_.bridge());
   ImGui::End();
   draw_notice(frame, view_.canvas);
@@ -92,6 +94,18 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
 Image Interface::output_picture(const Scene& scene) {
   Edits none;
   return canvas_.output_picture({scene, pictures_, view_, none});
+}
+
+Image Interface::figure(const Scene& scene, const FigureOptions& options) {
+  Edits none;
+  return draw_figure({scene, pictures_, view_, none}, options);
+}
+
+void Interface::follow(const Scene& scene) {
+  forget_what_no_longer_applies(scene);
+  turn_to_what_is_new(scene);
+  if (std::exchange(look_, scene.wanted_look).lock() != scene.wanted_look && scene.wanted_look)
+    take_look(*scene.wanted_look, view_);
 }
 
 void Interface::forget_what_no_longer_applies(const Scene& scene) {
@@ -120,7 +134,7 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
   if (std::exchange(diagnostics_, diagnostics) != diagnostics &&
       std::ranges::any_of(diagnostics, &Diagnostic::is_error)) {
     view_.tab = Tab::source;
-    view_.shows_plots = true;
+    view_.panes.shows_plots = true;
   } else if (is_first_kernel && view_.tab == Tab::cursor) {
     view_.tab = Tab::source;
   }
@@ -132,7 +146,7 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
   if (!scene.recording) {
     view_.figures = Figures::live;
   } else if (std::exchange(recording_, scene.recording).lock() != scene.recording) {
-    const bool is_sweep = !scene.recording->races.front().axis.empty();
+    const bool is_sweep = !scene.recording->sets.front().front().axis.empty();
     view_.figures = is_sweep ? Figures::recorded : with_recording;
     if (view_.tab == Tab::cursor || is_sweep) view_.tab = is_sweep ? Tab::sweep : Tab::results;
   } else if (starts_measuring && view_.figures == Figures::recorded) {
@@ -141,26 +155,26 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
 }
 
 void Interface::lay_out(const Frame& frame, Box area) {
-  if (view_.shows_controls) {
-    pane("controls", cut_off("controls gap", area, Edge::left, controls_width_),
+  if (view_.panes.shows_controls) {
+    pane("controls", cut_off("controls gap", area, Edge::left, view_.panes.controls_width),
          [&] { draw_controls(frame); });
   }
-  if (view_.shows_race) {
-    Box column = cut_off("race gap", area, Edge::right, race_width_);
-    if (view_.shows_plots) {
+  if (view_.panes.shows_race) {
+    Box column = cut_off("race gap", area, Edge::right, view_.panes.race_width);
+    if (view_.panes.shows_plots) {
       pane(
-          "timeline", cut_off("timeline gap", column, Edge::bottom, timeline_height_),
+          "timeline", cut_off("timeline gap", column, Edge::bottom, view_.panes.timeline_height),
           [&] { draw_timeline(frame); }, fixed);
     }
     pane("race", column, [&] { draw_race(frame); });
   }
-  if (view_.shows_plots) {
+  if (view_.panes.shows_plots) {
     // The plots of series are in the centre, so their first tab is no more than the strip.
     float strip_height = 44;
-    float& height = view_.tab == Tab::source         ? plots_height_
-                    : view_.tab != Tab::cursor       ? tables_height_
+    float& height = view_.tab == Tab::source         ? view_.panes.plots_height
+                    : view_.tab != Tab::cursor       ? view_.panes.tables_height
                     : frame.scene.input->is_series() ? strip_height
-                                                     : plots_height_;
+                                                     : view_.panes.plots_height;
     pane("tabs", cut_off("tabs gap", area, Edge::bottom, height), [&] { draw_tab(frame); });
   }
   pane("centre", area, [&] { draw_centre(frame, area); }, fixed);
@@ -168,6 +182,7 @@ void Interface::lay_out(const Frame& frame, Box area) {
 
 void Interface::draw_centre(const Frame& frame, const Box& area) {
   ImGui::SetCursorScreenPos(area.min + ImVec2{ImGui::GetStyle().WindowPadding.x, scaled(6)});
+  draw_guide(frame);
   draw_toolbar(frame);
   view_.canvas = {{area.min.x, ImGui::GetCursorScreenPos().y}, area.max};
   if (!frame.scene.input->is_series()) {
@@ -191,7 +206,9 @@ void Interface::draw_tab(const Frame& frame) {
   ImGui::SetCursorPosY(scaled(6));
   draw_tab_strip(frame);
   switch (view_.tab) {
-  case Tab::cursor: draw_at_cursor(frame); break;
+  case Tab::cursor:
+    if (!frame.scene.input->is_series()) draw_at_cursor(frame, convolution_);
+    break;
   case Tab::height_map: draw_height_map(frame); break;
   case Tab::results: draw_results(frame); break;
   case Tab::end_to_end: draw_end_to_end(frame); break;
@@ -199,18 +216,6 @@ void Interface::draw_tab(const Frame& frame) {
   case Tab::sweep: draw_sweep(frame); break;
   case Tab::kernels: draw_kernels(frame); break;
   case Tab::source: draw_source(frame); break;
-  }
-}
-
-void Interface::draw_at_cursor(const Frame& frame) {
-  const Scene& scene = frame.scene;
-  if (scene.input->is_series()) return;
-  if (scene.filter->convolution_at) {
-    convolution_.draw(frame);
-  } else if (scene.task && scene.task->kind == OutputKind::matches) {
-    draw_match_list(frame);
-  } else {
-    draw_profile(frame);
   }
 }
 

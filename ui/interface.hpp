@@ -16,7 +16,12 @@ class Interface {
   Edits build_frame(const Scene& scene, float scale);
   static void render() { Toolkit::render(); }
 
+  // Changes the view as what is new in the scene calls for. Each frame does so too.
+  void follow(const Scene& scene);
+
   Image output_picture(const Scene& scene);
+  // As draw_figure.
+  Image figure(const Scene& scene, const FigureOptions& options);
   [[nodiscard]] ViewState& view() { return view_; }
   [[nodiscard]] Bridge& bridge() { return pictures_.bridge(); }
 
@@ -26,7 +31,6 @@ class Interface {
   void lay_out(const Frame& frame, Box area);
   void draw_centre(const Frame& frame, const Box& area);
   void draw_tab(const Frame& frame);
-  void draw_at_cursor(const Frame& frame);
 
   Toolkit toolkit_;
   Pictures pictures_;
@@ -35,16 +39,10 @@ class Interface {
   Dialogs dialogs_;
   ViewState view_;
 
-  // At 96 dpi.
-  float controls_width_ = 296;
-  float race_width_ = 288;
-  float timeline_height_ = 160;
-  float plots_height_ = 208;
-  float tables_height_ = 330;  // of the tabs but the first
-
   std::optional<Layout> input_layout_;
   std::string filter_name_;
   std::weak_ptr<const Recording> recording_;
+  std::weak_ptr<const Look> look_;
   Diagnostics diagnostics_;
   bool had_kernels_ = false;
   bool had_height_map_ = false;

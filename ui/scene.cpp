@@ -1,6 +1,7 @@
 #include "ui/scene.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "gpu/filters/filters.hpp"
 #include "gpu/measure/block_search.hpp"
@@ -17,6 +18,15 @@ const Variant* Scene::variant_named(std::string_view name) const {
 Block Scene::block_of(const Variant& any) const {
   const auto chosen = blocks.find(&any);
   return chosen == blocks.end() ? any.blocks.preferred : chosen->second;
+}
+
+double Scene::live_microseconds() const {
+  std::vector<double> recent;
+  for (const LiveTime& time : times | std::views::reverse | std::views::take(15)) {
+    recent.push_back(time.microseconds);
+    if (time.is_first_of_request) break;
+  }
+  return summarise(recent).median;
 }
 
 const ExtraView* Scene::extra_view() const {

@@ -6,8 +6,8 @@
 
 #include "gpu/measure/surface_statistics.hpp"
 #include "gpu/measure/sweep.hpp"
+#include "ui/examples.hpp"
 #include "ui/kernel_file.hpp"
-#include "ui/source_options.hpp"
 
 // All that the interface is told.
 namespace ks {
@@ -76,7 +76,13 @@ struct Measured {
 // Races from a file, or from another machine.
 struct Recording {
   std::string name;
-  Races races;
+  std::vector<Races> sets;  // a screenshot may hold a race, blocks and a sweep
+};
+
+// What a screenshot was of, while the user is asked where that is.
+struct MissingInput {
+  std::string screenshot;
+  std::string description;
 };
 
 // A surface that is drawn beside the result.
@@ -117,6 +123,8 @@ struct Scene {
   bool is_loading = false;
   bool is_playing = false;
   std::optional<RawPrompt> raw_prompt;
+  std::shared_ptr<const MissingInput> missing_input;
+  std::vector<RecentInput> recent;  // the newest first
 
   const Filter* filter = nullptr;
   Settings settings;
@@ -126,6 +134,9 @@ struct Scene {
   const Variant* against = nullptr;  // in the difference view
   bool shows_companion = false;
   bool is_paused = false;
+  std::shared_ptr<const Look> wanted_look;  // each is taken once
+  const Example* example = nullptr;
+  std::string recorded_run;  // what the screenshot that was opened says of its run
 
   SharedTask task;                       // null if the filter refuses the input
   std::string problem;                   // why the request does not run
@@ -171,6 +182,8 @@ struct Scene {
   [[nodiscard]] Request request() const { return {task, variant, block()}; }
   [[nodiscard]] bool result_is_current() const { return result && result->request() == request(); }
   [[nodiscard]] bool finds_surface() const { return task && task->kind == OutputKind::rows; }
+  // The median of the last few, since one frame's time flickers too fast to read.
+  [[nodiscard]] double live_microseconds() const;
   // The extra view that the chosen view shows, if any.
   [[nodiscard]] const ExtraView* extra_view() const;
   // What the difference view shows now. Null in other views, and while it is being worked out.

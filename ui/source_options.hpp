@@ -54,4 +54,10 @@ struct SourceOptions {
   bool operator==(const SourceOptions&) const = default;
 };
 
+struct RecentInput {
+  std::vector<std::string> inputs;  // absolute
+  SourceOptions reading;
+  bool operator==(const RecentInput&) const = default;
+};
+
 }  // namespace ks

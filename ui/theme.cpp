@@ -76,9 +76,9 @@ void set_style(float scale) {
 
 }  // namespace
 
-Toolkit::Toolkit() {
-  ImGui::CreateContext();
-  ImPlot::CreateContext();
+Toolkit::Toolkit() : outer_(ImGui::GetCurrentContext()), outer_plots_(ImPlot::GetCurrentContext()) {
+  ImGui::SetCurrentContext(ImGui::CreateContext());
+  ImPlot::SetCurrentContext(ImPlot::CreateContext());
   ImGui::GetIO().IniFilename = nullptr;
   // In the order of Font. The number font has the marks and arrows that the others lack.
   for (const std::string_view file : {embedded::text_font(), embedded::strong_font()}) {
@@ -95,6 +95,10 @@ Toolkit::~Toolkit() {
   ImGui_ImplOpenGL3_Shutdown();
   ImPlot::DestroyContext();
   ImGui::DestroyContext();
+  ImGui::SetCurrentContext(outer_);
+  ImPlot::SetCurrentContext(outer_plots_);
+  if (outer_ != nullptr)
+    ImGui_ImplOpenGL3_NewFrame();  // loads the functions that shutdown let go of
 }
 
 void Toolkit::begin_frame(float scale) {
@@ -104,8 +108,11 @@ void Toolkit::begin_frame(float scale) {
   ImGui::NewFrame();
 }
 
-void Toolkit::render() {
+void Toolkit::render(const std::function<void(ImDrawList&)>& retouch) {
   ImGui::Render();
+  for (ImDrawList* list : ImGui::GetDrawData()->CmdLists) {
+    if (retouch) retouch(*list);
+  }
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 

@@ -2,6 +2,10 @@
 
 #include <imgui.h>
 
+#include <functional>
+
+struct ImPlotContext;
+
 namespace ks {
 
 // Meaning is carried by orange, sky blue and green, which people with any common kind of colour
@@ -22,6 +26,8 @@ constexpr ImU32 overlay = IM_COL32(255, 176, 0, 255);
 constexpr ImU32 good = IM_COL32(64, 205, 160, 255);
 constexpr ImU32 recorded = IM_COL32(214, 150, 205, 255);
 constexpr ImU32 bad = IM_COL32(255, 122, 82, 255);
+constexpr ImU32 yellow = IM_COL32(240, 228, 66, 255);  // these two only tell curves apart
+constexpr ImU32 indigo = IM_COL32(110, 130, 255, 255);
 
 constexpr ImU32 faded(ImU32 ink, ImU32 alpha) {
   return (ink & ~IM_COL32_A_MASK) | alpha << IM_COL32_A_SHIFT;
@@ -31,7 +37,8 @@ constexpr ImU32 faded(ImU32 ink, ImU32 alpha) {
 
 enum class Font : unsigned char { text, strong, number };
 
-// Dear ImGui and ImPlot, set up for the current OpenGL context.
+// Dear ImGui and ImPlot, set up for the current OpenGL context. A second one stands in for the
+// first while it lives.
 class Toolkit {
  public:
   Toolkit();
@@ -40,10 +47,12 @@ class Toolkit {
   Toolkit& operator=(const Toolkit&) = delete;
 
   void begin_frame(float scale);
-  // Into the bound framebuffer.
-  static void render();
+  // Into the bound framebuffer, once `retouch` has seen each list.
+  static void render(const std::function<void(ImDrawList&)>& retouch = {});
 
  private:
+  ImGuiContext* outer_;
+  ImPlotContext* outer_plots_;
   float scale_ = 0;
 };
 

@@ -11,7 +11,7 @@ void Camera::fit(ImVec2 image, ImVec2 canvas) {
 
 void Camera::zoom_about(ImVec2 point, float new_zoom) {
   const ImVec2 place = to_image(point);
-  zoom = std::clamp(new_zoom, 0.01F, 256.0F);
+  zoom = std::clamp(new_zoom, least_zoom, most_zoom);
   origin = point - place * pixel_size();
   fits = false;
 }

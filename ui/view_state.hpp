@@ -7,6 +7,7 @@
 #include <string>
 
 #include "gpu/core/histogram.hpp"
+#include "ui/panes.hpp"
 
 namespace ks {
 
@@ -26,6 +27,9 @@ struct Box {
 
 // Where the image lies in the canvas.
 struct Camera {
+  static constexpr float least_zoom = 0.01F;
+  static constexpr float most_zoom = 256;
+
   float zoom = 1;    // screen pixels per column
   float aspect = 1;  // a pixel's height over its width
   ImVec2 origin;     // of the image, from the canvas's top left corner
@@ -53,7 +57,8 @@ enum class Direction : u8 { forwards, backwards };
 // How things are looked at. None of it changes what is computed.
 struct ViewState {
   Camera camera;
-  std::optional<float> wanted_zoom;  // about the pinned pixel or the centre, at the next frame
+  std::optional<float> wanted_zoom;     // about the pinned pixel or the centre, at the next frame
+  std::optional<ImVec2> wanted_centre;  // with it, and in place of the pinned pixel
   float split = 0.5F;
 
   // The pixel that the panels describe: the last one under the pointer, or the pinned one.
@@ -74,9 +79,8 @@ struct ViewState {
   std::string axis;
   std::string axis_values;  // empty for the usual ones
 
-  bool shows_controls = true;
-  bool shows_race = true;
-  bool shows_plots = true;
+  Panes panes;
+  bool keeps_record = true;  // in screenshots and figures
 
   // Where these were last drawn.
   Box canvas;

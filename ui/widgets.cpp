@@ -114,19 +114,21 @@ bool is_cancelled() {
   return ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
 }
 
-void scale_bar(ImVec2 corner, double micrometres_per_pixel, bool is_upright) {
-  const double most = scaled(110) * micrometres_per_pixel;
+void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind) {
+  const bool is_upright = kind == Bar::upright;
+  const double most = scaled(110) * units_per_pixel;
   const double power = std::pow(10, std::floor(std::log10(most)));
   const double length = power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
-  const auto pixels = static_cast<float>(std::round(length / micrometres_per_pixel));
+  const auto pixels = static_cast<float>(std::round(length / units_per_pixel));
   const float thickness = scaled(3);
   const ImVec2 start =
       corner - (is_upright ? ImVec2{thickness, pixels} : ImVec2{pixels, thickness});
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(start - ImVec2{1, 1}, corner + ImVec2{1, 1}, colour::canvas);
   draw.AddRectFilled(start, corner, colour::text);
-  const std::string words =
-      length >= 1000 ? std::format("{:g} mm", length / 1000) : std::format("{:g} µm", length);
+  const std::string words = kind == Bar::in_pixels ? std::format("{:g} px", length)
+                            : length >= 1000       ? std::format("{:g} mm", length / 1000)
+                                                   : std::format("{:g} µm", length);
   if (is_upright) {
     plate({corner.x, start.y - thickness}, {1, 1}, words);
   } else {

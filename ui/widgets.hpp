@@ -42,8 +42,9 @@ bool is_cancelled();
 // Words on a dark plate. `anchor` says which of its points lies at `place`: (0, 0) is top left.
 void plate(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink = colour::text);
 
-// A bar of a round length, that ends at `corner`.
-void scale_bar(ImVec2 corner, double micrometres_per_pixel, bool is_upright = false);
+// A bar of a round length, that ends at `corner`. Its units are µm, or the image's pixels.
+enum class Bar : u8 { level, upright, in_pixels };
+void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind = Bar::level);
 
 ImU32 colour_of(Outcome outcome);
 // "row 96", and "row 96, 371 µm" with a spacing.

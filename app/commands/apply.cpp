@@ -1,4 +1,3 @@
-#include <csignal>
 #include <iostream>
 
 #include "app/commands/commands.hpp"
@@ -14,8 +13,11 @@ int apply_command(const Options& options) {
   const ExportJob job{
       choices.source, choices.filter,       choices.settings, &variant, choices.block_for(variant),
       options.output, options.apply.picture};
-  // A limit on file sizes then fails the write, which cleans up, instead of ending the program.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // With no driver at all, nobody expects the card.
+  if (options.device == "auto" && choices.variants.empty() && !choices.machine.card &&
+      !cuda_driver_version().empty())
+    std::cerr << variant.name << " runs, since the card cannot: " << choices.machine.why_no_card
+              << '\n';
   const ExportReport report = [&] {
     TerminalProgress terminal(choices.filter->name + ' ' + variant.name);
     return run_export(job, choices.machine, terminal.progress());

@@ -61,14 +61,13 @@ std::string best_settings(const Choices& choices, const Reference& reference, co
   std::string text;
   for (const KernelFile& file : choices.shelf->files()) {
     const Variant& variant = *file.versions.back();
-    const RaceRow best =
-        run_race(choices.machine, reference, leading_blocks(variant, survey), how, progress)
-            .rows.front();
-    if (best.rank == 0 || !best.block) continue;
-    text += std::format(
-        "\nThe best setting of {}, at {} when the leaders are measured again:\n{}", file.name,
-        time_text(best.time.median),
-        variant.user->lines_to_paste(*tuning_named(variant, best.variant), *best.block));
+    const Race leaders =
+        run_race(choices.machine, reference, leading_blocks(variant, survey), how, progress);
+    const std::optional<Entry> best = winner_of(variant, leaders);
+    if (!best) continue;
+    text += std::format("\nThe best setting of {}, at {} when the leaders are measured again:\n{}",
+                        file.name, time_text(leaders.rows.front().time.median),
+                        variant.user->lines_to_paste(*best->variant, best->block));
   }
   return text;
 }

@@ -93,7 +93,7 @@ int doctor_command(const Options& options) {
 
   const Machine machine = machine_for(options.device, true);
   if (child > 0) {
-    check_opengl<Window>("OpenGL window", machine, Size{64, 64}, false);
+    check_opengl<Window>("OpenGL window", machine, Size{64, 64});
     return child_status == 0 ? 0 : 1;
   }
   const int status = check_computing(machine);

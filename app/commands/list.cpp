@@ -12,13 +12,12 @@ namespace {
 
 Json param_json(const Param& param) {
   const auto limit = [&](double bound) {
-    return std::isfinite(bound) ? value_json(param, {bound}) : Json();
+    return std::isfinite(bound) ? value_json({bound}) : Json();
   };
-  return {
-      {"name", param.key},       {"default", value_json(param, parse_value(param, param.initial))},
-      {"min", limit(param.min)}, {"max", limit(param.max)},
-      {"words", param.words},    {"allowed", allowed_text(param)},
-      {"help", param.help}};
+  return {{"name", param.key},       {"default", value_json(parse_value(param, param.initial))},
+          {"min", limit(param.min)}, {"max", limit(param.max)},
+          {"words", param.words},    {"allowed", allowed_text(param)},
+          {"help", param.help}};
 }
 
 Json variant_json(const Variant& variant) {

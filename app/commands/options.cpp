@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <iostream>
+#include <utility>
 
 #include "app/io/race_files.hpp"
 #include "gpu/filters/filters.hpp"
@@ -103,10 +104,33 @@ void Choices::load_kernels(const std::vector<std::string>& paths, const Options&
   }
 }
 
+void Choices::open_screenshot(const Options& options) {
+  screenshot = screenshot_among(inputs);
+  if (!screenshot) return;
+  source = source_of(*screenshot, options.source);
+  lacks_input = !source;
+  inputs = source ? source->inputs() : std::vector<std::string>{};
+  const auto own = std::ranges::find(all_filters(), screenshot->record.setup.filter, &Filter::name);
+  if (filter == nullptr && own != all_filters().end()) filter = &*own;
+}
+
+void Choices::lay_flags_over(Setup& setup, const Options& options) const {
+  if (setup.filter != filter->name && (!options.filter.empty() || !shelf->files().empty()))
+    setup = {filter->name};
+  for (const std::string& assignment : options.assignments) {
+    const std::string key = assignment.substr(0, assignment.find('='));
+    setup.params.emplace_back(key, settings.at(key));
+  }
+  if (!variants.empty() || variant().user != nullptr) {
+    if (std::exchange(setup.variant, variant().name) != variant().name) setup.block.reset();
+  }
+  if (block) setup.block = block;
+}
+
 void Choices::choose_filter(const Options& options) {
   if (!options.filter.empty()) filter = &shelf->filter_named(options.filter);
   if (filter == nullptr) {
-    if (!inputs.empty()) source = std::make_shared<Source>(inputs, options.source);
+    if (!source && !inputs.empty()) source = std::make_shared<Source>(inputs, options.source);
     filter = &filter_named(source && source->is_series() ? "minconv"
                            : !recording.empty()          ? recording.front().conditions.filter
                                                          : "surface");
@@ -137,6 +161,7 @@ Choices::Choices(const Options& options)
   }
   if (!kernels.empty()) load_kernels(kernels, options);
   for (const std::string& assignment : options.tunings) retune(*shelf, assignment);
+  if (options.is_interactive && !options.is_plain) open_screenshot(options);
   choose_filter(options);
   settings = settings_from(*filter, options.assignments);
   for (const std::string& name : options.variants)
@@ -159,7 +184,9 @@ Choices::Choices(const Options& options)
                               (*on_card)->name, machine.why_no_card));
   }
   if (inputs.empty()) inputs = filter->example;
-  if (!source) source = std::make_shared<Source>(inputs, options.source);
+  if (!source)
+    source = std::make_shared<Source>(inputs, lacks_input ? SourceOptions{} : options.source);
+  if (screenshot) lay_flags_over(screenshot->record.setup, options);
 }
 
 const Variant& Choices::variant() const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/commands/source_flags.hpp"
-#include "app/io/source.hpp"
+#include "app/io/screenshot_file.hpp"
 #include "app/kernels/kernel_shelf.hpp"
 #include "gpu/measure/comparison.hpp"
 #include "gpu/measure/race.hpp"
@@ -29,7 +29,7 @@ struct Options {
   std::string output;
   ApplyOptions apply;
 
-  std::string cache = "cold";
+  std::string cache;
   double budget_seconds = default_budget_seconds;
   bool sweep = false;
   std::string axis;
@@ -53,8 +53,14 @@ struct Options {
   bool shows_both = false;
   bool race = false;
   int frames = 0;
+  bool is_plain = false;
+  bool no_record = false;
+  std::string example;
+  std::string figure;
+  std::string ground = "light";
+  std::optional<std::string> caption;
 
-  [[nodiscard]] Cache cache_wanted() const { return cache == "cold" ? Cache::cold : Cache::warm; }
+  [[nodiscard]] Cache cache_wanted() const { return cache == "warm" ? Cache::warm : Cache::cold; }
 };
 
 // The options that choose what runs, checked and looked up. Throws UsageError for a wrong one.
@@ -75,10 +81,14 @@ struct Choices {
   std::shared_ptr<const Source> source;
   std::string recording_name;  // a saved race among the window's inputs
   Races recording;
+  std::optional<Screenshot> screenshot;  // likewise, with the flags laid over its record
+  bool lacks_input = false;              // of that, so the source is the filter's example
   Machine machine;
   std::unique_ptr<KernelShelf> shelf;  // the window goes on changing it
 
  private:
+  void open_screenshot(const Options& options);
+  void lay_flags_over(Setup& setup, const Options& options) const;
   void load_kernels(const std::vector<std::string>& paths, const Options& options);
   void choose_filter(const Options& options);
 };

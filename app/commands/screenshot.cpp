@@ -21,7 +21,8 @@ Pixel parse_cursor(const std::string& text) {
 std::vector<edit::Measure> measurements_for(const Options& options, const Scene& scene,
                                             ViewState& view) {
   std::vector<edit::Measure> wanted;
-  if (options.race) wanted.push_back({Measurement::race});
+  if (options.race || (options.figure == "race" && !scene.recording && scene.race.races.empty()))
+    wanted.push_back({Measurement::race});
   if (options.sweep) wanted.push_back({Measurement::blocks});
   if (!options.axis.empty()) {
     view.axis = parse_axis(scene.axes, options.axis).first.key;
@@ -33,6 +34,29 @@ std::vector<edit::Measure> measurements_for(const Options& options, const Scene&
   return wanted;
 }
 
+FigureOptions figure_for(const Options& options) {
+  const auto* const name = std::ranges::find(subject_names, options.figure);
+  return {static_cast<Subject>(name - subject_names.begin()),
+          interface_size(options).value_or(FigureOptions{}.size), options.ground == "light",
+          options.caption};
+}
+
+// The size is then the figure's, and the interface behind it has the usual one.
+Options for_interface(Options options) {
+  if (!options.figure.empty()) options.size.clear();
+  if (options.figure == "height-map") options.tab = options.figure;
+  return options;
+}
+
+void aim(const Options& options, ViewState& view) {
+  if (!options.cursor.empty()) {
+    view.focus = parse_cursor(options.cursor);
+    view.is_pinned = true;
+    view.wanted_centre.reset();
+  }
+  if (options.zoom > 0) view.wanted_zoom = static_cast<float>(options.zoom);
+}
+
 }  // namespace
 
 int screenshot_command(const Options& options) {
@@ -40,31 +64,40 @@ int screenshot_command(const Options& options) {
     throw UsageError(
         std::format("cannot write a screenshot to {}: the name must end in .png", options.output));
   }
-  Offscreen offscreen(options);
-  offscreen.source().require_not_an_input(options.output);
-  ViewState& view = offscreen.workbench().interface().view();
-  if (!options.cursor.empty()) {
-    view.focus = parse_cursor(options.cursor);
-    view.is_pinned = true;
+  const std::optional<FigureOptions> figure =
+      options.figure.empty() ? std::nullopt : std::optional(figure_for(options));
+  Offscreen offscreen(for_interface(options));
+  Workbench& workbench = offscreen.workbench();
+  if (const auto& missing = offscreen.scene().missing_input)
+    throw Refusal(missing->description + ": name it after the screenshot, or say --plain");
+  workbench.session().source().require_not_an_input(options.output);
+  for (std::error_code absent; const std::string& input : options.inputs) {
+    if (std::filesystem::equivalent(input, options.output, absent))
+      throw_overwrites_input(options.output);
   }
-  if (options.zoom > 0) view.wanted_zoom = static_cast<float>(options.zoom);
+  ViewState& view = workbench.interface().view();
+  aim(options, view);
 
   double frame_time = 0;
   {
     TerminalProgress terminal("drawing");
     offscreen.settle(terminal.progress());
     for (const edit::Measure& what : measurements_for(options, offscreen.scene(), view)) {
-      offscreen.workbench().apply(what);
+      const auto start = Clock::now();
+      workbench.apply(what);
       offscreen.settle(terminal.progress());
-      if (const auto& notice = offscreen.scene().notice; notice && notice->is_error) return 1;
+      if (const auto& notice = offscreen.scene().notice;
+          notice && notice->is_error && notice->posted >= start)
+        return 1;
     }
     if (!offscreen.scene().problem.empty()) throw Refusal(offscreen.scene().problem);
     if (options.frames > 0)
       frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());
-    replace_file(options.output, [&](std::FILE* file) { write_png(file, offscreen.picture()); });
+    replace_file(options.output,
+                 workbench.with_record(figure ? workbench.figure(*figure) : offscreen.picture()));
   }
   if (options.frames > 0) {
-    const Bridge& bridge = offscreen.workbench().interface().bridge();
+    const Bridge& bridge = workbench.interface().bridge();
     std::cout << std::format("{} a frame over {} frames, through {}, on {}\n",
                              time_text(frame_time), options.frames,
                              bridge.has_interop() ? "interop" : "the host", opengl_description());

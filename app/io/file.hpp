@@ -23,6 +23,9 @@ inline std::string_view as_text(Bytes bytes) {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
+// Of a saved race, a screenshot's record or the settings.
+constexpr u64 largest_json_bytes = 64'000'000;
+
 [[noreturn]] void throw_cut_short();
 
 // A file open for reading. It is not mapped: a mapping counts as resident memory, and ends the

@@ -52,7 +52,9 @@ struct Outputs {
   std::optional<Spacing> spacing;           // gives a surface as CSV its depths
 };
 
-void write_png(std::FILE* file, const Image& image);
+// The text of a PNG's chunk named kernelscope, wherever it lies. Empty if there is none.
+std::string read_png_record(const InputFile& file);
+void write_png(std::FILE* file, const Image& image, std::string record = {});
 void write_tiff(std::FILE* file, const Outputs& outputs);
 void write_npy(std::FILE* file, const Outputs& outputs);
 void write_csv(std::FILE* file, const Outputs& outputs);

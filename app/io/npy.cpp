@@ -18,7 +18,8 @@ struct NpyHeader {
 };
 
 // The text after "'key':", up to the first of `ends`.
-std::string_view field(std::string_view dictionary, std::string_view key, std::string_view ends) {
+std::string_view header_field(std::string_view dictionary, std::string_view key,
+                              std::string_view ends) {
   const std::size_t colon = dictionary.find(':', dictionary.find(key));
   if (colon == std::string_view::npos) {
     throw std::runtime_error(std::format("the .npy header is damaged (it has no {})", key));
@@ -73,9 +74,9 @@ NpyHeader read_npy_header(const InputFile& file) {
   const u64 length = is_version_1 ? number_at<u16>(preamble, 8) : number_at<u32>(preamble, 8);
   const std::vector<u8> text = file.part(start, length);
   const std::string_view dictionary = as_text(text);
-  NpyHeader header{parse_encoding(field(dictionary, "descr", "'\"")),
-                   field(dictionary, "fortran_order", ",} ") == "True",
-                   parse_shape(field(dictionary, "shape", ")")), start + length};
+  NpyHeader header{parse_encoding(header_field(dictionary, "descr", "'\"")),
+                   header_field(dictionary, "fortran_order", ",} ") == "True",
+                   parse_shape(header_field(dictionary, "shape", ")")), start + length};
   check_shape(header.shape);
   u64 bytes = static_cast<u64>(header.encoding.bytes);
   for (const i64 side : header.shape) bytes *= static_cast<u64>(side);

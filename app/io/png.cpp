@@ -39,16 +39,40 @@ std::vector<png_bytep> row_pointers(const View& image) {
   return rows;
 }
 
-}  // namespace
+constexpr std::string_view record_keyword = "kernelscope";
 
-Decoded read_png(const InputFile& file) {
-  const Png<true> reader;
+void read_header(const Png<true>& reader, const InputFile& file) {
   png_set_read_fn(reader.png, file.stream(), [](png_structp png, png_bytep to, std::size_t count) {
     if (std::fread(to, 1, count, static_cast<std::FILE*>(png_get_io_ptr(png))) != count)
       throw_cut_short();
   });
   png_set_user_limits(reader.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // ours give a better message
   png_read_info(reader.png, reader.info);
+}
+
+}  // namespace
+
+std::string read_png_record(const InputFile& file) {
+  const Png<true> reader;
+  png_set_chunk_malloc_max(reader.png, largest_json_bytes);
+  // As unknown chunks, the pixels are passed over without being decoded.
+  png_set_keep_unknown_chunks(reader.png, PNG_HANDLE_CHUNK_NEVER,
+                              reinterpret_cast<png_const_bytep>("IDAT"), 1);
+  png_set_read_user_chunk_fn(reader.png, nullptr,
+                             [](png_structp, png_unknown_chunkp) { return 1; });
+  read_header(reader, file);
+  png_read_end(reader.png, reader.info);
+  png_textp chunks = nullptr;
+  const int count = png_get_text(reader.png, reader.info, &chunks, nullptr);
+  for (const png_text& chunk : std::span(chunks, static_cast<std::size_t>(count))) {
+    if (chunk.key == record_keyword) return chunk.text;
+  }
+  return {};
+}
+
+Decoded read_png(const InputFile& file) {
+  const Png<true> reader;
+  read_header(reader, file);
   const bool is_colour = (png_get_color_type(reader.png, reader.info) & PNG_COLOR_MASK_COLOR) != 0;
   const Layout layout = checked_layout(
       png_get_bit_depth(reader.png, reader.info) == 16 ? SampleType::u16 : SampleType::u8,
@@ -67,7 +91,7 @@ Decoded read_png(const InputFile& file) {
   return {std::move(image)};
 }
 
-void write_png(std::FILE* file, const Image& image) {
+void write_png(std::FILE* file, const Image& image, std::string record) {
   const Png<false> writer;
   png_set_write_fn(
       writer.png, file,
@@ -80,6 +104,9 @@ void write_png(std::FILE* file, const Image& image) {
                static_cast<u32>(image.height()), image.type() == SampleType::u16 ? 16 : 8,
                image.channels() == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  std::string keyword(record_keyword);
+  const png_text chunk{PNG_TEXT_COMPRESSION_NONE, keyword.data(), record.data()};
+  if (!record.empty()) png_set_text(writer.png, writer.info, &chunk, 1);
   png_write_info(writer.png, writer.info);
   png_set_swap(writer.png);
   png_write_image(writer.png, row_pointers(image.view()).data());

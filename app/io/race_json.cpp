@@ -62,13 +62,6 @@ Json row_json(const RaceRow& row) {
   return json;
 }
 
-Json setting_json(const Value& value) {
-  if (value.word == "true" || value.word == "false") return value.word == "true";
-  if (!value.word.empty()) return value.word;
-  const bool is_whole = value.number == std::trunc(value.number) && std::abs(value.number) < 0x1p53;
-  return is_whole ? Json(static_cast<i64>(value.number)) : Json(value.number);
-}
-
 Json race_json(const Race& race) {
   const Conditions& it = race.conditions;
   Json json{{"format", newest_format},
@@ -88,7 +81,7 @@ Json race_json(const Race& race) {
               {"hash", it.input_hash},
               {"outputs", it.outputs},
               {"bytes", it.bytes}}},
-            {"params", Json::object()},
+            {"params", values_json(it.params)},
             {"cache", name_of(race.cache)},
             {"complete", race.is_complete},
             {"warnings", race.warnings},
@@ -97,7 +90,6 @@ Json race_json(const Race& race) {
             {"memcpy_us", median_json(race.host_copy)},
             {"upload_us", median_json(race.upload)},
             {"download_us", median_json(race.download)}};
-  for (const auto& [key, value] : it.params) json["params"][key] = setting_json(value);
   if (!it.reference.empty()) json["reference"] = it.reference;
   if (race.display) {
     json["display"] = {{"interop", race.display->through_interop},
@@ -108,13 +100,6 @@ Json race_json(const Race& race) {
   json["results"] = Json::array();
   for (const RaceRow& row : race.rows) json["results"].push_back(row_json(row));
   return json;
-}
-
-// Fields that are null or absent get the fallback.
-template <class T>
-T field(const Json& json, const char* key, const T& fallback = {}) {
-  const auto found = json.find(key);
-  return found == json.end() || found->is_null() ? fallback : found->get<T>();
 }
 
 template <class Enum>
@@ -135,15 +120,19 @@ Summary single_time(const Json& json, const char* key) {
 
 KernelFacts parse_kernel(const Json& json) {
   const int instructions = field(json, "instructions", -1);
+  const auto sides = [&](const char* key) {
+    const Json& list = json.at(key);
+    return std::array{json_as<int>(list.at(0)), json_as<int>(list.at(1)), json_as<int>(list.at(2))};
+  };
   return {json.at("name"),
-          json.at("launches"),
-          json.at("grid"),
-          json.at("block"),
-          json.at("registers"),
-          json.at("shared_bytes"),
-          json.at("local_bytes"),
+          field<int>(json, "launches"),
+          sides("grid"),
+          sides("block"),
+          field<int>(json, "registers"),
+          field<decltype(KernelFacts::shared_bytes)>(json, "shared_bytes"),
+          field<decltype(KernelFacts::local_bytes)>(json, "local_bytes"),
           instructions < 0 ? std::nullopt : std::optional(instructions),
-          json.at("resident_blocks"),
+          field<int>(json, "resident_blocks"),
           json.at("occupancy"),
           json.at("waves"),
           json.at("limiter")};
@@ -165,21 +154,16 @@ RaceRow parse_row(const Json& json) {
     row.time.count = std::max(field(json, "count", 1), 1);
   }
   if (const Json wrong = field<Json>(json, "difference"); !wrong.is_null()) {
-    row.verdict.wrong_outputs = wrong.at("outputs");
+    row.verdict.wrong_outputs = field<u64>(wrong, "outputs");
     row.verdict.largest_error =
         field(wrong, "largest_error", std::numeric_limits<double>::infinity());
-    row.verdict.first = {wrong.at("first").at(0), wrong.at("first").at(1)};
+    row.verdict.first = {json_as<int>(wrong.at("first").at(0)),
+                         json_as<int>(wrong.at("first").at(1))};
     row.verdict.changes_between_runs = wrong.at("changes_between_runs");
   }
   for (const Json& kernel : field<Json>(json, "kernels"))
     row.kernels.push_back(parse_kernel(kernel));
   return row;
-}
-
-Value parse_setting(const Json& json) {
-  if (json.is_boolean()) return {.word = json.dump()};
-  if (json.is_string()) return {.word = json};
-  return {json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>()};
 }
 
 Conditions parse_conditions(const Json& json) {
@@ -198,8 +182,7 @@ Conditions parse_conditions(const Json& json) {
                 .date = field<std::string>(json, "date")};
   const bool on_card = named(device, "backend", Backend::cuda, Backend::cuda) == Backend::cuda;
   (on_card ? it.card : it.cpu) = device.at("name");
-  const Json params = field<Json>(json, "params");
-  for (const auto& [key, value] : params.items()) it.params.emplace_back(key, parse_setting(value));
+  it.params = values_from(field<Json>(json, "params"));
   return it;
 }
 
@@ -226,44 +209,43 @@ Race parse_race(const Json& json) {
 
 }  // namespace
 
-std::string races_json(const Races& races) {
+Json json_of(const Races& races) {
   const Race& first = races.front();
   Json json = race_json(first);
-  if (first.axis.empty()) return json_text(json);
+  if (first.axis.empty()) return json;
   Json sweep{{"format", newest_format},
              {"device", json["device"]},
              {"filter", json["filter"]},
              {"axis", first.axis}};
   for (const Race& race : races)
     sweep["points"].push_back({{"value", race.axis_value}, {"race", race_json(race)}});
-  return json_text(sweep);
+  return sweep;
+}
+
+Races races_from(const Json& json) {
+  if (!json.contains("format") || !(json.contains("results") || json.contains("points")))
+    throw std::runtime_error("it is JSON, but not a race that kernelscope saved");
+  require_format(json, newest_format);
+  if (json.contains("results")) return {parse_race(json)};
+  Races races;
+  for (const Json& point : json["points"]) {
+    Race& race = races.emplace_back(parse_race(point.at("race")));
+    race.axis = json.at("axis");
+    race.axis_value = point.at("value");
+  }
+  if (races.empty() || races.front().axis.empty())
+    throw std::runtime_error("its sweep has no axis or no points");
+  return races;
+}
+
+std::string races_json(const Races& races) {
+  return json_text(json_of(races));
 }
 
 Races parse_races(std::string_view text) {
-  try {
-    const Json json = Json::parse(text);
-    if (!json.contains("format") || !(json.contains("results") || json.contains("points")))
-      throw std::runtime_error("it is JSON, but not a race that kernelscope saved");
-    if (const int format = json["format"]; format < 1 || format > newest_format) {
-      throw std::runtime_error(
-          std::format("it has format {}, and this version of kernelscope reads format {}", format,
-                      newest_format));
-    }
-    if (json.contains("results")) return {parse_race(json)};
-    Races races;
-    for (const Json& point : json["points"]) {
-      Race& race = races.emplace_back(parse_race(point.at("race")));
-      race.axis = json.at("axis");
-      race.axis_value = point.at("value");
-    }
-    if (races.empty() || races.front().axis.empty())
-      throw std::runtime_error("its sweep has no axis or no points");
-    return races;
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception.NAME] CAUSE"
-    throw std::runtime_error(
-        std::format("it is not a whole saved race: {}", message.substr(message.find(' ') + 1)));
-  }
+  Races races;
+  read_json(text, "saved race", [&](const Json& json) { races = races_from(json); });
+  return races;
 }
 
 }  // namespace ks

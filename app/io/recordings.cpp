@@ -18,7 +18,7 @@ Races shipped_races(const std::string& filter_name) {
   const Json all = Json::parse(embedded::recordings());
   const auto found = all.find(filter_named(filter_name).name);
   if (found == all.end()) throw Refusal("there is no recorded race of " + filter_name);
-  return parse_races(found->dump());
+  return races_from(*found);
 }
 
 bool names_races(const std::string& name) {
@@ -41,9 +41,8 @@ Races load_races(const std::string& name) {
     return shipped_races(name.substr(recording_prefix.size()));
   return naming_file(name, [&] {
     const InputFile file(name);
-    constexpr u64 largest = 64'000'000;
-    if (file.size() > largest)
-      throw std::runtime_error("a saved race has at most " + bytes_text(largest));
+    if (file.size() > largest_json_bytes)
+      throw std::runtime_error("a saved race has at most " + bytes_text(largest_json_bytes));
     return parse_races(as_text(file.whole()));
   });
 }

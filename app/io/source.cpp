@@ -70,6 +70,11 @@ bool differ_only_in_numbers(const std::vector<std::string>& inputs) {
 
 }  // namespace
 
+void throw_overwrites_input(const Path& output) {
+  throw UsageError(
+      std::format("{} is an input and is never overwritten: choose another name", output.string()));
+}
+
 Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
     : inputs_(inputs), options_(std::move(options)) {
   std::vector<std::vector<Part>> opened;
@@ -174,14 +179,18 @@ std::string Source::slice_name(int slice) const {
   return part.contents.is_stack ? std::format("{}, page {}", part.name, page + 1) : part.name;
 }
 
+std::vector<std::string> Source::file_names() const {
+  std::vector<std::string> names;
+  for (const Part& part : is_series() ? series_ : images_) names.push_back(part.name);
+  return names;
+}
+
 void Source::require_not_an_input(const Path& output) const {
   std::error_code missing;
   const auto is_output = [&](const Path& file) { return fs::equivalent(file, output, missing); };
   if (fs::exists(output, missing) &&
-      (is_output(options_.truth) || std::ranges::any_of(files_, is_output))) {
-    throw UsageError(std::format("{} is an input and is never overwritten: choose another name",
-                                 output.string()));
-  }
+      (is_output(options_.truth) || std::ranges::any_of(files_, is_output)))
+    throw_overwrites_input(output);
   if (!is_named_as_image(output) || is_hidden(output)) return;
   for (const Path& folder : folders_) {
     if (fs::equivalent(folder, fs::absolute(output).parent_path(), missing)) {

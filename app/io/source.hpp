@@ -11,6 +11,8 @@
 
 namespace ks {
 
+[[noreturn]] void throw_overwrites_input(const Path& output);
+
 // What a list of INPUT arguments stands for: an image, a stack of images, or two series. Opening
 // one reads only headers, and throws UnknownFormat for a file that may be raw. Every error names
 // the file. Any number of threads may load at once.
@@ -29,6 +31,11 @@ class Source {
   }
   // "slice061.png", "volume.tif, page 3": the name that `load` gives it.
   [[nodiscard]] std::string slice_name(int slice) const;
+
+  // The names of its files or samples, in order and without their folders.
+  [[nodiscard]] std::vector<std::string> file_names() const;
+  [[nodiscard]] const std::vector<Path>& files() const { return files_; }
+  [[nodiscard]] const std::vector<Path>& folders() const { return folders_; }
 
   // Throws UsageError if writing there would overwrite an input or the truth, or add a slice to a
   // folder that is an input.

@@ -21,15 +21,6 @@ std::vector<std::string> command_for(const KernelProcess::Setup& setup) {
   return command;
 }
 
-RaceRow failed_row(const Entry& entry, const std::string& reason) {
-  const Variant& variant = *entry.variant;
-  return {variant.name,
-          variant.backend,
-          variant.pitfall,
-          variant.has_block() ? std::optional(entry.block) : std::nullopt,
-          {Outcome::failed, reason}};
-}
-
 }  // namespace
 
 // One life of the child, and what it has been told.
@@ -227,7 +218,7 @@ Race KernelProcess::race(const Machine& machine, const Reference& reference,
       if (!running) throw std::runtime_error("the race failed: " + lost.reason);
       // Those that have not been tried come first, so that many faults cost one round of checks.
       std::ranges::rotate(left, left.begin() + *running + 1);
-      failed.push_back(failed_row(left.back(), lost.reason));
+      failed.emplace_back(row_for(left.back())).verdict = {Outcome::failed, lost.reason};
       left.pop_back();
     }
   }

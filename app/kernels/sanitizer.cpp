@@ -54,8 +54,8 @@ ToolOutput run_under(const std::string& tool, const Request& request, KernelProc
 
 Diagnostics sanitizer_findings(const std::string& output, const KernelSource& source) {
   static const std::regex heading(R"(=+ (\S.*))");
-  // memcheck gives a place under its heading; racecheck puts what happened before each place.
-  static const std::regex place(R"(=+ +(?:(.*) )?at .* in (\S+):(\d+).*)");
+  // memcheck gives a place under its heading; racecheck puts the kind of access before each place.
+  static const std::regex place(R"(=+ +(?:.*(Read|Write) access )?at .* in (\S+):(\d+).*)");
   static const std::regex detail(R"(=+ +((by thread|Address|Access|and is) .*))");
   Diagnostics findings;
   std::string subject;
@@ -66,8 +66,11 @@ Diagnostics sanitizer_findings(const std::string& output, const KernelSource& so
     if (std::regex_match(line, match, place)) {
       const SourceFile* file = file_compiled_as(source, match.str(2));
       if (file == nullptr) continue;
-      const Diagnostic finding = diagnostic_at(*file, parse_int(match.str(3)).value_or(0),
-                                               match.length(1) > 0 ? match.str(1) : subject);
+      const Diagnostic finding = diagnostic_at(
+          *file, parse_int(match.str(3)).value_or(0),
+          match.length(1) > 0 ? "a data race: this " + lower_case(match.str(1)) +
+                                    " of shared memory is not ordered with another thread's access"
+                              : subject);
       is_first_of_its_line = std::ranges::none_of(findings, [&](const Diagnostic& known) {
         return known.path == finding.path && known.line == finding.line;
       });

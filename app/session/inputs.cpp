@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "app/io/truth.hpp"
+#include "app/session/raw_prompt.hpp"
+#include "app/session/recent.hpp"
 
 namespace ks {
 namespace {
@@ -48,35 +50,11 @@ void show_truth(const Opened& opened, Scene& scene) {
   scene.truth = {Path(scene.reading.truth).filename(), share(std::move(rows))};
 }
 
-// Of a folder, the largest file stands for the slices.
-Path raw_file_of(const Path& path) {
-  if (!fs::is_directory(path)) return path;
-  Path largest = path;
-  for (std::uintmax_t most = 0; const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    if (!entry.is_regular_file() || entry.file_size() <= most) continue;
-    most = entry.file_size();
-    largest = entry;
-  }
-  return largest;
-}
-
-RawPrompt raw_prompt_for(const std::string& path, const std::optional<RawLayout>& layout) {
-  const InputFile file(raw_file_of(path));
-  RawPrompt prompt{path, layout.value_or(RawLayout{{512, 512}}), file.size()};
-  if (std::optional<Image> image = preview_raw(file, prompt.layout))
-    prompt.preview = image_input(path, share(std::move(*image)));
-  try {
-    open_raw(file, prompt.layout);
-  } catch (const std::runtime_error& error) {
-    prompt.mismatch = error.what();
-  }
-  return prompt;
-}
-
 }  // namespace
 
 Opened open_at(std::shared_ptr<const Source> source, int slice) {
-  Opened opened{.slice = std::clamp(slice, 0, source->slice_count() - 1)};
+  Opened opened{.slice = std::clamp(slice, 0, source->slice_count() - 1),
+                .watch = watch_of(*source)};
   opened.slices = std::make_shared<SliceCache>(std::move(source));
   opened.input = opened.slices->load(opened.slice);
   opened.truth = truth_for(opened, opened.source()->options());
@@ -90,7 +68,30 @@ Worker::OnFailure Inputs::notify_of_failure() {
 void Inputs::collect() {
   loader_.deliver();
   reader_ahead_.deliver();
+  if (!loader_.is_busy() && !scene_.measuring) reload_if_changed();
   scene_.is_loading = loader_.progress().has_value();
+}
+
+void Inputs::reload_if_changed() {
+  if (!watcher_.take_change(opened_.watch)) return;
+  load(opened_.source()->inputs(), scene_.reading, opened_.slice, [this] {
+    // Saving a result into the input's folder is a change too, and its message says more.
+    if (!scene_.notice || scene_.notice->is_error)
+      listener_.notify("The input changed on disk, and was read again.", false);
+  });
+}
+
+void Inputs::load(std::vector<std::string> inputs, SourceOptions options, int slice,
+                  const Worker::Reply& then) {
+  loader_.submit(
+      [this, names = std::move(inputs), reading = std::move(options), slice, then](
+          Progress&, const Worker::Post& post) {
+        post([this, then, opened = open_at(std::make_shared<const Source>(names, reading), slice)] {
+          show(opened);
+          if (then) then();
+        });
+      },
+      notify_of_failure());
 }
 
 void Inputs::play() {
@@ -113,6 +114,9 @@ void Inputs::show(Opened opened) {
     scene_.slice = opened_.slice;
     scene_.slice_count = source.slice_count();
     scene_.is_playing = false;
+    scene_.missing_input.reset();
+    scene_.recorded_run.clear();
+    add_recent(scene_.recent, {source.inputs(), source.options()});
     if (scene_.reading.raw) last_raw_ = scene_.reading.raw;
     if (const Input& input = *opened_.input; !input.note.empty())
       listener_.notify(input.name + ": " + input.note, false);
@@ -146,6 +150,11 @@ void Inputs::apply(const edit::Open& open) {
           post([this, labelled] { apply(edit::Reread{labelled}); });
           return;
         }
+        if (const auto screenshot =
+                open.is_plain || open.raw ? std::nullopt : screenshot_among(open.inputs)) {
+          reopen(*screenshot, post);
+          return;
+        }
         try {
           this->open(open, partner, options, post);
         } catch (const UnknownFormat&) {
@@ -154,6 +163,24 @@ void Inputs::apply(const edit::Open& open) {
         }
       },
       notify_of_failure());
+}
+
+void Inputs::reopen(const Screenshot& screenshot, const Worker::Post& post) {
+  const std::shared_ptr<const Source> source = source_of(screenshot);
+  if (!source) {
+    post([this, screenshot] { ask_for_input_of(screenshot); });
+    return;
+  }
+  post([this, screenshot, opened = open_at(source, screenshot.record.input.slice)] {
+    scene_.notice.reset();
+    show(opened);
+    listener_.on_screenshot(screenshot);
+  });
+}
+
+void Inputs::ask_for_input_of(const Screenshot& screenshot) {
+  scene_.missing_input =
+      std::make_shared<const MissingInput>(screenshot.path, missing_text(screenshot));
 }
 
 void Inputs::open(const edit::Open& open, const std::optional<edit::Open>& partner,
@@ -186,14 +213,7 @@ void Inputs::apply(const edit::Reread& reread) {
   // Labels are of the image as it stood.
   if (is_transposed || options.flip_x != before.flip_x || options.flip_y != before.flip_y)
     options.truth.clear();
-  loader_.submit(
-      [this, options, inputs = opened_.source()->inputs(), slice = opened_.slice](
-          Progress&, const Worker::Post& post) {
-        post([this, opened = open_at(std::make_shared<const Source>(inputs, options), slice)] {
-          show(opened);
-        });
-      },
-      notify_of_failure());
+  load(opened_.source()->inputs(), options, opened_.slice);
 }
 
 void Inputs::apply(const edit::PreviewRaw& preview) {
@@ -217,7 +237,7 @@ void Inputs::apply(const edit::GoToSlice& go) {
   const int before = std::exchange(scene_.slice, slice);
   if (slice == before) return;
   const auto arrive = [this, slice, slices = opened_.slices](const SharedInput& input) {
-    if (slices == opened_.slices) show({slices, slice, input, opened_.truth});
+    if (slices == opened_.slices) show({slices, slice, input, opened_.truth, opened_.watch});
   };
   if (const SharedInput kept = opened_.slices->find(slice); kept && !loader_.is_busy()) {
     arrive(kept);

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "app/io/screenshot_file.hpp"
+#include "app/session/input_watcher.hpp"
 #include "app/session/slice_cache.hpp"
-#include "app/session/worker.hpp"
 #include "ui/edits.hpp"
 
 namespace ks {
@@ -12,6 +13,7 @@ struct Opened {
   int slice = 0;
   SharedInput input;
   SharedImage truth;  // f32, a line per slice; null without one
+  std::shared_ptr<FileWatch> watch;
 
   [[nodiscard]] const std::shared_ptr<const Source>& source() const { return slices->source(); }
 };
@@ -24,6 +26,7 @@ class Inputs {
  public:
   struct Listener {
     std::function<void()> on_new_input;
+    std::function<void(const Screenshot&)> on_screenshot;  // once its input is shown
     std::function<void(std::string text, bool is_error)> notify;
   };
 
@@ -38,7 +41,13 @@ class Inputs {
   // For a filter that takes no series: the last image, or else its example.
   void return_to_image();
 
+  void ask_for_input_of(const Screenshot& screenshot);
+  // Calls `then` once they are shown.
+  void load(std::vector<std::string> inputs, SourceOptions options, int slice = 0,
+            const Worker::Reply& then = {});
+
   void apply(const edit::Open& open);
+  void apply(edit::ForgetRecent) { scene_.recent.clear(); }
   void apply(const edit::Reread& reread);
   void apply(const edit::PreviewRaw& preview);
   void apply(edit::DismissRaw);
@@ -50,6 +59,8 @@ class Inputs {
  private:
   void open(const edit::Open& open, const std::optional<edit::Open>& partner, SourceOptions options,
             const Worker::Post& post);
+  void reopen(const Screenshot& screenshot, const Worker::Post& post);
+  void reload_if_changed();
   void read_ahead(int step);
   Worker::OnFailure notify_of_failure();
 
@@ -60,6 +71,7 @@ class Inputs {
   std::optional<edit::Open> lone_series_;  // waits for its partner
   std::optional<RawLayout> last_raw_;
   Clock::time_point last_step_;
+  InputWatcher watcher_;
   Worker loader_;
   Worker reader_ahead_;
 };

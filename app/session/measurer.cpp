@@ -148,11 +148,9 @@ void Measurer::search_blocks(const Order& order, Progress& progress, const Worke
   if (!picks_best) return;
   const Race final = run_race(*order.machine, reference, leading_blocks(variant, *survey),
                               order.options, progress);
-  const RaceRow& best = final.rows.front();
-  if (best.rank == 0 || !best.block)
-    throw Refusal(variant.name + " has no block with which it can be ranked");
-  const Entry winner{tuning_named(variant, best.variant), *best.block};
-  post([this, &variant, winner, text = best_block_text(final, *winner.variant)] {
+  const std::optional<Entry> best = winner_of(variant, final);
+  if (!best) throw Refusal(variant.name + " has no block with which it can be ranked");
+  post([this, &variant, winner = *best, text = best_block_text(final, *best->variant)] {
     if (scene_.variant != &variant) return;
     listener_.on_best_block(winner);
     listener_.notify(text, false);

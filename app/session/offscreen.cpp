@@ -23,7 +23,11 @@ void Offscreen::frame() {
       1e-6F);
   // As a desktop of this size would be set: 100% up to 1600×900, 225% at 4K.
   const float scale = std::max(std::min(io.DisplaySize.x / 1600, io.DisplaySize.y / 900), 1.0F);
-  workbench_.frame(size_, std::floor(4 * scale) / 4, &target_);
+  workbench_.frame(size_, std::floor(4 * scale) / 4, &*target_);
+}
+
+void Offscreen::resize(Size size) {
+  target_.emplace(size_ = size);
 }
 
 void Offscreen::settle(Progress& progress) {
@@ -53,7 +57,7 @@ double Offscreen::microseconds_per_live_frame(int frames, Progress& progress) {
 }
 
 Image Offscreen::picture() const {
-  target_.bind();
+  target_->bind();
   return screenshot_of(size_);
 }
 

@@ -11,6 +11,7 @@ class Offscreen {
   explicit Offscreen(const Options& options);
 
   void frame();
+  void resize(Size size);
   // Draws frames until the result, its verdict and any race are there.
   void settle(Progress& progress);
   // The mean time of frames that each wait for a run of the filter, and for OpenGL to finish.
@@ -19,13 +20,12 @@ class Offscreen {
   [[nodiscard]] Image picture() const;
   [[nodiscard]] Workbench& workbench() { return workbench_; }
   [[nodiscard]] const Scene& scene() { return workbench_.session().scene(); }
-  [[nodiscard]] const Source& source() const { return *choices_.source; }
 
  private:
   Size size_;
   Choices choices_;
   HeadlessContext context_;
-  RenderTarget target_;
+  std::optional<RenderTarget> target_;
   Workbench workbench_;
   Clock::time_point last_frame_ = Clock::now();
 };

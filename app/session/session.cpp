@@ -19,7 +19,8 @@ Session::Session(const Choices& choices)
              .against = &choices.filter->reference()},
       background_(choices.machine.card ? find_card(choices.machine.card->index()) : Machine{}),
       live_(choices.machine),
-      inputs_(scene_, {[this] { take_new_input(); }, std::bind_front(&Session::notify, this)}),
+      inputs_(scene_, {[this] { take_new_input(); }, std::bind_front(&Session::restore, this),
+                       std::bind_front(&Session::notify, this)}),
       mapper_(scene_, background_, notify_of_failure()),
       measurer_(scene_, {[this](const Reference& reference) { reference_ = reference; },
                          [this](const Entry& best) {
@@ -30,17 +31,21 @@ Session::Session(const Choices& choices)
       kernels_(scene_, *choices.shelf,
                {std::bind_front(&Session::take_new_version, this),
                 std::bind_front(&Session::notify, this)}) {
-  wants_quick_race_ = scene_.variant->user != nullptr;
-  Opened opened = open_at(choices.source, 0);
+  if (scene_.variant->user != nullptr) wanted_race_ = edit::Measure{.is_quick = true};
+  const std::optional<Screenshot>& screenshot = choices.screenshot;
+  Opened opened = open_at(choices.source, screenshot ? screenshot->record.input.slice : 0);
   // A command line that cannot work is an error.
   plan_task(*choices.filter, opened.input, choices.settings);
   inputs_.show(std::move(opened));
+  if (screenshot && choices.lacks_input) inputs_.ask_for_input_of(*screenshot);
+  if (screenshot && !choices.lacks_input) restore(*screenshot);
   if (choices.recording.empty()) return;
   if (const std::string& filter = choices.recording.front().conditions.filter;
       filter != scene_.filter->name)
     throw UsageError(choices.recording_name + " is a race of " + filter + ", not of " +
                      scene_.filter->name);
-  scene_.recording = std::make_shared<const Recording>(choices.recording_name, choices.recording);
+  scene_.recording = std::make_shared<const Recording>(choices.recording_name,
+                                                       std::vector<Races>{choices.recording});
 }
 
 void Session::notify(std::string text, bool is_error) {
@@ -62,10 +67,20 @@ void Session::apply(edit::Open open) {
   if (!open.inputs.empty()) inputs_.apply(open);
 }
 
+// A kernel's file is not taken for one here: it runs only when the user names it.
+void Session::apply(edit::OpenRecent open) {
+  RecentInput& recent = open.recent;
+  if (std::vector names{recent.inputs.front()}; !take_races_name(names).empty()) {
+    apply(edit::Open{{recent.inputs.front()}});
+  } else {
+    inputs_.load(std::move(recent.inputs), std::move(recent.reading));
+  }
+}
+
 void Session::open_recording(const std::string& name) {
   Races races = load_races(name);
   apply(edit::ChooseFilter{&filter_named(races.front().conditions.filter)});
-  scene_.recording = std::make_shared<const Recording>(name, std::move(races));
+  scene_.recording = std::make_shared<const Recording>(name, std::vector<Races>{std::move(races)});
 }
 
 void Session::take_new_input() {
@@ -106,6 +121,8 @@ void Session::use_filter(const Filter& filter) {
   scene_.levels.reset();
   scene_.race = scene_.block_race = scene_.sweep = {};
   scene_.recording.reset();
+  scene_.recorded_run.clear();
+  scene_.example = nullptr;
   scene_.times.clear();
   levels_wanted_ = {};
 }
@@ -114,6 +131,19 @@ void Session::apply(const edit::SetValue& change) {
   if (scene_.settings.at(change.key) == change.value) return;
   scene_.settings.set(change.key, change.value);
   replan();
+}
+
+void Session::apply(edit::ResetFilter /*reset*/) {
+  scene_.settings = Settings(scene_.filter->params);
+  for (const Variant* variant : scene_.variants()) scene_.blocks.erase(variant);
+  replan();
+}
+
+void Session::apply(edit::ResetEverything /*reset*/) {
+  settings_of_others_.clear();
+  scene_.blocks.clear();
+  scene_.plan = {};
+  apply(edit::ResetFilter{});
 }
 
 void Session::apply(const edit::ChooseVariant& choice) {
@@ -131,7 +161,8 @@ void Session::apply(const edit::Measure& what) {
   if (scene_.measuring) {
     measurer_.stop();
   } else if (scene_.task) {
-    scene_.is_playing = wants_quick_race_ = false;
+    scene_.is_playing = false;
+    wanted_race_.reset();
     measurer_.ask(what);
   }
 }

@@ -41,7 +41,11 @@ class Session {
     inputs_.apply(change);
   }
   void apply(edit::Open open);
+  void apply(edit::OpenRecent open);
+  void apply(const edit::OpenExample& open);
   void apply(const edit::ChooseFilter& choice);
+  void apply(edit::ResetFilter);
+  void apply(edit::ResetEverything);
   void apply(const edit::SetValue& change);
   void apply(const edit::ChooseVariant& choice);
   void apply(const edit::ChooseBlock& choice);
@@ -62,6 +66,14 @@ class Session {
   void notify(std::string text, bool is_error);
 
   [[nodiscard]] ExportJob export_job(const edit::Export& to) const;
+  [[nodiscard]] const Source& source() const { return *inputs_.opened().source(); }
+  [[nodiscard]] bool is_exporting() const { return exporter_.is_busy(); }
+
+  // The values of each of our filters that are not its defaults.
+  [[nodiscard]] std::map<std::string, NamedValues> changed_values() const;
+  // What an earlier run of the program left. The current filter takes part unless it `is_set_up`.
+  void recall(const std::map<std::string, NamedValues>& values, bool is_set_up);
+  void recall(const std::vector<RecentInput>& recent);
 
  private:
   // In session.cpp: what the user changes.
@@ -72,11 +84,18 @@ class Session {
   void restart();
   [[nodiscard]] const Variant& usual_variant(const Filter& filter) const;
 
+  // In session_records.cpp: what comes from screenshots, examples and earlier runs.
+  void restore(const Screenshot& screenshot);
+  void start_example(const Example& example);
+  // Returns a sentence for each thing that is not as the record has it.
+  std::vector<std::string> set_up(const Record& record);
+  void choose_recorded_variant(const Setup& setup, std::vector<std::string>& notes);
+
   // In session_kernels.cpp: the users' kernels.
   void take_new_version(const KernelFile& file);
   void switch_filter_keeping_values(const Filter& filter);
   void follow_kernels();
-  void start_quick_race();
+  void start_wanted_race();
 
   // In session_work.cpp: the result and its verdict.
   void stop_all_but_measuring();
@@ -108,7 +127,7 @@ class Session {
   std::pair<SharedInput, const Filter*> companion_wanted_;
   std::tuple<Request, Request, SharedImage> contrast_wanted_;
 
-  bool wants_quick_race_ = false;
+  std::optional<edit::Measure> wanted_race_;
   LiveRunner live_;
   // Last, so that they stop before what their jobs use goes.
   Inputs inputs_;

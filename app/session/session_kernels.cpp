@@ -31,7 +31,7 @@ void Session::take_new_version(const KernelFile& file) {
     inputs_.apply(edit::Open{file.filter->example});
   if (!scene_.machine->card) return;
   apply(edit::ChooseVariant{file.versions.back()});
-  wants_quick_race_ = true;
+  wanted_race_ = edit::Measure{.is_quick = true};
 }
 
 // Saving the file that defines a filter makes another Filter of the same name.
@@ -65,11 +65,11 @@ void Session::follow_kernels() {
 }
 
 // Once its picture and its verdict are there.
-void Session::start_quick_race() {
-  if (!wants_quick_race_ || inputs_.is_busy()) return;
+void Session::start_wanted_race() {
+  if (!wanted_race_ || inputs_.is_busy()) return;
   const bool is_ready = scene_.result_is_current() && scene_.verdict;
-  if (is_ready) measurer_.ask({.kind = Measurement::race, .is_quick = true});
-  if (is_ready || !scene_.problem.empty()) wants_quick_race_ = false;
+  if (is_ready) measurer_.ask(*wanted_race_);
+  if (is_ready || !scene_.problem.empty()) wanted_race_.reset();
 }
 
 }  // namespace ks

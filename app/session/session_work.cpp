@@ -30,7 +30,7 @@ void Session::collect() {
 }
 
 void Session::advance(Needs needs) {
-  if (!scene_.measuring) start_quick_race();
+  if (!scene_.measuring) start_wanted_race();
   if (scene_.measuring || kernels_.is_sanitizing()) {
     stop_all_but_measuring();
     const std::array others{&runner_, &checker_, &helper_, &comparer_, &exporter_};
@@ -76,7 +76,7 @@ void Session::stop_all_but_measuring() {
 bool Session::is_settled() const {
   if (inputs_.is_busy() || mapper_.is_busy() || exporter_.is_busy() || scene_.measuring)
     return false;
-  if (kernels_.is_compiling() || kernels_.is_sanitizing() || wants_quick_race_) return false;
+  if (kernels_.is_compiling() || kernels_.is_sanitizing() || wanted_race_) return false;
   // The views of an output that varies are made again and again, so one that is there will do.
   const bool varies = scene_.variant->may_vary();
   if (helper_.is_busy() && !(varies && scene_.derived.image)) return false;
@@ -88,7 +88,13 @@ void Session::start_run(bool wants_host_copy) {
   submitted_ = scene_.request();
   runner_.submit(
       [this, wants_host_copy, request = submitted_](Progress& progress, const Worker::Post& post) {
-        post([this, result = live_.run(request, wants_host_copy, progress)] { accept(result); });
+        try {
+          post([this, result = live_.run(request, wants_host_copy, progress)] { accept(result); });
+        } catch (const CudaError& error) {
+          throw std::runtime_error(request.variant->name + " failed: " + error.what() +
+                                   ". If the other CUDA variants fail too, restart kernelscope; "
+                                   "those named cpu-… work meanwhile.");
+        }
       },
       [this, request = submitted_](const std::string& message) {
         if (request == scene_.request()) scene_.problem = message;

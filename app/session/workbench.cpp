@@ -6,12 +6,18 @@
 #include "app/commands/command_words.hpp"
 #include "app/io/decoding.hpp"
 #include "app/io/race_files.hpp"
+#include "app/io/record_json.hpp"
+#include "app/session/recorder.hpp"
 
 namespace ks {
 namespace {
 
-Writer png_writer(Image picture) {
-  return [shared = share(std::move(picture))](std::FILE* file) { write_png(file, *shared); };
+constexpr int upside_down = 4;
+
+Writer png_writer(Image picture, const std::string& record = {}) {
+  return [shared = share(std::move(picture)), record](std::FILE* file) {
+    write_png(file, *shared, record);
+  };
 }
 
 std::ptrdiff_t index_of(const std::string& name, const std::vector<std::string>& names,
@@ -26,6 +32,7 @@ std::ptrdiff_t index_of(const std::string& name, const std::vector<std::string>&
 
 Workbench::Workbench(const Choices& choices, const Options& options)
     : session_(choices), interface_(choices.machine, !options.no_interop) {
+  interface_.follow(session_.scene());
   look_as_asked(options, *choices.shelf);
 }
 
@@ -48,21 +55,29 @@ void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) 
     throw UsageError(std::format("{} is for surfaces, and {} finds none",
                                  options.shows_both ? "--both" : "--truth", filter.name));
   }
-  if (options.shows_both) session_.apply(edit::ToggleCompanion{});
+  if (options.shows_both && !session_.scene().shows_companion)
+    session_.apply(edit::ToggleCompanion{});
   session_.apply(edit::ChangePlan{
-      {.cache = options.cache_wanted(), .budget_seconds = options.budget_seconds}});
+      {.cache = options.cache.empty() ? session_.scene().plan.cache : options.cache_wanted(),
+       .budget_seconds = options.budget_seconds}});
+  interface_.view().keeps_record = !options.no_record;
+  if (options.example.empty()) return;
+  std::vector<std::string> filters;
+  for (const Example& example : all_examples()) filters.push_back(example.record.setup.filter);
+  session_.apply(
+      edit::OpenExample{&all_examples()[index_of(options.example, filters, "example of")]});
 }
 
 void Workbench::advance() {
   const ViewState& view = interface_.view();
   session_.advance({.host_copies = !interface_.bridge().has_interop(),
-                    .height_map = view.shows_plots && view.tab == Tab::height_map});
+                    .height_map = view.panes.shows_plots && view.tab == Tab::height_map});
 }
 
 void Workbench::frame(Size pixels, float scale, const RenderTarget* target) {
   const auto start = Clock::now();
   session_.collect();
-  report_saved_files();
+  saver_.collect();
   for (const Edit& edit : interface_.build_frame(session_.scene(), scale)) apply(edit);
   advance();
 
@@ -70,7 +85,8 @@ void Workbench::frame(Size pixels, float scale, const RenderTarget* target) {
   if (target != nullptr) target->bind();
   Interface::render();
   time_display(start);
-  if (frames_until_screenshot_ == 1) save("window", ".png", png_writer(screenshot_of(pixels)));
+  if (frames_until_screenshot_ == 1)
+    saver_.save("window", ".png", with_record(screenshot_of(pixels)));
   frames_until_screenshot_ = std::max(frames_until_screenshot_ - 1, 0);
 }
 
@@ -101,6 +117,10 @@ void Workbench::apply(const Edit& edit) {
           frames_until_screenshot_ = 2;
         } else if constexpr (std::is_same_v<Kind, edit::SaveOutput>) {
           save_output();
+        } else if constexpr (std::is_same_v<Kind, edit::SaveFigure>) {
+          save_figure(change.figure);
+        } else if constexpr (std::is_same_v<Kind, edit::ResetEverything>) {
+          reset();
         } else if constexpr (std::is_same_v<Kind, edit::SaveRaces>) {
           save_races(change);
         } else if constexpr (std::is_same_v<Kind, edit::CopyCommand>) {
@@ -113,6 +133,40 @@ void Workbench::apply(const Edit& edit) {
         }
       },
       edit);
+}
+
+void Workbench::reset() {
+  session_.apply(edit::ResetEverything{});
+  ViewState& view = interface_.view();
+  // Nobody expects a reset to start putting files' names into screenshots.
+  view = {.keeps_record = view.keeps_record, .canvas = view.canvas};
+  session_.notify("The layout and every filter are back at their defaults.", false);
+}
+
+void Workbench::close() {
+  session_.collect();
+  saver_.collect(std::chrono::minutes(1));
+  if (session_.is_exporting())
+    session_.notify("The export was stopped. It has left no file, and changed none.", false);
+}
+
+Writer Workbench::with_record(Image picture) {
+  const ViewState& view = interface_.view();
+  return png_writer(
+      std::move(picture),
+      view.keeps_record ? record_json(record_of(session_.scene(), session_.source(), view)) : "");
+}
+
+Image Workbench::figure(const FigureOptions& options) {
+  return upright(interface_.figure(session_.scene(), options), upside_down);
+}
+
+void Workbench::save_figure(const FigureOptions& options) {
+  try {
+    saver_.save("figure", ".png", with_record(figure(options)));
+  } catch (const Refusal& refusal) {
+    session_.notify(refusal.what(), true);
+  }
 }
 
 void Workbench::copy(const std::string& text, const std::string& what) {
@@ -129,10 +183,10 @@ void Workbench::save_races(const edit::SaveRaces& what) {
     return;
   }
   const bool is_json = what.format == Format::json;
-  save("race", is_json ? ".json" : ".csv",
-       [text = is_json ? races_json(what.races) : races_csv(what.races)](std::FILE* file) {
-         write_all(file, text);
-       });
+  saver_.save("race", is_json ? ".json" : ".csv",
+              [text = is_json ? races_json(what.races) : races_csv(what.races)](std::FILE* file) {
+                write_all(file, text);
+              });
 }
 
 void Workbench::save_output() {
@@ -140,50 +194,31 @@ void Workbench::save_output() {
   if (!scene.result_is_current()) {
     session_.notify("There is no output to save yet.", true);
   } else if (scene.input->is_series()) {
-    save("output", ".csv", [series = scene.result->output](std::FILE* file) {
+    saver_.save("output", ".csv", [series = scene.result->output](std::FILE* file) {
       write_csv(file, {.kind = OutputKind::series, .layout = series->layout(), .produce = [&](int) {
                          return series->copy();
                        }});
     });
   } else {
     try {
-      save("output", ".png", png_writer(interface_.output_picture(scene)));
+      saver_.save("output", ".png", png_writer(interface_.output_picture(scene)));
     } catch (const Refusal& refusal) {
       session_.notify(std::string("cannot save the output: ") + refusal.what(), true);
     }
   }
 }
 
-void Workbench::save(std::string_view what, std::string_view extension, Writer write) {
-  saving_.push_back(std::async(std::launch::async, [what, extension, writer = std::move(write)] {
-    return write_new_file(std::filesystem::absolute(std::format("kernelscope-{}", what)), extension,
-                          writer);
-  }));
-}
-
-void Workbench::report_saved_files() {
-  std::erase_if(saving_, [this](std::future<Path>& saved) {
-    if (saved.wait_for(Clock::duration::zero()) != std::future_status::ready) return false;
-    try {
-      session_.notify("saved " + saved.get().string(), false);
-    } catch (const std::exception& error) {
-      session_.notify(error.what(), true);
-    }
-    return true;
-  });
-}
-
 Image screenshot_of(Size pixels) {
-  constexpr int upside_down = 4;
   return upright(read_pixels(pixels), upside_down);
 }
 
 std::optional<Size> interface_size(const Options& options) {
   if (options.size.empty()) return std::nullopt;
   const Size size = parse_size(options.size).value_or(Size{});
-  if (size.width < 320 || size.height < 200 || size.width > 8192 || size.height > 8192) {
-    throw UsageError(
-        std::format("--size takes WxH from 320x200 to 8192x8192, not '{}'", options.size));
+  if (size.width < smallest_picture.width || size.height < smallest_picture.height ||
+      std::max(size.width, size.height) > largest_picture_side) {
+    throw UsageError(std::format("--size takes WxH from {0} to {1}x{1}, not '{2}'",
+                                 size_text(smallest_picture), largest_picture_side, options.size));
   }
   return size;
 }

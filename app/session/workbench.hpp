@@ -1,9 +1,7 @@
 #pragma once
 
-#include <future>
-
 #include "app/session/display_meter.hpp"
-#include "app/session/session.hpp"
+#include "app/session/saver.hpp"
 #include "ui/interface.hpp"
 
 namespace ks {
@@ -20,6 +18,13 @@ class Workbench {
   // Starts the work that the scene and the way it is looked at call for. Each frame does so too.
   void advance();
 
+  // At the end: finishes what is being saved, and says what is not.
+  void close();
+
+  // The picture as a PNG, with the experiment in it unless that is turned off.
+  [[nodiscard]] Writer with_record(Image picture);
+  [[nodiscard]] Image figure(const FigureOptions& options);
+
   [[nodiscard]] bool wants_to_quit() const { return wants_to_quit_; }
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] Interface& interface() { return interface_; }
@@ -30,15 +35,15 @@ class Workbench {
   void copy(const std::string& text, const std::string& what);
   void save_races(const edit::SaveRaces& what);
   void save_output();
-  void save(std::string_view what, std::string_view extension, Writer write);
-  void report_saved_files();
+  void save_figure(const FigureOptions& options);
+  void reset();
 
   Session session_;
   Interface interface_;
   std::optional<DisplayMeter> meter_;
   bool wants_to_quit_ = false;
   int frames_until_screenshot_ = 0;
-  std::vector<std::future<Path>> saving_;
+  Saver saver_{session_};
 };
 
 // The bound framebuffer, the right way up.

@@ -40,6 +40,12 @@ std::vector<Entry> leading_blocks(const Variant& variant, const Race& survey) {
   return entries;
 }
 
+std::optional<Entry> winner_of(const Variant& variant, const Race& leaders) {
+  const RaceRow& best = leaders.rows.front();
+  if (best.rank == 0 || !best.block) return std::nullopt;
+  return Entry{tuning_named(variant, best.variant), *best.block};
+}
+
 const Variant* tuning_named(const Variant& variant, std::string_view name) {
   const std::span<const Variant> tunings = tunings_of(variant);
   const auto found = std::ranges::find(tunings, name, &Variant::name);

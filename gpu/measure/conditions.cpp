@@ -10,16 +10,6 @@
 namespace ks {
 namespace {
 
-std::string hash_of(const Input& input) {
-  uLong crc = 0;
-  for (const SharedImage& image : {input.stored, input.second}) {
-    for (int y = 0; image && y < image->height(); ++y)
-      crc =
-          crc32_z(crc, reinterpret_cast<const Bytef*>(image->row(y).data()), image->row(y).size());
-  }
-  return std::format("crc32:{:08x}", crc);
-}
-
 u64 payload_bytes(const Layout& layout) {
   return layout.row_bytes() * static_cast<u64>(layout.height);
 }
@@ -40,6 +30,16 @@ std::string driver_text() {
 }
 
 }  // namespace
+
+std::string hash_of(const Input& input) {
+  uLong crc = 0;
+  for (const SharedImage& image : {input.stored, input.second}) {
+    for (int y = 0; image && y < image->height(); ++y)
+      crc =
+          crc32_z(crc, reinterpret_cast<const Bytef*>(image->row(y).data()), image->row(y).size());
+  }
+  return std::format("crc32:{:08x}", crc);
+}
 
 std::string Conditions::params_text() const {
   std::string text;

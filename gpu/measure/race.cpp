@@ -26,12 +26,10 @@ class Racer {
   }
 
   void enter(const Entry& entry) {
-    const Variant& variant = *entry.variant;
-    RaceRow row{variant.name, variant.backend, variant.pitfall};
-    if (variant.has_block()) row.block = entry.block;
+    RaceRow row = row_for(entry);
     announce(race_.rows.size());
     try {
-      Lane lane = checked_lane({reference_.task, &variant, entry.block}, row);
+      Lane lane = checked_lane({reference_.task, entry.variant, entry.block}, row);
       runners_.push_back({std::move(lane), race_.rows.size()});
     } catch (const std::exception& error) {
       row.verdict = verdict_for(error);
@@ -193,6 +191,12 @@ class Racer {
 };
 
 }  // namespace
+
+RaceRow row_for(const Entry& entry) {
+  const Variant& variant = *entry.variant;
+  return {variant.name, variant.backend, variant.pitfall,
+          variant.has_block() ? std::optional(entry.block) : std::nullopt};
+}
 
 std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine) {
   std::vector<Entry> entries;

@@ -13,6 +13,9 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
+// Its row, before it has a verdict or a time.
+RaceRow row_for(const Entry& entry);
+
 constexpr double default_budget_seconds = 3;
 
 struct RaceOptions {

@@ -40,6 +40,7 @@ struct Conditions {
   [[nodiscard]] std::string params_text() const;
 };
 
+std::string hash_of(const Input& input);
 // `card` may be null.
 Conditions conditions_of(const Task& task, const Card* card);
 

@@ -57,8 +57,8 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
 }
 
 void Run::launch(Progress& progress) const {
-  if (Isolation* elsewhere = request_.variant->isolation) {
-    received_ = elsewhere->run(request_, progress).image;
+  if (request_.variant->isolation != nullptr) {
+    timed_launch(progress);
   } else {
     launch_(progress);
   }
@@ -72,14 +72,14 @@ double Run::timed_launch(Progress& progress) const {
   }
   if (card_ == nullptr) {
     const auto start = Clock::now();
-    launch(progress);
+    launch_(progress);
     return microseconds_since(start);
   }
   Event start;
   Event stop;
   launch_lead_in(*card_);
   start.record(card_->stream());
-  launch(progress);
+  launch_(progress);
   stop.record(card_->stream());
   return stop.microseconds_after(start);
 }

@@ -21,6 +21,8 @@ class Frames : public testing::Test {
     settle();
   }
 
+  void close() { screen_.reset(); }
+
   // 40×30 and dark, but for 100 from row 12 and 200 from row 20, in columns 0 to 29.
   std::string terraces() {
     Values samples;
@@ -30,6 +32,18 @@ class Frames : public testing::Test {
     export_outputs(folder / "%s ##.png",
                    {.layout = image->layout(), .produce = [&](int) { return image->copy(); }});
     return folder / "%s ##.png";
+  }
+
+  // Until the condition holds.
+  bool draw_until(const std::function<bool()>& condition) {
+    return eventually([&] {
+      screen_->frame();
+      return condition();
+    });
+  }
+  bool comes_to_say(const std::string& words) {
+    return draw_until(
+        [&] { return scene().notice && scene().notice->text.find(words) != std::string::npos; });
   }
 
   void settle() {
@@ -95,6 +109,7 @@ class Frames : public testing::Test {
   Scratch folder;
 
  private:
+  CurrentFolder current_{folder.path()};  // where the window saves
   std::unique_ptr<Offscreen> screen_;
 };
 

@@ -32,6 +32,21 @@ class Scratch {
   Path path_;
 };
 
+// Makes a folder the current one while it lives.
+class CurrentFolder {
+ public:
+  explicit CurrentFolder(const Path& folder) { std::filesystem::current_path(folder); }
+  ~CurrentFolder() {
+    std::error_code gone;
+    std::filesystem::current_path(before_, gone);
+  }
+  CurrentFolder(const CurrentFolder&) = delete;
+  CurrentFolder& operator=(const CurrentFolder&) = delete;
+
+ private:
+  Path before_ = std::filesystem::current_path();
+};
+
 struct Finished {
   int status = 0;  // 128 + the signal, if one ended it
   std::string out;

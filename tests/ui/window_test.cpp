@@ -1,4 +1,5 @@
 // The real window, under an X server of its own, with a real keyboard's events.
+#include <csignal>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -26,8 +27,12 @@ class RealWindow : public testing::Test {
       ASSERT_TRUE(eventually([&] { return server_->out().ends_with('\n'); })) << server_->err();
       display_ = ':' + server_->out().substr(0, server_->out().size() - 1);
     }
-    program.emplace(Arguments{kernelscope_path(), "sample:band:500", "--size", "1100x620"},
-                    folder.path(), environment());
+    start({kernelscope_path(), "sample:band:500", "--size", "1100x620"});
+  }
+
+  void start(const Arguments& command) {
+    window.clear();
+    program.emplace(command, folder.path(), environment());
     ASSERT_TRUE(eventually([&] {
       std::istringstream(xdotool({"search", "--onlyvisible", "--class", "kernelscope"})) >> window;
       return !window.empty() && title().find("band") != std::string::npos;
@@ -36,7 +41,8 @@ class RealWindow : public testing::Test {
   }
 
   [[nodiscard]] Arguments environment() const {
-    return {"-u", "WAYLAND_DISPLAY", "DISPLAY=" + display_};
+    return {"-u", "WAYLAND_DISPLAY", "DISPLAY=" + display_, "XDG_CONFIG_HOME=" + folder / ".config",
+            "XDG_STATE_HOME=" + folder / ".state"};
   }
   std::string xdotool(Arguments arguments) {
     arguments.insert(arguments.begin(), "xdotool");
@@ -106,6 +112,21 @@ TEST_F(RealWindow, TheBrowserOpensAFileAndABadOneChangesNothing) {
   xdotool({"key", "n"});
   EXPECT_TRUE(title_comes_to_hold("cpu-reference"));
   EXPECT_THAT(title(), HasSubstr("edges.png"));
+}
+
+TEST_F(RealWindow, ItsSizeOutlivesASignalToClose) {
+  xdotool({"windowsize", "--sync", window, "900", "500"});
+  EXPECT_TRUE(eventually([&] {
+    return folder.read(".config/kernelscope/settings.json").find("900x500") != std::string::npos;
+  }));
+  xdotool({"key", "F4"});
+  EXPECT_EQ(saved_by("s", "kernelscope-window-1.png")->width(), 900);
+  kill(program->id(), SIGTERM);
+  EXPECT_EQ(program->wait().status, 128 + SIGTERM);
+  EXPECT_THAT(folder.read(".config/kernelscope/settings.json"), HasSubstr(R"("race": false)"));
+  start({kernelscope_path(), "sample:band:500"});
+  EXPECT_EQ(saved_by("s", "kernelscope-window-2.png")->layout(),
+            (Layout{SampleType::u8, 900, 500, 3}));
 }
 
 TEST_F(RealWindow, AHiddenWindowDoesNoWork) {

@@ -2,11 +2,13 @@
 
 #include <GLFW/glfw3.h>
 #include <imgui_impl_glfw.h>
+#include <png.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
+#include "ui/embedded.hpp"
 #include "ui/gl/objects.hpp"
 
 namespace ks {
@@ -25,6 +27,19 @@ const GLFWvidmode* screen_mode() {
   return monitor == nullptr ? nullptr : glfwGetVideoMode(monitor);
 }
 
+constexpr Size smallest_window{640, 400};
+
+// Wayland takes it from the desktop entry instead.
+void set_icon(GLFWwindow* window) {
+  png_image png{.version = PNG_IMAGE_VERSION};
+  png_image_begin_read_from_memory(&png, embedded::icon().data(), embedded::icon().size());
+  png.format = PNG_FORMAT_RGBA;
+  std::vector<u8> pixels(std::size_t{4} * png.width * png.height);
+  png_image_finish_read(&png, nullptr, pixels.data(), 0, nullptr);
+  const GLFWimage icon{static_cast<int>(png.width), static_cast<int>(png.height), pixels.data()};
+  glfwSetWindowIcon(window, 1, &icon);
+}
+
 }  // namespace
 
 Window::Library::Library() {
@@ -37,20 +52,22 @@ Window::Library::~Library() {
   glfwTerminate();
 }
 
-Window::Window(std::optional<Size> size, bool is_visible) : window_(nullptr, glfwDestroyWindow) {
+Window::Window(std::optional<Size> size) : window_(nullptr, glfwDestroyWindow) {
   const GLFWvidmode* screen = screen_mode();
   const Size chosen = size.value_or(
       screen == nullptr ? Size{1280, 720} : Size{screen->width * 5 / 6, screen->height * 5 / 6});
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-  glfwWindowHint(GLFW_VISIBLE, is_visible ? GLFW_TRUE : GLFW_FALSE);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "kernelscope");
   glfwWindowHintString(GLFW_WAYLAND_APP_ID, "kernelscope");
   window_.reset(glfwCreateWindow(chosen.width, chosen.height, "kernelscope", nullptr, nullptr));
   if (!window_) throw_no_window();
 
-  glfwSetWindowSizeLimits(window_.get(), 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowSizeLimits(window_.get(), smallest_window.width, smallest_window.height,
+                          GLFW_DONT_CARE, GLFW_DONT_CARE);
+  set_icon(window_.get());
   glfwSetWindowUserPointer(window_.get(), this);
   glfwSetDropCallback(window_.get(), [](GLFWwindow* window, int count, const char** paths) {
     static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_.assign(paths, paths + count);
@@ -70,6 +87,29 @@ bool Window::is_hidden() const {
          framebuffer_size().height == 0;
 }
 
+bool Window::is_maximised() const {
+  return glfwGetWindowAttrib(window_.get(), GLFW_MAXIMIZED) == GLFW_TRUE;
+}
+
+Size Window::size() const {
+  Size size;
+  glfwGetWindowSize(window_.get(), &size.width, &size.height);
+  return size;
+}
+
+void Window::restore(std::optional<Size> size, bool is_maximised) {
+  if (const GLFWvidmode* screen = screen_mode(); size && screen != nullptr) {
+    glfwSetWindowSize(window_.get(),
+                      std::max(std::min(size->width, screen->width), smallest_window.width),
+                      std::max(std::min(size->height, screen->height), smallest_window.height));
+  }
+  if (is_maximised) glfwMaximizeWindow(window_.get());
+}
+
+void Window::show() {
+  glfwShowWindow(window_.get());
+}
+
 Size Window::framebuffer_size() const {
   Size size;
   glfwGetFramebufferSize(window_.get(), &size.width, &size.height);
@@ -78,11 +118,9 @@ Size Window::framebuffer_size() const {
 
 float Window::scale() const {
   float content_scale = 1;
-  int width = 1;
   glfwGetWindowContentScale(window_.get(), &content_scale, nullptr);
-  glfwGetWindowSize(window_.get(), &width, nullptr);
   // Wayland scales the framebuffer itself; X11 leaves it to us.
-  return content_scale * static_cast<float>(width) /
+  return content_scale * static_cast<float>(size().width) /
          static_cast<float>(std::max(framebuffer_size().width, 1));
 }
 

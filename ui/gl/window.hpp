@@ -14,16 +14,21 @@ namespace ks {
 // The desktop window and its current OpenGL context.
 class Window {
  public:
-  // Without a size, one that suits the screen. Throws where there is no display.
-  Window(std::optional<Size> size, bool is_visible);
+  // Hidden at first. Without a size, one that suits the screen. Throws where there is no display.
+  explicit Window(std::optional<Size> size);
 
   [[nodiscard]] bool should_close() const;
   [[nodiscard]] bool is_hidden() const;
+  [[nodiscard]] bool is_maximised() const;
+  [[nodiscard]] Size size() const;
   [[nodiscard]] Size framebuffer_size() const;
   // How much larger than at 96 dpi the interface should be, in the window's own units.
   [[nodiscard]] float scale() const;
   [[nodiscard]] static double seconds_per_refresh();
 
+  // As it was left, as far as the screen allows.
+  void restore(std::optional<Size> size, bool is_maximised);
+  void show();
   void set_title(const std::string& title);
   // Handles what has happened, waiting up to this long if nothing has.
   static void handle_events(double patience_seconds);

@@ -64,7 +64,9 @@ void settle_camera(const Frame& frame) {
   if (std::exchange(camera.aspect, aspect) != aspect) camera.fits = true;
   if (camera.fits) camera.fit(image, canvas);
   if (const std::optional<float> zoom = std::exchange(view.wanted_zoom, std::nullopt)) {
-    if (view.is_pinned) camera.origin += canvas / 2 - camera.to_canvas(centre_of(frame.focus()));
+    std::optional<ImVec2> centre = std::exchange(view.wanted_centre, std::nullopt);
+    if (!centre && view.is_pinned) centre = centre_of(frame.focus());
+    if (centre) camera.origin += canvas / 2 - camera.to_canvas(*centre);
     camera.zoom_about(canvas / 2, *zoom);
   }
   // Some of the image always stays in sight.
@@ -88,7 +90,7 @@ void Canvas::draw(const Frame& frame) {
   const bool is_split = scene.view == "split";
   if (is_split) drag_divider(view);
   follow_pointer(view, *scene.input->stored);
-  settle_camera(frame);
+  if (!frame.is_figure) settle_camera(frame);
 
   const Side input = frame.pictures.input_side(scene, view);
   const Side output = frame.pictures.output_side(scene, view);
@@ -109,7 +111,7 @@ void Canvas::draw(const Frame& frame) {
   if (is_stale) draw.AddRectFilled(top, box.max, IM_COL32(13, 15, 19, 130));
   if (shows_matches(scene) && scene.view != "input")
     draw_match_lines(view, *scene.result, frame.focus());
-  if (view.focus) draw_focus(view, frame.focus());
+  if (view.focus && (view.is_pinned || !frame.is_figure)) draw_focus(view, frame.focus());
 
   const float margin = scaled(10);
   const ExtraView* extra = scene.extra_view();
@@ -124,7 +126,7 @@ void Canvas::draw(const Frame& frame) {
     plate(box.centre(), {0.5F, 0.5F}, frame.pictures.problem(), colour::bad);
   draw_legend(frame);
   // At the foot, since a scan's surface is near its top.
-  draw_run_summary(frame, {box.min.x + margin, box.max.y - margin}, {0, 1});
+  if (!frame.is_figure) draw_run_summary(frame, {box.min.x + margin, box.max.y - margin}, {0, 1});
   draw.PopClipRect();
 }
 

@@ -1,6 +1,7 @@
 // The filter, its parameters, the variant and the block.
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <utility>
 
 #include "gpu/user/user_kernel.hpp"
@@ -11,7 +12,7 @@ namespace ks {
 namespace {
 
 void choose_filter(const Frame& frame) {
-  ImGui::SetNextItemWidth(-FLT_MIN);
+  ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - scaled(55));
   if (!ImGui::BeginCombo("##filter", frame.scene.filter->name.c_str())) {
     tooltip(frame.scene.filter->summary);
     return;
@@ -76,16 +77,29 @@ std::optional<Value> number_widget(const Frame& frame, const Param& param, const
   return Value{std::clamp(number, param.min, param.max)};
 }
 
+std::string help_for(const Scene& scene, const Param& param) {
+  const std::string usual = "\nBy default " + param.initial + '.';
+  if (!param.takes_numbers()) return param.help + usual;
+  const SampleType type = scene.input->grey->type();
+  const std::string unit = param.kind == ParamKind::level
+                               ? std::format(", in sample units: white is {:g} in {}",
+                                             full_scale_of(type), name_of(type))
+                               : "";
+  return std::format("{}\nIt takes {}{}.{} Ctrl+click to type a value.", param.help,
+                     allowed_text(param), unit, usual);
+}
+
 void edit_param(const Frame& frame, const Param& param) {
   const Value& value = frame.scene.settings.at(param.key);
   const float gap = scaled(3);
   const float word_width = scaled(40);
   const std::size_t buttons = param.takes_numbers() ? param.words.size() : 0;
   ImGui::PushID(param.key.c_str());
-  field_label(param.key, param.help, static_cast<float>(buttons) * (word_width + gap));
+  const std::string help = help_for(frame.scene, param);
+  field_label(param.key, help, static_cast<float>(buttons) * (word_width + gap));
   std::optional<Value> changed =
       param.takes_numbers() ? number_widget(frame, param, value) : word_widget(param, value);
-  tooltip(param.help + (param.takes_numbers() ? " Ctrl+click to type a value." : ""));
+  tooltip(help);
   ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, 0);
   for (const std::string& word : std::span(param.words).first(buttons)) {
     ImGui::SameLine(0, gap);
@@ -98,7 +112,8 @@ void edit_param(const Frame& frame, const Param& param) {
 
 void choose_variant(const Frame& frame) {
   const Scene& scene = frame.scene;
-  field_label("variant");
+  field_label("variant",
+              "The way it is computed, which changes only the time. N and P step through them.");
   if (!begin_combo("##variant", scene.variant->name)) return;
   for (const Variant* variant : scene.variants()) {
     const std::string obstacle = why_unavailable(scene, *variant);
@@ -157,6 +172,9 @@ void draw_controls(const Frame& frame) {
   const Scene& scene = frame.scene;
   heading("Filter");
   choose_filter(frame);
+  ImGui::SameLine(0, scaled(3));
+  if (ImGui::Button("reset", {scaled(52), 0})) frame.edits.emplace_back(edit::ResetFilter{});
+  tooltip("This filter's parameters and blocks, back to their defaults.");
   if (scene.input->is_series()) {
     paragraph("c[i] is the least a[j] + b[i − j]. Two series need no parameters.");
   } else {

@@ -93,4 +93,15 @@ void ConvolutionPlots::draw_plot(const Frame& frame, char name, const std::vecto
   ImPlot::EndPlot();
 }
 
+void draw_at_cursor(const Frame& frame, ConvolutionPlots& convolution) {
+  const Scene& scene = frame.scene;
+  if (scene.filter->convolution_at) {
+    convolution.draw(frame);
+  } else if (scene.task && scene.task->kind == OutputKind::matches) {
+    draw_match_list(frame);
+  } else {
+    draw_profile(frame);
+  }
+}
+
 }  // namespace ks

@@ -21,4 +21,7 @@ class ConvolutionPlots {
   Range indices_;  // which the plots share
 };
 
+// Those plots, the matches or the profile: whichever describes the pixel under the cursor.
+void draw_at_cursor(const Frame& frame, ConvolutionPlots& convolution);
+
 }  // namespace ks

@@ -44,6 +44,20 @@ class KernelDialog {
   edit::NewKernel kernel_;
 };
 
+class FigureDialog {
+ public:
+  void open() { is_opening_ = true; }
+  void draw(const Frame& frame);
+
+ private:
+  void choose_subject(const Frame& frame);
+
+  bool is_opening_ = false;
+  FigureOptions figure_;
+  bool has_caption_ = true;
+  std::string caption_;  // empty for the usual one
+};
+
 // Open for as long as the scene has a prompt.
 class RawDialog {
  public:
@@ -64,7 +78,9 @@ struct Dialogs {
   ExportDialog exporting;
   SpacingDialog spacing;
   KernelDialog kernel;
+  FigureDialog figure;
   RawDialog raw;
+  bool opens_shortcuts = false;
 };
 
 }  // namespace ks

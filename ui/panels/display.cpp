@@ -12,15 +12,17 @@ void edit_range(const char* label, const Side& side, std::optional<Range>& chose
   const float button_width = scaled(40);
   const float gap = scaled(3);
   std::array ends{side.layer.range.low, side.layer.range.high};
+  constexpr const char* help =
+      "What is shown as black and as white, in sample units. Drag, or double-click to type.";
   ImGui::PushID(label);
-  field_label(label, "The samples shown as black and as white. Drag, or double-click to type.",
-              button_width + gap);
+  field_label(label, help, button_width + gap);
   if (ImGui::DragScalarN("##ends", ImGuiDataType_Double, ends.data(), 2,
                          static_cast<float>((ends[1] - ends[0]) / 250), nullptr, nullptr,
                          is_float(side.values->type()) ? "%.4g" : "%.0f") &&
       ends[0] < ends[1] && std::isfinite(ends[1] - ends[0])) {
     chosen = Range{ends[0], ends[1]};
   }
+  tooltip(help);
   ImGui::SameLine(0, gap);
   ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, 0);
   if (toggle_button("auto", !chosen, button_width)) chosen.reset();

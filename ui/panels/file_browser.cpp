@@ -116,7 +116,19 @@ std::vector<std::string> FileBrowser::draw_buttons() {
   return paths;
 }
 
-Edit FileBrowser::edit_for(const Scene& scene, const std::vector<std::string>& paths) const {
+void FileBrowser::explain_missing_input(Edits& edits) {
+  paragraph(missing_->description + ". Choose it, or the folder that holds it.", colour::text);
+  if (!ImGui::Button("Open the screenshot as a plain image instead")) return;
+  edits.emplace_back(edit::Open{.inputs = {missing_->screenshot}, .is_plain = true});
+  ImGui::CloseCurrentPopup();
+}
+
+Edit FileBrowser::edit_for(const Scene& scene, std::vector<std::string> paths) const {
+  if (purpose_ == Purpose::missing_input) {
+    paths.insert(paths.begin(), missing_->screenshot);
+    return edit::Open{paths};
+  }
+  if (purpose_ == Purpose::plain_image) return edit::Open{.inputs = paths, .is_plain = true};
   if (purpose_ == Purpose::input) return edit::Open{paths, column_};
   if (purpose_ == Purpose::raw) return edit::PreviewRaw{paths.front()};
   SourceOptions options = scene.reading;
@@ -125,11 +137,18 @@ Edit FileBrowser::edit_for(const Scene& scene, const std::vector<std::string>& p
 }
 
 void FileBrowser::draw(const Scene& scene, Edits& edits) {
-  constexpr std::array titles{"Open an image, a stack, a series, a kernel or a saved race",
-                              "Open samples without a header", "Open a labelled surface"};
+  constexpr std::array titles{
+      "Open an image, a stack, a series, a kernel, a screenshot or a saved race",
+      "Open samples without a header", "Open a labelled surface",
+      "Open a screenshot as a plain image", "Where is the screenshot's input?"};
+  if (scene.missing_input && std::exchange(missing_, scene.missing_input) != scene.missing_input) {
+    folder_ = fs::path(missing_->screenshot).parent_path();
+    open(Purpose::missing_input);
+  }
   const char* title = titles.at(static_cast<std::size_t>(purpose_));
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
   if (!begin_dialog(title, {680, 520})) return;
+  if (purpose_ == Purpose::missing_input) explain_missing_input(edits);
   for (const std::vector<std::string>& paths : {draw_path(), draw_items(), draw_buttons()}) {
     if (paths.empty()) continue;
     edits.push_back(edit_for(scene, paths));

@@ -10,7 +10,7 @@ namespace ks {
 
 class FileBrowser {
  public:
-  enum class Purpose : u8 { input, raw, truth };
+  enum class Purpose : u8 { input, raw, truth, plain_image, missing_input };
 
   void open(Purpose purpose = Purpose::input);
   void draw(const Scene& scene, Edits& edits);
@@ -29,10 +29,12 @@ class FileBrowser {
   std::vector<std::string> draw_buttons();
   [[nodiscard]] std::vector<std::string> chosen_paths() const;
 
-  [[nodiscard]] Edit edit_for(const Scene& scene, const std::vector<std::string>& paths) const;
+  void explain_missing_input(Edits& edits);
+  [[nodiscard]] Edit edit_for(const Scene& scene, std::vector<std::string> paths) const;
 
   Purpose purpose_ = Purpose::input;
   bool is_opening_ = false;
+  std::shared_ptr<const MissingInput> missing_;  // the last that was asked for
   std::filesystem::path folder_ = ".";
   std::string typed_path_;
   std::string column_;

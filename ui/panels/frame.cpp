@@ -36,10 +36,13 @@ Shown Frame::live(Measurement kind) const {
 
 Shown Frame::recorded(Measurement kind) const {
   if (!scene.recording) return {};
-  const Race& first = scene.recording->races.front();
-  const bool suits = (kind == Measurement::sweep) != first.axis.empty() &&
-                     (kind != Measurement::blocks || has_several_blocks(first));
-  return suits ? Shown{&scene.recording->races, scene.recording.get()} : Shown{};
+  for (const Races& races : scene.recording->sets) {
+    const Race& first = races.front();
+    if ((kind == Measurement::sweep) != first.axis.empty() &&
+        (kind != Measurement::blocks || has_several_blocks(first)))
+      return {&races, scene.recording.get()};
+  }
+  return {};
 }
 
 Shown Frame::shown(Measurement kind) const {

@@ -56,8 +56,9 @@ void draw_map(const Frame& frame, const HeightMap& map, const GlTexture& texture
   draw.AddRectFilled(box.min, box.max, colour::canvas);
   texture.keep_pixels_sharp();
   draw.AddImage(ImTextureID{texture.name()}, box.min, point(map.rows->width(), map.rows->height()));
-  draw.AddLine(point(0, scene.slice + 0.5), point(map.rows->width(), scene.slice + 0.5),
-               colour::bad, scaled(1));
+  if (!frame.is_figure)
+    draw.AddLine(point(0, scene.slice + 0.5), point(map.rows->width(), scene.slice + 0.5),
+                 colour::bad, scaled(1));
   if (frame.view.is_pinned)
     draw.AddCircle(point(frame.focus().x + 0.5, scene.slice + 0.5), scaled(5), colour::bad, 0,
                    scaled(2));

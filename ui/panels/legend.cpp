@@ -11,15 +11,18 @@ void draw_legend(const Frame& frame) {
   const ViewState& view = frame.view;
   const std::optional<Spacing>& spacing = scene.reading.spacing;
   const float margin = scaled(10);
+  const ImVec2 corner = view.canvas.max - ImVec2{margin, margin};
+  const ImVec2 pixel = view.camera.pixel_size();
   if (spacing) {
-    const ImVec2 corner = view.canvas.max - ImVec2{margin, margin};
-    const ImVec2 pixel = view.camera.pixel_size();
     scale_bar(corner, spacing->column / pixel.x);
-    if (!view.has_true_aspect) scale_bar(corner, spacing->row / pixel.y, true);
+    if (!view.has_true_aspect) scale_bar(corner, spacing->row / pixel.y, Bar::upright);
+  } else if (frame.is_figure) {
+    scale_bar(corner, 1 / pixel.x, Bar::in_pixels);
   }
 
   // Upwards from above the run's summary, since a scan's surface is near its top.
-  ImVec2 place{view.canvas.min.x + margin, view.canvas.max.y - scaled(72)};
+  ImVec2 place{view.canvas.min.x + margin,
+               view.canvas.max.y - (frame.is_figure ? margin : scaled(72))};
   const auto add = [&](const std::string& words, ImU32 ink) {
     plate(place, {0, 1}, words, ink);
     place.y -= ImGui::GetTextLineHeight() + scaled(10);

@@ -19,6 +19,7 @@ struct Frame {
   const Pictures& pictures;
   ViewState& view;
   Edits& edits;
+  bool is_figure = false;  // so without what is only there to be clicked
 
   // Until the pointer has been over the image, its middle.
   [[nodiscard]] Pixel focus() const;
@@ -39,6 +40,7 @@ void draw_display(const Frame& frame);
 void draw_toolbar(const Frame& frame);
 void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor);
 void draw_notice(const Frame& frame, const Box& area);
+void draw_guide(const Frame& frame);
 void draw_profile(const Frame& frame);
 void draw_match_list(const Frame& frame);
 void draw_race(const Frame& frame);

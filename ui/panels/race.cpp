@@ -56,6 +56,7 @@ void draw_race(const Frame& frame) {
   measure_button(frame, leaves_out ? "Measure those ticked (R)" : "Measure every variant (R)", {},
                  -FLT_MIN);
   edit_plan(frame);
+  if (!scene.recorded_run.empty()) paragraph(scene.recorded_run, colour::recorded);
   if (scene.recording) choose_figures(frame);
   ImGui::Spacing();
 

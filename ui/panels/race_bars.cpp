@@ -108,7 +108,8 @@ void draw_bar(const Box& bar, const BarScale& scale, const Race& race, const Rac
 void draw_measured(const Frame& frame, const Shown& shown, const RaceRow& row,
                    const BarScale& scale) {
   const Race& race = shown.races->front();
-  const Box bar = begin_row(frame, row, details_of(race, row), shown.recording == nullptr);
+  const Box bar =
+      begin_row(frame, row, details_of(race, row), shown.recording == nullptr && !frame.is_figure);
   ImGui::SameLine();
   if (row.verdict.outcome != Outcome::matches) {
     text(name_of(row.verdict.outcome), colour_of(row.verdict.outcome));
@@ -164,7 +165,8 @@ void draw_race_bars(const Frame& frame, const Shown& shown) {
     }
   }
   for (const Variant* variant : frame.scene.variants()) {
-    if (shown.recording != nullptr || (race != nullptr && race->row(variant->name) != nullptr))
+    if (shown.recording != nullptr || frame.is_figure ||
+        (race != nullptr && race->row(variant->name) != nullptr))
       continue;
     ImGui::PushID(variant);
     draw_unmeasured(frame, *variant);

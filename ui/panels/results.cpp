@@ -89,7 +89,11 @@ void choose_baseline(const Frame& frame, const Race& race) {
   }
   if (const std::vector<std::string> lines = race_heading(race); lines.size() > 1) {
     ImGui::SameLine();
-    text(lines[1], colour::quiet);
+    const bool fits = ImGui::CalcTextSize(lines[1].c_str()).x < ImGui::GetContentRegionAvail().x;
+    // Without the device, which the tooltip keeps.
+    text(fits ? lines[1]
+              : lines[1].substr(lines[1].rfind(':') - std::string_view("cold cache").size()),
+         colour::quiet);
     tooltip(lines[1]);
   }
 }

@@ -1,7 +1,6 @@
 // The overlay on the canvas: what ran, how long it took, and whether it was right.
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "ui/panels/panels.hpp"
 #include "ui/widgets.hpp"
@@ -13,16 +12,6 @@ struct State {
   std::string words;
   ImU32 ink;
 };
-
-// One frame's time flickers too fast to read.
-double recent_median(const Scene& scene) {
-  std::vector<double> recent;
-  for (const LiveTime& time : scene.times | std::views::reverse | std::views::take(15)) {
-    recent.push_back(time.microseconds);
-    if (time.is_first_of_request) break;
-  }
-  return summarise(recent).median;
-}
 
 State state_of(const Scene& scene) {
   if (!scene.problem.empty()) return {scene.problem, colour::bad};
@@ -54,7 +43,7 @@ void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
   const bool has_time = scene.result && (scene.problem.empty() || scene.result_is_current());
   const Request shown = has_time ? scene.result->request() : scene.request();
   const std::string title = variant_text(*shown.variant, shown.block) +
-                            (has_time ? "   " + time_text(recent_median(scene)) : "");
+                            (has_time ? "   " + time_text(scene.live_microseconds()) : "");
   const bool is_stale = std::ranges::any_of(scene.kernels, [&](const KernelFile& file) {
     return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
   });

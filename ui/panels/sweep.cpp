@@ -21,13 +21,8 @@ struct Style {
 
 // By the variant's place in its table, so that a curve keeps its look while the sweep goes on.
 Style style_of(const Scene& scene, const std::string& name) {
-  constexpr std::array inks{colour::accent,
-                            colour::overlay,
-                            colour::good,
-                            colour::recorded,
-                            IM_COL32(240, 228, 66, 255),
-                            colour::text,
-                            IM_COL32(110, 130, 255, 255)};
+  constexpr std::array inks{colour::accent, colour::overlay, colour::good,  colour::recorded,
+                            colour::yellow, colour::text,    colour::indigo};
   constexpr std::array markers{ImPlotMarker_Circle, ImPlotMarker_Square, ImPlotMarker_Up};
   const std::vector<const Variant*> variants = scene.variants();
   const auto found = std::ranges::find(variants, name, &Variant::name);
@@ -170,7 +165,7 @@ void draw_key(const Frame& frame, const Races& sweep) {
 }  // namespace
 
 void draw_sweep(const Frame& frame) {
-  choose_axis(frame);
+  if (!frame.is_figure) choose_axis(frame);
   const Shown shown = frame.shown(Measurement::sweep);
   if (shown.races == nullptr) {
     paragraph("A curve for each variant, with a ring wherever two change places.");

@@ -38,8 +38,10 @@ void slice_tools(const Frame& frame) {
   int number = scene.slice + 1;
   if (ImGui::SliderInt("##slice", &number, 1, scene.slice_count,
                        std::format("slice %d of {}", scene.slice_count).c_str()))
-    frame.edits.emplace_back(edit::GoToSlice{number - 1});
-  tooltip("Page Up and Page Down, or the left and right arrows, go through the stack.");
+    frame.edits.emplace_back(edit::GoToSlice{std::max(number, 1) - 1});
+  tooltip(
+      "Page Up and Page Down, or the left and right arrows, go through the stack. Ctrl+click to "
+      "type a number.");
   ImGui::SameLine();
   text(scene.input->name);
 }

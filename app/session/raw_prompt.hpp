@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ui/scene.hpp"
+
+namespace ks {
+
+// Reads the preview. Without a layout it guesses one.
+RawPrompt raw_prompt_for(const std::string& path, const std::optional<RawLayout>& layout);
+
+}  // namespace ks

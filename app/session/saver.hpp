@@ -1,0 +1,23 @@
+#pragma once
+
+#include <future>
+
+#include "app/session/session.hpp"
+
+namespace ks {
+
+// Writes the window's pictures and races under free names, in the background, and says how it went.
+class Saver {
+ public:
+  explicit Saver(Session& session) : session_(session) {}
+
+  // As kernelscope-WHAT-N.EXTENSION, in the current folder.
+  void save(const std::string& what, const std::string& extension, Writer write);
+  void collect(Clock::duration patience = {});
+
+ private:
+  Session& session_;
+  std::vector<std::future<Path>> saving_;
+};
+
+}  // namespace ks

@@ -1,0 +1,133 @@
+// What is kept from run to run, reloading, and the examples.
+#include <regex>
+
+#include "app/io/race_files.hpp"
+#include "app/session/keeper.hpp"
+#include "tests/support/frames.hpp"
+
+namespace ks::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Habits : public Frames {
+ protected:
+  void start(const Options& options) {
+    if (keeper) keeper->close();
+    keeper.reset();
+    open(options);
+    keeper.emplace(screen().workbench(), !options.assignments.empty(), folder / "config",
+                   folder / "state");
+    settle();
+  }
+
+  std::optional<Keeper> keeper;
+};
+
+TEST_F(Habits, SettingsLayoutAndRecentFilesComeBack) {
+  const std::string raw = folder.write("=é %s ##.raw", "abcdef");
+  start({.inputs = {"=é %s ##.raw"},
+         .source = {.raw = RawLayout{{3, 2}}},
+         .filter = "erode",
+         .no_record = true});
+  apply(edit::SetValue{"width", {9}});
+  apply(edit::ChooseFilter{&filter_named("sobel")});
+  apply(edit::SetValue{"invert", {.word = "true"}});
+  view().panes.race_width = 333;
+  press(ImGuiKey_F2);
+  const Panes panes = view().panes;
+
+  start({.filter = "erode"});
+  EXPECT_EQ(scene().task->settings.number("width"), 9);
+  EXPECT_EQ(view().panes, panes);
+  EXPECT_TRUE(view().keeps_record);
+  apply(edit::ChooseFilter{&filter_named("sobel")});
+  EXPECT_TRUE(scene().settings.is("invert", "true"));
+  ASSERT_EQ(scene().recent.size(), 1);
+  EXPECT_EQ(scene().recent[0].inputs, Arguments{raw});
+  apply(edit::OpenRecent{scene().recent[0]});
+  EXPECT_EQ(shape_text(*scene().input), "3×2 u8");
+  apply(edit::ResetFilter{});
+  EXPECT_TRUE(scene().settings.is("invert", "false"));
+
+  start({.filter = "erode", .assignments = {"height=5"}});
+  EXPECT_EQ(scene().settings.number("width"), 3);
+  apply(edit::ResetEverything{});
+  apply(edit::ForgetRecent{});
+  start({.filter = "erode"});
+  EXPECT_EQ(scene().settings.number("height"), 3);
+  EXPECT_EQ(view().panes, Panes{});
+  EXPECT_THAT(scene().recent, testing::IsEmpty());
+}
+
+TEST_F(Habits, ADamagedFileIsSetAsideAndANewerOneIsLeftAlone) {
+  for (int number = 1; const std::string damaged : {"{\"format\": 1, \"layo", "", "[1]"}) {
+    keeper.reset();
+    folder.write("config/settings.json", damaged);
+    start({});
+    const std::string aside = "settings.json.damaged-" + std::to_string(number++);
+    EXPECT_THAT(scene().notice.value().text, HasSubstr("set aside as " + aside));
+    EXPECT_EQ(folder.read("config/" + aside), damaged);
+  }
+  keeper.reset();
+  folder.write("config/settings.json", R"({"format": 2})");
+  start({});
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("it has format 2"));
+  keeper->close();
+  EXPECT_EQ(folder.read("config/settings.json"), R"({"format": 2})");
+}
+
+TEST_F(Habits, QuittingInMidRaceKeepsWhatWasMeasured) {
+  start({.inputs = {"sample:noise:900x700"}, .filter = "erode"});
+  apply(edit::ChangePlan{{.budget_seconds = 3000}});
+  screen().workbench().apply(edit::Measure{});
+  ASSERT_TRUE(draw_until([&] { return !scene().race.races.empty(); }));
+  keeper->close();
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("The race was stopped"));
+  keeper.reset();
+  start({});
+  apply(edit::OpenRecent{scene().recent.at(0)});
+  EXPECT_FALSE(scene().recording->sets.at(0).at(0).rows.empty());
+}
+
+TEST_F(Habits, AnInputThatChangesIsReadAgainAndOneThatGoesStays) {
+  folder.write("scan/1.pgm", "P2 2 1 9 1 2");
+  open({.inputs = {folder / "scan"}, .filter = "erode"});
+  folder.write("scan/1.pgm", "P2 2 1 9 3 4");
+  ASSERT_TRUE(comes_to_say("changed on disk"));
+  settle();
+  EXPECT_EQ(values_of(*scene().result->output), (Values{3, 3}));
+  folder.write("scan/2.pgm", "P2 2 1 9 5 6");
+  EXPECT_TRUE(draw_until([&] { return scene().slice_count == 2; }));
+  std::filesystem::remove_all(folder / "scan");
+  EXPECT_TRUE(comes_to_say("No such file"));
+  EXPECT_EQ(values_of(*scene().input->stored), (Values{3, 4}));
+}
+
+TEST_F(Habits, EachFilterHasAnExampleThatItsRecordingAnswers) {
+  ASSERT_EQ(all_examples().size(), all_filters().size());
+  open({});
+  for (const Example& example : all_examples()) {
+    screen().workbench().apply(edit::OpenExample{&example});
+    ASSERT_TRUE(draw_until([&] { return scene().example == &example; }));
+    const Race& race = scene().recording->sets.at(0).at(0);
+    EXPECT_EQ(race.conditions.filter, scene().filter->name);
+    EXPECT_EQ(race.conditions.input_hash, hash_of(*scene().input));
+    EXPECT_EQ(race.cache, example.record.cache);
+    EXPECT_EQ(view().figures, Figures::recorded);
+    for (const std::string& rival : example.rivals) EXPECT_NE(race.row(rival), nullptr) << rival;
+    EXPECT_FALSE(std::regex_search(example.text, std::regex(R"(\d ?(µs|ms|s\b|×|times))")));
+  }
+}
+
+TEST_F(Habits, OnACardAnExampleRunsItsRace) {
+  KS_REQUIRE_CARD();
+  open({.device = "cuda", .example = "erode"});
+  const Race& race = scene().race.races.at(0);
+  EXPECT_EQ(race.rows.size(), scene().example->rivals.size());
+  EXPECT_EQ(race.row("ring-no-barrier")->verdict.outcome, Outcome::differs);
+  EXPECT_EQ(scene().variant->name, "ring-no-barrier");
+}
+
+}  // namespace
+}  // namespace ks::test

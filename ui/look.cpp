@@ -1,0 +1,66 @@
+#include "ui/look.hpp"
+
+#include <algorithm>
+
+#include "ui/gl/painter.hpp"
+
+namespace ks {
+namespace {
+
+// 0 for a name that is not there.
+int place_among(std::span<const char* const> names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? 0 : static_cast<int>(found - names.begin());
+}
+
+float within(double value, double least, double most) {
+  return static_cast<float>(std::clamp(value, least, most));
+}
+
+}  // namespace
+
+int colour_map_named(std::string_view name) {
+  return place_among(colour_map_names, name);
+}
+
+Look look_of(const Scene& scene, const ViewState& view) {
+  Look look{.view = scene.view,
+            .against = scene.against->name,
+            .shows_companion = scene.shows_companion,
+            .tab = tab_names.at(static_cast<std::size_t>(view.tab)),
+            .colour_map = colour_map_names.at(static_cast<std::size_t>(view.colour_map)),
+            .baseline = view.baseline,
+            .input_range = view.input_range,
+            .output_range = view.output_range,
+            .split = view.split,
+            .has_true_aspect = view.has_true_aspect,
+            .has_log_bars = view.has_log_bars};
+  if (!view.camera.fits) {
+    const ImVec2 centre = view.camera.to_image(view.canvas.size() / 2);
+    look.zoom = view.camera.zoom;
+    look.centre = {centre.x, centre.y};
+  }
+  if (view.is_pinned && view.focus) look.pinned = {view.focus->x, view.focus->y};
+  return look;
+}
+
+void take_look(const Look& look, ViewState& view) {
+  view.tab = static_cast<Tab>(place_among(tab_names, look.tab));
+  view.colour_map = colour_map_named(look.colour_map);
+  view.baseline = look.baseline;
+  view.input_range = look.input_range;
+  view.output_range = look.output_range;
+  view.split = within(look.split, 0.02, 0.98);
+  view.has_true_aspect = look.has_true_aspect;
+  view.has_log_bars = look.has_log_bars;
+  view.camera = {};
+  if (look.zoom) {
+    view.wanted_zoom = within(*look.zoom, Camera::least_zoom, Camera::most_zoom);
+    view.wanted_centre = {within(look.centre[0], -1e6, 1e6), within(look.centre[1], -1e6, 1e6)};
+  }
+  view.is_pinned = look.pinned.has_value();
+  view.focus.reset();
+  if (look.pinned) view.focus = Pixel{(*look.pinned)[0], (*look.pinned)[1]};
+}
+
+}  // namespace ks

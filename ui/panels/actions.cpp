@@ -1,0 +1,125 @@
+#include "ui/panels/actions.hpp"
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+void step_view(const Frame& frame) {
+  const std::vector<std::string> names = view_names(*frame.scene.filter);
+  const auto next = std::ranges::find(names, frame.scene.view) + 1;
+  frame.edits.emplace_back(edit::ChooseView{next == names.end() ? names.front() : *next});
+}
+
+void step_variant(const Frame& frame, int step) {
+  std::vector<const Variant*> variants = frame.scene.variants();
+  if (step < 0) std::ranges::reverse(variants);
+  std::ranges::rotate(variants, std::ranges::find(variants, frame.scene.variant));
+  const auto next = std::find_if(variants.begin() + 1, variants.end(), [&](const Variant* variant) {
+    return why_unavailable(frame.scene, *variant).empty();
+  });
+  if (next != variants.end()) frame.edits.emplace_back(edit::ChooseVariant{*next});
+}
+
+void jump(const Frame& frame, Direction direction) {
+  frame.edits.emplace_back(edit::ChooseView{"difference"});
+  frame.view.wanted_jump = direction;
+}
+
+}  // namespace
+
+std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
+  using Purpose = FileBrowser::Purpose;
+  ViewState& view = frame.view;
+  const Scene& scene = frame.scene;
+  const auto ask = [&](const Edit& edit) {
+    return [&frame, edit] { frame.edits.push_back(edit); };
+  };
+  const auto flip = [](bool& flag) { return [&flag] { flag = !flag; }; };
+  const auto turn = [&](const char* label, bool SourceOptions::* flag) {
+    SourceOptions options = scene.reading;
+    options.*flag = !(options.*flag);
+    return Action{
+        "Scan", label, nullptr, ImGuiKey_None, ask(edit::Reread{options}), scene.reading.*flag};
+  };
+  SourceOptions without_truth = scene.reading;
+  without_truth.truth.clear();
+  return {
+      {"File", "Open …", "Ctrl+O", ImGuiMod_Ctrl | ImGuiKey_O, [&] { dialogs.browser.open(); }},
+      {"File", "Open raw samples …", nullptr, ImGuiKey_None,
+       [&] { dialogs.browser.open(Purpose::raw); }},
+      {"File", "Open a screenshot as a plain image …", nullptr, ImGuiKey_None,
+       [&] { dialogs.browser.open(Purpose::plain_image); }},
+      {"File", "New kernel …", "Ctrl+N", ImGuiMod_Ctrl | ImGuiKey_N,
+       [&] { dialogs.kernel.open(scene); }},
+      {"File", "Export …", "Ctrl+E", ImGuiMod_Ctrl | ImGuiKey_E,
+       [&] { dialogs.exporting.open(scene); }},
+      {"File", "Copy as command", "Ctrl+C", ImGuiMod_Ctrl | ImGuiKey_C,
+       [&] { frame.edits.emplace_back(edit::CopyCommand{dialogs.exporting.destination(scene)}); }},
+      {"File", "Save a screenshot", "S", ImGuiKey_S, ask(edit::SaveWindow{})},
+      {"File", "Save the output with its overlay", "E", ImGuiKey_E, ask(edit::SaveOutput{})},
+      {"File", "Save a figure …", "Ctrl+F", ImGuiMod_Ctrl | ImGuiKey_F,
+       [&] { dialogs.figure.open(); }},
+      {"File", "Keep the experiment in screenshots", nullptr, ImGuiKey_None,
+       flip(view.keeps_record), view.keeps_record},
+      {"File", "Reset all settings", nullptr, ImGuiKey_None, ask(edit::ResetEverything{})},
+      {"File", "Quit", "Ctrl+Q", ImGuiMod_Ctrl | ImGuiKey_Q, ask(edit::Quit{})},
+      turn("Transpose", &SourceOptions::transpose),
+      turn("Flip left to right", &SourceOptions::flip_x),
+      turn("Flip top to bottom", &SourceOptions::flip_y),
+      {"Scan", "Pixel spacing …", "U", ImGuiKey_U, [&] { dialogs.spacing.open(scene); },
+       scene.reading.spacing.has_value()},
+      {"Scan", "Open a labelled surface …", "Ctrl+T", ImGuiMod_Ctrl | ImGuiKey_T,
+       [&] { dialogs.browser.open(Purpose::truth); }},
+      {"Scan", "Close the labelled surface", nullptr, ImGuiKey_None,
+       ask(edit::Reread{without_truth})},
+      {"Scan", "Show surface and trace together", "T", ImGuiKey_T, ask(edit::ToggleCompanion{}),
+       scene.shows_companion},
+      {"Scan", "Next slice", "Page Down", ImGuiKey_PageDown, ask(edit::GoToSlice{scene.slice + 1})},
+      {"Scan", "Previous slice", "Page Up", ImGuiKey_PageUp, ask(edit::GoToSlice{scene.slice - 1})},
+      {"", "", "Right", ImGuiKey_RightArrow, ask(edit::GoToSlice{scene.slice + 1})},
+      {"", "", "Left", ImGuiKey_LeftArrow, ask(edit::GoToSlice{scene.slice - 1})},
+      {"Scan", "First slice", "Home", ImGuiKey_Home, ask(edit::GoToSlice{0})},
+      {"Scan", "Last slice", "End", ImGuiKey_End, ask(edit::GoToSlice{scene.slice_count - 1})},
+      {"Scan", "Play", "K", ImGuiKey_K, ask(edit::TogglePlayback{}), scene.is_playing},
+      {"Run", "Pause", "Space", ImGuiKey_Space, ask(edit::TogglePause{}), scene.is_paused},
+      {"Run", "Race", "R", ImGuiKey_R, ask(edit::Measure{}), scene.measuring.has_value()},
+      {"Run", "Show a race recorded on a card", nullptr, ImGuiKey_None,
+       ask(edit::Open{{"recording:" + scene.filter->name}})},
+      {"Run", "Next variant", "N", ImGuiKey_N, [&] { step_variant(frame, 1); }},
+      {"Run", "Previous variant", "P", ImGuiKey_P, [&] { step_variant(frame, -1); }},
+      {"View", "Next view", "V", ImGuiKey_V, [&] { step_view(frame); }},
+      {"View", "Next difference", "J", ImGuiKey_J, [&] { jump(frame, Direction::forwards); }},
+      {"View", "Previous difference", "Shift+J", ImGuiMod_Shift | ImGuiKey_J,
+       [&] { jump(frame, Direction::backwards); }},
+      {"View", "Fit", "F", ImGuiKey_F, [&] { view.camera.fits = true; }},
+      {"View", "1:1", "1", ImGuiKey_1, [&] { view.wanted_zoom = 1; }},
+      {"View", "Let go of the pinned pixel", "Esc", ImGuiKey_Escape,
+       [&] { view.is_pinned = false; }},
+      {"View", "Controls pane", "F2", ImGuiKey_F2, flip(view.panes.shows_controls),
+       view.panes.shows_controls},
+      {"View", "Plots pane", "F3", ImGuiKey_F3, flip(view.panes.shows_plots),
+       view.panes.shows_plots},
+      {"View", "Race pane", "F4", ImGuiKey_F4, flip(view.panes.shows_race), view.panes.shows_race},
+      {"Help", "Keys and pointer", "F1", ImGuiKey_F1, [&] { dialogs.opens_shortcuts = true; }},
+  };
+}
+
+void obey_keys(const std::vector<Action>& actions) {
+  if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
+  // A quick Ctrl+O can lose its Ctrl within the frame that brings the O.
+  ImGuiKeyChord held = ImGui::GetIO().KeyMods;
+  for (const ImGuiKey modifier : {ImGuiMod_Ctrl, ImGuiMod_Shift})
+    held |= ImGui::IsKeyReleased(modifier) ? modifier : 0;
+  constexpr std::array repeating{ImGuiKey_PageUp, ImGuiKey_PageDown, ImGuiKey_LeftArrow,
+                                 ImGuiKey_RightArrow, ImGuiKey_J};
+  for (const Action& action : actions) {
+    const auto key = static_cast<ImGuiKey>(action.key & ~ImGuiMod_Mask_);
+    if (key != ImGuiKey_None && (action.key & ImGuiMod_Mask_) == held &&
+        ImGui::IsKeyPressed(key, std::ranges::count(repeating, key) > 0)) {
+      action.perform();
+    }
+  }
+}
+
+}  // namespace ks
