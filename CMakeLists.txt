@@ -29,3 +29,5 @@ add_subdirectory(benchmarks)
 
 enable_testing()
 add_subdirectory(tests)
+
+include(cmake/package.cmake)

@@ -1,0 +1,34 @@
+# What `cmake --install` and CPack put in place. The folders are relative to one another, so the
+# whole can be moved.
+set(private_folder lib/kernelscope)
+set(shared_folder share/kernelscope)
+
+# An RPATH, unlike a RUNPATH, also serves the libraries' own needs and what they open at run time.
+set_target_properties(kernelscope PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_folder}/lib")
+target_link_options(kernelscope PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS kernelscope RUNTIME DESTINATION bin)
+
+install(FILES assets/kernelscope.desktop DESTINATION share/applications)
+install(FILES assets/kernelscope.png DESTINATION share/icons/hicolor/128x128/apps)
+install(DIRECTORY assets/kernels/examples DESTINATION ${shared_folder})
+install(FILES "${text_font}" "${strong_font}" "${number_font}" DESTINATION ${shared_folder}/fonts)
+install(FILES README.md DESTINATION ${shared_folder})
+install(FILES assets/window.png DESTINATION ${shared_folder}/assets)
+install(DIRECTORY docs DESTINATION ${shared_folder})
+
+# For users' kernels. The compiler looks for them beside NVRTC's folder.
+install(DIRECTORY "${CUDAToolkit_ROOT}/include/" DESTINATION ${private_folder}/include
+  PATTERN "npp*" EXCLUDE)
+
+install(CODE "
+  set(program [[$<TARGET_FILE:kernelscope>]])
+  set(toolchain [[${KERNELSCOPE_PREFIX}]])
+  set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
+  set(library_folder ${private_folder}/lib)
+  set(licence_folder ${shared_folder}/licences)")
+install(SCRIPT cmake/install_libraries.cmake)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME kernelscope-${PROJECT_VERSION})
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_SOURCE_DIR}/build")
+include(CPack)
