@@ -6,7 +6,7 @@
 #include <format>
 #include <iostream>
 
-#include "app/commands/options.hpp"
+#include "app/commands/choices.hpp"
 #include "app/io/race_files.hpp"
 #include "benchmarks/stack_rows.hpp"
 #include "benchmarks/targets.hpp"

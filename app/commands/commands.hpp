@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/commands/options.hpp"
+#include "app/commands/choices.hpp"
 
 // Each returns its exit status, and is defined in the file of its name.
 namespace ks {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/commands/options.hpp"
+#include "app/commands/choices.hpp"
 #include "app/io/export_job.hpp"
 #include "app/session/height_mapper.hpp"
 #include "app/session/kernel_loop.hpp"

@@ -5,8 +5,6 @@
 namespace ks {
 namespace erode {
 
-Prepare;
-
 namespace {
 
 std::vector<Param> params() {

@@ -1,4 +1,4 @@
-#include "app/commands/options.hpp"
+#include "app/commands/choices.hpp"
 
 #include <algorithm>
 #include <format>
