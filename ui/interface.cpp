@@ -23,12 +23,15 @@ void pane(const char* name, const Box& box, Draw draw, ImGuiWindowFlags flags = 
   ImGui::EndChild();
 }
 
-// Takes a pane off one edge of the area, with a gap that resizes it when dragged.
-Box cut_off(const char* name, Box& area, Edge edge, float& length) {
+// Takes a pane off one edge of the area, with a gap that resizes it when dragged. It gets `length`
+// as far as that leaves `kept` of the area.
+Box cut_off(const char* name, Box& area, Edge edge, float& length, float kept = 0) {
   const auto axis = edge == Edge::bottom ? &ImVec2::y : &ImVec2::x;
   const float gap = scaled(4);
-  const float taken = std::round(
-      std::min(scaled(length), area.size().*axis * (edge == Edge::bottom ? 0.6F : 0.45F)));
+  const float room = area.size().*axis;
+  const float taken =
+      std::round(std::min({scaled(length), room * (edge == Edge::bottom ? 0.6F : 0.45F),
+                           std::max(room - scaled(kept), scaled(Panes::least_height))}));
   Box piece = area;
   Box handle = area;
   if (edge == Edge::left) {
@@ -175,7 +178,9 @@ void Interface::lay_out(const Frame& frame, Box area) {
                     : view_.tab != Tab::cursor       ? view_.panes.tables_height
                     : frame.scene.input->is_series() ? strip_height
                                                      : view_.panes.plots_height;
-    pane("tabs", cut_off("tabs gap", area, Edge::bottom, height), [&] { draw_tab(frame); });
+    // An example's text comes out of the picture's room.
+    const float kept = frame.scene.example != nullptr ? 440 : 0;
+    pane("tabs", cut_off("tabs gap", area, Edge::bottom, height, kept), [&] { draw_tab(frame); });
   }
   pane("centre", area, [&] { draw_centre(frame, area); }, fixed);
 }

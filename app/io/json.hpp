@@ -33,13 +33,13 @@ void require_format(const Json& json, int newest);
 void read_json(std::string_view text, std::string_view what,
                const std::function<void(const Json&)>& read);
 
-// Throws rather than cut a number down to a whole one.
+// Throws where a number is beyond an integer type's range.
 template <class T>
 T json_as(const Json& json) {
   if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     const auto number = json.get<double>();
     if (number < std::numeric_limits<T>::min() ||
-        number > std::min<double>(std::numeric_limits<T>::max(), 0x1p62))
+        number > std::min(static_cast<double>(std::numeric_limits<T>::max()), 0x1p62))
       throw std::runtime_error(json.dump() + " is out of range");
   }
   return json.get<T>();

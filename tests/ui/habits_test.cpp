@@ -61,7 +61,7 @@ TEST_F(Habits, SettingsLayoutAndRecentFilesComeBack) {
 }
 
 TEST_F(Habits, ADamagedFileIsSetAsideAndANewerOneIsLeftAlone) {
-  for (int number = 1; const std::string damaged : {"{\"format\": 1, \"layo", "", "[1]"}) {
+  for (int number = 1; const std::string damaged : {R"({"format": 1, "layo)", "", "[1]"}) {
     keeper.reset();
     folder.write("config/settings.json", damaged);
     start({});

@@ -47,15 +47,18 @@ void ConvolutionPlots::draw(const Frame& frame) {
 
   const ImVec2 room = ImGui::GetContentRegionAvail();
   const ImVec2 spare = room - ImGui::GetStyle().ItemSpacing * 2;
-  const auto size = [&](float share) {
-    return are_series ? ImVec2{room.x, spare.y / 3} : ImVec2{spare.x * share, room.y};
+  // Series are stacked over one row of indices, which is c's.
+  const float indices = ImGui::GetTextLineHeightWithSpacing();
+  const auto size = [&](float share, float extra_height = 0) {
+    return are_series ? ImVec2{room.x, (spare.y - indices) / 3 + extra_height}
+                      : ImVec2{spare.x * share, room.y};
   };
   const bool aligns = are_series && ImPlot::BeginAlignedPlots("abc");
   draw_plot(frame, 'a', shown_.a, j, size(0.38F));
   if (!are_series) ImGui::SameLine();
   draw_plot(frame, 'b', shown_.b, k, size(0.24F));
   if (!are_series) ImGui::SameLine();
-  draw_plot(frame, 'c', shown_.c, i, size(0.38F));
+  draw_plot(frame, 'c', shown_.c, i, size(0.38F, indices));
   if (aligns) ImPlot::EndAlignedPlots();
 }
 
@@ -65,7 +68,9 @@ void ConvolutionPlots::draw_plot(const Frame& frame, char name, const std::vecto
   // An image's b is indexed by distance, and has an axis of its own.
   const bool is_penalty = name == 'b' && !frame.scene.input->is_series();
   const int first_index = is_penalty ? -shown_.offset : 0;
-  ImPlot::SetupAxes(nullptr, nullptr, 0, ImPlotAxisFlags_AutoFit);
+  const bool has_indices = name == 'c' || !frame.scene.input->is_series();
+  ImPlot::SetupAxes(nullptr, nullptr, has_indices ? 0 : ImPlotAxisFlags_NoTickLabels,
+                    ImPlotAxisFlags_AutoFit);
   ImPlot::SetupAxisFormat(ImAxis_X1, "%.10g");
   if (is_penalty) {
     ImPlot::SetupAxisLimits(ImAxis_X1, first_index - 0.5, shown_.offset + 0.5, ImPlotCond_Always);
