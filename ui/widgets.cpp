@@ -14,9 +14,9 @@ void text(std::string_view words, ImU32 ink, Font face) {
   ImGui::PopStyleColor();
 }
 
-void paragraph(std::string_view words, ImU32 ink) {
+void paragraph(std::string_view words, ImU32 ink, Font face) {
   ImGui::PushTextWrapPos();
-  text(words, ink);
+  text(words, ink, face);
   ImGui::PopTextWrapPos();
 }
 

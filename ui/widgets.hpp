@@ -13,7 +13,7 @@
 namespace ks {
 
 void text(std::string_view words, ImU32 ink = colour::text, Font face = Font::text);
-void paragraph(std::string_view words, ImU32 ink = colour::quiet);
+void paragraph(std::string_view words, ImU32 ink = colour::quiet, Font face = Font::text);
 // On the same line as the last item, against the right edge.
 void text_at_right(std::string_view words, ImU32 ink = colour::text);
 // Puts the next items, which are this wide, there too.

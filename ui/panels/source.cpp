@@ -14,8 +14,8 @@ void draw_diagnostics(const Diagnostics& diagnostics) {
     diagnostic.path = std::filesystem::path(diagnostic.path).filename();
     paragraph(diagnostic_heading(diagnostic), diagnostic.is_error ? colour::bad : colour::overlay);
     if (!diagnostic.source_line.empty())
-      text(std::format("{:5} | {}", diagnostic.line, diagnostic.source_line), colour::text,
-           Font::number);
+      paragraph(std::format("{:5} | {}", diagnostic.line, diagnostic.source_line), colour::text,
+                Font::number);
   }
 }
 
@@ -58,7 +58,9 @@ void draw_tools(const Frame& frame) {
   tooltip("As lines to paste into the file. Apply the best, in the blocks tab, finds them.");
   ImGui::EndDisabled();
   ImGui::SameLine();
-  text(scene.is_compiling ? "compiling …" : "Save the file, and it runs.",
+  const char* hint =
+      scene.machine->card ? "Save the file, and it runs." : "Save the file, and it is compiled.";
+  text(scene.is_compiling ? "compiling …" : hint,
        scene.is_compiling ? colour::overlay : colour::quiet);
 }
 
