@@ -2,6 +2,7 @@
 
 #include "app/commands/options.hpp"
 #include "app/io/screenshot_file.hpp"
+#include "app/kernels/kernel_shelf.hpp"
 
 namespace ks {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/commands/source_flags.hpp"
-#include "app/kernels/kernel_shelf.hpp"
+#include "app/kernels/kernel_process.hpp"
 #include "gpu/measure/comparison.hpp"
 #include "gpu/measure/race.hpp"
 
