@@ -1,4 +1,4 @@
-# The whole toolchain. ./run installs it into the user's cache folder, one copy per version of this file.
+# The toolchain. ./run installs it into the user's cache folder, one copy per version of this file.
 name: kernelscope
 channels:
   - conda-forge
@@ -40,7 +40,5 @@ dependencies:
   - libexif=0.6
   - cli11=2.7
   - nlohmann_json=3.12
-  # checks
+  # tests
   - gtest=1.18
-  - clang-tools=22.1
-  - clang-22=22.1
