@@ -6,7 +6,7 @@ find_package(TIFF REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpdemux)
 
-file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp io/*.cpp kernels/*.cpp session/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(kernelscope_app STATIC ${sources})
 compile_folders_together(kernelscope_app ${sources})
 target_compile_options(kernelscope_app PRIVATE -O2)

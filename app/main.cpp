@@ -4,9 +4,9 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
-#include "app/commands/source_flags.hpp"
 #include "app/kernels/kernel_server.hpp"
-#include "ui/figure_options.hpp"
+#include "app/options/source_flags.hpp"
+#include "ui/model/figure_options.hpp"
 
 namespace ks {
 namespace {

@@ -6,8 +6,8 @@
 #include <format>
 #include <iostream>
 
-#include "app/commands/choices.hpp"
-#include "app/io/race_files.hpp"
+#include "app/export/race_text.hpp"
+#include "app/options/choices.hpp"
 #include "benchmarks/stack_rows.hpp"
 #include "benchmarks/targets.hpp"
 #include "gpu/cpu/tiles.hpp"

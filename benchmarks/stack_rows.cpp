@@ -6,7 +6,7 @@
 #include <random>
 
 #include "gpu/cpu/tiles.hpp"
-#include "gpu/cuda/probes.hpp"
+#include "gpu/device/probes.hpp"
 #include "gpu/filters/filters.hpp"
 #include "gpu/measure/statistics.hpp"
 #include "gpu/stack/slab.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/cuda/card.hpp"
+#include "gpu/device/card.hpp"
 
 namespace ks {
 

@@ -2,7 +2,7 @@
 
 #include <format>
 
-#include "app/io/source.hpp"
+#include "app/sources/source.hpp"
 #include "gpu/measure/sweep.hpp"
 
 namespace ks {

@@ -5,6 +5,8 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 cache=${KERNELSCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelscope}
 # cmake/toolchain.cmake derives the same name.
 prefix=$cache/env-$(sha256sum <"$root/environment.yml" | cut -c1-12)
+# The linters and the fuzzers' compiler.
+checks_prefix=$cache/env-$(sha256sum <"$root/environment-checks.yml" | cut -c1-12)
 
 fail() {
   echo "kernelscope: $*" >&2
@@ -24,30 +26,39 @@ download_micromamba() {
   mv "$partial" "$cache/micromamba"
 }
 
+# create_environment PREFIX FILE CONTENTS
 create_environment() {
-  local installer
+  local prefix=$1 file=$2 installer
   if ! installer=$(type -P micromamba || type -P mamba || type -P conda); then
     installer=$cache/micromamba
     [[ -x $installer ]] || download_micromamba
   fi
-  echo "kernelscope: installing the compiler, CUDA and libraries into $prefix (once, about 2.5 GB)" >&2
+  echo "kernelscope: installing $3 into $prefix, once" >&2
   rm -rf "$prefix" # what an interrupted installation left
   MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$installer" env create --prefix "$prefix" --file "$root/environment.yml" </dev/null >&2 ||
-    fail "$installer could not install environment.yml; its messages are above."
+    "$installer" env create --prefix "$prefix" --file "$root/$file" </dev/null >&2 ||
+    fail "$installer could not install $file; its messages are above."
   touch "$prefix/.complete"
+}
+
+use_environment() {
+  [[ -e $1/.complete ]] && return
+  mkdir -p "$cache"
+  {
+    flock 9
+    [[ -e $1/.complete ]] || create_environment "$@"
+  } 9>"$cache/lock"
 }
 
 use_toolchain() {
   [[ $cache != *[[:space:]]* ]] ||
     fail "nvcc cannot link from '$cache', which has a space; set KERNELSCOPE_CACHE to a folder without one."
-  if [[ ! -e $prefix/.complete ]]; then
-    mkdir -p "$cache"
-    {
-      flock 9
-      [[ -e $prefix/.complete ]] || create_environment
-    } 9>"$cache/lock"
-  fi
+  use_environment "$prefix" environment.yml "the compiler, CUDA and libraries"
+}
+
+use_checkers() {
+  use_toolchain
+  use_environment "$checks_prefix" environment-checks.yml "clang and its linters"
 }
 
 # build PRESET TARGET [SOURCE]: configures when needed and builds, silently if there is nothing to do.

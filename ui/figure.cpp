@@ -4,10 +4,10 @@
 #include <cmath>
 #include <format>
 
+#include "ui/model/race_tables.hpp"
 #include "ui/panels/canvas.hpp"
 #include "ui/panels/convolution_plots.hpp"
-#include "ui/race_tables.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

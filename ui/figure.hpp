@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/figure_options.hpp"
+#include "ui/model/figure_options.hpp"
 #include "ui/panels/panels.hpp"
 
 // The image or one plot alone, for a paper or a post.

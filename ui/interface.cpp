@@ -8,7 +8,7 @@
 #include "ui/look.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/panels/menu.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -3,7 +3,7 @@
 #include "ui/panels/canvas.hpp"
 #include "ui/panels/convolution_plots.hpp"
 #include "ui/panels/dialogs.hpp"
-#include "ui/theme.hpp"
+#include "ui/style/theme.hpp"
 
 namespace ks {
 

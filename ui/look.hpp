@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/scene.hpp"
-#include "ui/view_state.hpp"
+#include "ui/model/scene.hpp"
+#include "ui/panels/view_state.hpp"
 
 namespace ks {
 

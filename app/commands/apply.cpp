@@ -2,7 +2,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
-#include "app/io/export_job.hpp"
+#include "app/export/export_job.hpp"
 
 namespace ks {
 

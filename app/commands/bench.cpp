@@ -4,8 +4,9 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
-#include "app/io/race_files.hpp"
-#include "app/io/sample_axes.hpp"
+#include "app/export/race_text.hpp"
+#include "app/sources/sample_axes.hpp"
+#include "app/stored/race_files.hpp"
 #include "gpu/measure/block_search.hpp"
 
 namespace ks {

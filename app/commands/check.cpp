@@ -2,10 +2,10 @@
 #include <iostream>
 #include <ranges>
 
-#include "app/commands/command_words.hpp"
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
 #include "app/kernels/trials.hpp"
+#include "app/options/command_words.hpp"
 
 namespace ks {
 namespace {

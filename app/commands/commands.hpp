@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/commands/choices.hpp"
+#include "app/options/choices.hpp"
 
 // Each returns its exit status, and is defined in the file of its name.
 namespace ks {

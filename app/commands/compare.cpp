@@ -3,8 +3,9 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
-#include "app/io/race_files.hpp"
-#include "ui/race_tables.hpp"
+#include "app/export/race_text.hpp"
+#include "app/stored/race_files.hpp"
+#include "ui/model/race_tables.hpp"
 
 namespace ks {
 namespace {

@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
-#include "app/io/json.hpp"
-#include "app/io/samples.hpp"
+#include "app/sources/samples.hpp"
+#include "app/stored/json.hpp"
 #include "gpu/filters/filters.hpp"
 
 namespace ks {

@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "app/commands/command_words.hpp"
 #include "app/commands/commands.hpp"
+#include "app/options/command_words.hpp"
 
 namespace ks {
 

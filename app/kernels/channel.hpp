@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "app/io/json.hpp"
 #include "app/kernels/child_process.hpp"
+#include "app/stored/json.hpp"
 #include "gpu/core/image.hpp"
 
 namespace ks {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/file_watch.hpp"
+#include "app/sources/file_watch.hpp"
 #include "gpu/user/compiler.hpp"
 
 // Users' kernels on disk.

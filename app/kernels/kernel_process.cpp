@@ -2,8 +2,8 @@
 
 #include <format>
 
-#include "app/io/race_files.hpp"
 #include "app/kernels/orders.hpp"
+#include "app/stored/race_files.hpp"
 
 namespace ks {
 namespace {

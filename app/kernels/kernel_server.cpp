@@ -6,8 +6,8 @@
 #include <set>
 #include <thread>
 
-#include "app/io/race_files.hpp"
 #include "app/kernels/orders.hpp"
+#include "app/stored/race_files.hpp"
 #include "gpu/user/guarded_run.hpp"
 
 namespace ks {

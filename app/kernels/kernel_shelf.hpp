@@ -5,7 +5,7 @@
 #include "app/kernels/kernel_files.hpp"
 #include "app/kernels/kernel_process.hpp"
 #include "gpu/user/user_kernel.hpp"
-#include "ui/kernel_file.hpp"
+#include "ui/model/kernel_file.hpp"
 
 namespace ks {
 

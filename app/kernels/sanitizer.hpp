@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kernels/kernel_process.hpp"
-#include "ui/kernel_file.hpp"
+#include "ui/model/kernel_file.hpp"
 
 namespace ks {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/gl/bridge.hpp"
-#include "ui/scene.hpp"
+#include "ui/model/scene.hpp"
 
 namespace ks {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/io/height_picture.hpp"
+#include "app/export/height_picture.hpp"
 
 namespace ks {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/io/file_watch.hpp"
-#include "app/io/source.hpp"
 #include "app/session/worker.hpp"
+#include "app/sources/file_watch.hpp"
+#include "app/sources/source.hpp"
 
 namespace ks {
 

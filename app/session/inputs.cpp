@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/io/truth.hpp"
 #include "app/session/raw_prompt.hpp"
 #include "app/session/recent.hpp"
+#include "app/sources/truth.hpp"
 
 namespace ks {
 namespace {

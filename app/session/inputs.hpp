@@ -1,9 +1,9 @@
 #pragma once
 
-#include "app/io/screenshot_file.hpp"
 #include "app/session/input_watcher.hpp"
 #include "app/session/slice_cache.hpp"
-#include "ui/edits.hpp"
+#include "app/stored/screenshot_file.hpp"
+#include "ui/model/edits.hpp"
 
 namespace ks {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "app/io/race_files.hpp"
+#include "app/stored/race_files.hpp"
 
 namespace ks {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/io/kept_file.hpp"
-#include "app/io/preferences.hpp"
 #include "app/session/workbench.hpp"
+#include "app/stored/kept_file.hpp"
+#include "app/stored/preferences.hpp"
 
 namespace ks {
 

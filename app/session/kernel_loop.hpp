@@ -4,7 +4,7 @@
 
 #include "app/kernels/kernel_shelf.hpp"
 #include "app/session/worker.hpp"
-#include "ui/edits.hpp"
+#include "ui/model/edits.hpp"
 
 namespace ks {
 

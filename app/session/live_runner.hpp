@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ui/scene.hpp"
+#include "ui/model/scene.hpp"
 
 namespace ks {
 

@@ -5,7 +5,7 @@
 
 #include "gpu/measure/block_search.hpp"
 #include "gpu/user/user_kernel.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/session/worker.hpp"
-#include "ui/edits.hpp"
+#include "ui/model/edits.hpp"
 
 namespace ks {
 

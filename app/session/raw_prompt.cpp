@@ -1,6 +1,6 @@
 #include "app/session/raw_prompt.hpp"
 
-#include "app/io/raw.hpp"
+#include "app/formats/raw.hpp"
 
 namespace ks {
 namespace {

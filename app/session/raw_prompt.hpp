@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/scene.hpp"
+#include "ui/model/scene.hpp"
 
 namespace ks {
 

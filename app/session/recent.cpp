@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/io/samples.hpp"
+#include "app/sources/samples.hpp"
 
 namespace ks {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/source_options.hpp"
+#include "ui/model/source_options.hpp"
 
 namespace ks {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/io/source.hpp"
-#include "ui/scene.hpp"
-#include "ui/view_state.hpp"
+#include "app/sources/source.hpp"
+#include "ui/model/scene.hpp"
+#include "ui/panels/view_state.hpp"
 
 namespace ks {
 

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <utility>
 
-#include "app/io/race_files.hpp"
-#include "app/io/sample_axes.hpp"
+#include "app/sources/sample_axes.hpp"
+#include "app/stored/race_files.hpp"
 #include "gpu/filters/filters.hpp"
 
 namespace ks {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/commands/choices.hpp"
-#include "app/io/export_job.hpp"
+#include "app/export/export_job.hpp"
+#include "app/options/choices.hpp"
 #include "app/session/height_mapper.hpp"
 #include "app/session/kernel_loop.hpp"
 #include "app/session/live_runner.hpp"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "app/session/session.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "app/io/source.hpp"
+#include "app/sources/source.hpp"
 
 namespace ks {
 

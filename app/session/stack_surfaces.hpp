@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/source.hpp"
+#include "app/sources/source.hpp"
 #include "gpu/stack/slab.hpp"
 
 namespace ks {

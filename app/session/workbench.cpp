@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <format>
 
-#include "app/commands/command_words.hpp"
-#include "app/io/decoding.hpp"
-#include "app/io/race_files.hpp"
-#include "app/io/record_json.hpp"
+#include "app/export/race_text.hpp"
+#include "app/formats/decoding.hpp"
+#include "app/options/command_words.hpp"
 #include "app/session/recorder.hpp"
+#include "app/stored/race_files.hpp"
+#include "app/stored/record_json.hpp"
 
 namespace ks {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/cuda/probes.hpp"
+#include "gpu/device/probes.hpp"
 #include "gpu/measure/results.hpp"
 #include "gpu/measure/run.hpp"
 

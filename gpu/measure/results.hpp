@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/cuda/kernel_facts.hpp"
+#include "gpu/device/kernel_facts.hpp"
 #include "gpu/measure/statistics.hpp"
 #include "gpu/measure/verdict.hpp"
 

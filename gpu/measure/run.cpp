@@ -3,7 +3,7 @@
 #include <cstring>
 #include <format>
 
-#include "gpu/cuda/probes.hpp"
+#include "gpu/device/probes.hpp"
 #include "gpu/measure/isolation.hpp"
 
 namespace ks {

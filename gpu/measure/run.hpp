@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "gpu/core/filter.hpp"
-#include "gpu/cuda/device_image.hpp"
+#include "gpu/device/device_image.hpp"
 
 namespace ks {
 

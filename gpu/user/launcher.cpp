@@ -3,7 +3,7 @@
 #include <bit>
 #include <format>
 
-#include "gpu/cuda/texture.hpp"
+#include "gpu/device/texture.hpp"
 #include "gpu/filters/erode/erode.hpp"
 #include "gpu/user/fill.hpp"
 

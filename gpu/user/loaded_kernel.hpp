@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "gpu/core/block.hpp"
-#include "gpu/cuda/card.hpp"
+#include "gpu/device/card.hpp"
 
 namespace ks {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/core/filter.hpp"
-#include "gpu/cuda/kernel_facts.hpp"
+#include "gpu/device/kernel_facts.hpp"
 #include "gpu/user/launcher.hpp"
 
 namespace ks {

@@ -1,8 +1,8 @@
 // What `apply` makes of a stack, run as a script would.
 #include <sys/resource.h>
 
-#include "app/commands/command_words.hpp"
-#include "app/io/export_job.hpp"
+#include "app/export/export_job.hpp"
+#include "app/options/command_words.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
 

@@ -6,10 +6,10 @@
 #include <random>
 #include <sstream>
 
-#include "app/io/decoding.hpp"
-#include "app/io/export.hpp"
-#include "app/io/samples.hpp"
-#include "app/io/source.hpp"
+#include "app/export/export.hpp"
+#include "app/formats/decoding.hpp"
+#include "app/sources/samples.hpp"
+#include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
 

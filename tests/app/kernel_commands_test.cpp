@@ -1,7 +1,8 @@
 #include <format>
 
-#include "app/io/file_watch.hpp"
-#include "app/io/race_files.hpp"
+#include "app/export/race_text.hpp"
+#include "app/sources/file_watch.hpp"
+#include "app/stored/race_files.hpp"
 #include "tests/support/commands.hpp"
 #include "tests/support/kernels.hpp"
 

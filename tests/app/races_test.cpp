@@ -1,7 +1,7 @@
 // Races as files: bench writes them, and compare reads them.
 #include <format>
 
-#include "app/io/race_files.hpp"
+#include "app/stored/race_files.hpp"
 #include "tests/support/commands.hpp"
 
 namespace ks::test {

@@ -1,6 +1,6 @@
 // Series as text.
-#include "app/io/export.hpp"
-#include "app/io/source.hpp"
+#include "app/export/export.hpp"
+#include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
 

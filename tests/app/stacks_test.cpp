@@ -1,8 +1,8 @@
 // Folders, lists of files and raw data.
 #include <future>
 
-#include "app/io/export.hpp"
-#include "app/io/source.hpp"
+#include "app/export/export.hpp"
+#include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
 

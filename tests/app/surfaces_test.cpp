@@ -1,7 +1,7 @@
 // Labelled surfaces, and the figures about surfaces.
 #include <cmath>
 
-#include "app/io/truth.hpp"
+#include "app/sources/truth.hpp"
 #include "gpu/measure/surface_statistics.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"

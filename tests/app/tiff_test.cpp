@@ -1,8 +1,8 @@
 // Kinds of TIFF, built byte by byte.
 #include <map>
 
-#include "app/io/source.hpp"
-#include "app/io/tiff_file.hpp"
+#include "app/formats/tiff_file.hpp"
+#include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
 

@@ -15,9 +15,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include("${root}/cmake/compile_together.cmake")
 
 set(sources
-  app/io/bmp app/io/decoding app/io/file app/io/npy app/io/orientation app/io/pnm
-  app/io/stored_array app/io/text_cells app/io/text_series app/io/text_table
-  app/io/json app/io/preferences app/io/race_json app/io/raw app/io/record_json
+  app/formats/bmp app/formats/decoding app/formats/file app/formats/npy app/formats/orientation app/formats/pnm
+  app/formats/stored_array app/formats/text_cells app/formats/text_series app/formats/text_table
+  app/stored/json app/stored/preferences app/stored/race_json app/formats/raw app/stored/record_json
   gpu/core/spacing gpu/core/block gpu/core/image gpu/core/param gpu/core/text
   gpu/user/contract gpu/user/declaration gpu/user/expression gpu/user/source_text
   tests/fuzz/entry tests/fuzz/parsers)

@@ -5,10 +5,10 @@
 #include <format>
 #include <map>
 
-#include "app/io/formats.hpp"
-#include "app/io/preferences.hpp"
-#include "app/io/race_files.hpp"
-#include "app/io/record_json.hpp"
+#include "app/formats/formats.hpp"
+#include "app/stored/preferences.hpp"
+#include "app/stored/race_files.hpp"
+#include "app/stored/record_json.hpp"
 #include "gpu/user/contract.hpp"
 
 namespace ks::test {

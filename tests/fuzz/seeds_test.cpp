@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "app/io/file.hpp"
+#include "app/formats/file.hpp"
 #include "tests/fuzz/parsers.hpp"
 
 namespace ks::test {

@@ -1,6 +1,6 @@
 #include "gpu/measure/sweep.hpp"
 #include "tests/support/fixtures.hpp"
-#include "ui/kernel_file.hpp"
+#include "ui/model/kernel_file.hpp"
 
 namespace ks::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <random>
 
-#include "app/io/samples.hpp"
+#include "app/sources/samples.hpp"
 #include "gpu/filters/trace/levels.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -1,6 +1,6 @@
 #include "tests/support/fixtures.hpp"
 
-#include "app/io/source.hpp"
+#include "app/sources/source.hpp"
 
 namespace ks::test {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/export.hpp"
+#include "app/export/export.hpp"
 #include "app/session/offscreen.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/pictures.hpp"

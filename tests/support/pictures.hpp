@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "gpu/core/image.hpp"
-#include "ui/theme.hpp"
-#include "ui/view_state.hpp"
+#include "ui/panels/view_state.hpp"
+#include "ui/style/theme.hpp"
 
 // Reading the overlay back out of pictures.
 namespace ks::test {

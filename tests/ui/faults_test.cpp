@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "app/io/race_files.hpp"
 #include "app/session/keeper.hpp"
+#include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
 
 namespace ks::test {

@@ -1,7 +1,7 @@
 // The canvas, the controls and live running.
 #include "tests/support/frames.hpp"
 
-#include "ui/plots.hpp"
+#include "ui/style/plots.hpp"
 
 namespace ks::test {
 namespace {

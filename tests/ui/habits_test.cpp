@@ -1,8 +1,8 @@
 // What is kept from run to run, reloading, and the examples.
 #include <regex>
 
-#include "app/io/race_files.hpp"
 #include "app/session/keeper.hpp"
+#include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
 
 namespace ks::test {

@@ -1,7 +1,7 @@
 // Races, recordings and the difference view, in real frames.
 #include <format>
 
-#include "app/io/race_files.hpp"
+#include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
 
 namespace ks::test {

@@ -1,7 +1,7 @@
 // Screenshots that reopen, and figures.
 #include <format>
 
-#include "app/io/record_json.hpp"
+#include "app/stored/record_json.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/kernels.hpp"
 

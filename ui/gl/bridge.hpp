@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "gpu/cuda/card.hpp"
+#include "gpu/device/card.hpp"
 #include "ui/gl/objects.hpp"
 
 namespace ks {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/card.hpp"
+#include "gpu/device/card.hpp"
 
 namespace ks {
 

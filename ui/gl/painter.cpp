@@ -2,8 +2,8 @@
 
 #include <implot.h>
 
-#include "ui/embedded.hpp"
-#include "ui/theme.hpp"
+#include "ui/style/embedded.hpp"
+#include "ui/style/theme.hpp"
 
 namespace ks {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "ui/embedded.hpp"
 #include "ui/gl/objects.hpp"
+#include "ui/style/embedded.hpp"
 
 namespace ks {
 namespace {

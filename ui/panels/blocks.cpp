@@ -6,9 +6,9 @@
 #include <cmath>
 #include <format>
 
+#include "ui/model/race_tables.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/race_tables.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

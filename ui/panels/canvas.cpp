@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "ui/matches.hpp"
 #include "ui/panels/canvas_marks.hpp"
 #include "ui/panels/difference.hpp"
-#include "ui/widgets.hpp"
+#include "ui/panels/matches.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <format>
 
-#include "ui/matches.hpp"
-#include "ui/widgets.hpp"
+#include "ui/panels/matches.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

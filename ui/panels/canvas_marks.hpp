@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/pictures.hpp"
+#include "ui/panels/pictures.hpp"
 
 // What is drawn over the image in screen space, so that it stays sharp at every zoom.
 namespace ks {

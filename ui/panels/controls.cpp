@@ -6,7 +6,7 @@
 
 #include "gpu/user/user_kernel.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <format>
 
-#include "ui/plots.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/plots.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

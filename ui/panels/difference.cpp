@@ -5,8 +5,8 @@
 #include <format>
 #include <utility>
 
-#include "ui/plots.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/plots.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ui/panels/panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "ui/panels/dialogs.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

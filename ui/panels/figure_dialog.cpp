@@ -5,7 +5,7 @@
 
 #include "ui/figure.hpp"
 #include "ui/panels/dialogs.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

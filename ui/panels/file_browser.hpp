@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ui/edits.hpp"
+#include "ui/model/edits.hpp"
 
 namespace ks {
 

@@ -1,6 +1,6 @@
 // The text of the example that is open, above the toolbar.
 #include "ui/panels/panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

@@ -2,7 +2,7 @@
 
 #include "gpu/user/declaration.hpp"
 #include "ui/panels/dialogs.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

@@ -1,9 +1,9 @@
 // The matches of the pixel under the cursor, best first.
 #include <format>
 
-#include "ui/matches.hpp"
+#include "ui/panels/matches.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "ui/panels/actions.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -1,6 +1,6 @@
 // A message at the head of the canvas. Errors stay until they are dismissed.
 #include "ui/panels/panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

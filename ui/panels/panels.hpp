@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/edits.hpp"
-#include "ui/pictures.hpp"
+#include "ui/model/edits.hpp"
+#include "ui/panels/pictures.hpp"
 
 // The panels that keep no state of their own, each in the file of its name. A panel reads the
 // scene, may change how it is looked at, and adds what the user asks for to the edits.

@@ -1,6 +1,6 @@
 // The sheet of keys, and of what the pointer does.
 #include "ui/panels/actions.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

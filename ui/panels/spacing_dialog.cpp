@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "ui/panels/dialogs.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <format>
 
+#include "ui/model/race_tables.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/plots.hpp"
-#include "ui/race_tables.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/plots.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

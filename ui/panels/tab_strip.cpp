@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "ui/panels/panels.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

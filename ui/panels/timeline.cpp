@@ -3,8 +3,8 @@
 #include <format>
 
 #include "ui/panels/panels.hpp"
-#include "ui/plots.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/plots.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 

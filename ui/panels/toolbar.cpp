@@ -2,7 +2,7 @@
 #include <format>
 
 #include "ui/panels/difference.hpp"
-#include "ui/widgets.hpp"
+#include "ui/style/widgets.hpp"
 
 namespace ks {
 namespace {

@@ -1,5 +1,5 @@
-#include "gpu/cuda/device_image.hpp"
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/device_image.hpp"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/erode/erode.hpp"
 
 namespace ks::erode {

@@ -1,10 +1,10 @@
-#include "gpu/cuda/npp.hpp"
+#include "gpu/device/npp.hpp"
 
 #include <nppi_filtering_functions.h>
 #include <nppi_morphological_operations.h>
 
-#include "gpu/cuda/bands.hpp"
-#include "gpu/cuda/device_image.hpp"
+#include "gpu/device/bands.hpp"
+#include "gpu/device/device_image.hpp"
 #include "gpu/filters/erode/erode.hpp"
 
 namespace ks::erode {

@@ -1,7 +1,7 @@
 // `tile` loads a halo above and below every few rows. Here a block walks down a strip and keeps
 // only the last rows, in a ring. The four variants differ in nothing but the ring's index and
 // barriers.
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/erode/erode.hpp"
 
 namespace ks::erode {

@@ -2,7 +2,7 @@
 //
 // As in the tuned Sobel, a thread has 16 bytes of several rows in flight at once. Each row is
 // picked across once, and three rows of output share the result.
-#include "gpu/cuda/chunk_stencil.cuh"
+#include "gpu/device/chunk_stencil.cuh"
 #include "gpu/filters/erode/word.cuh"
 
 namespace ks::erode {

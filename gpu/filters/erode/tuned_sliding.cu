@@ -4,7 +4,7 @@
 // the samples of a word never meet, so the kernel writes its result transposed and is run twice.
 // A thread takes one word of a group of 16 rows, whose windows have nearly all their rows in
 // common.
-#include "gpu/cuda/device_image.hpp"
+#include "gpu/device/device_image.hpp"
 #include "gpu/filters/erode/word.cuh"
 
 namespace ks::erode {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/erode/erode.hpp"
 
 namespace ks::erode {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gpu/cuda/device_image.hpp"
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/device_image.hpp"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/minconv/minconv.hpp"
 
 namespace ks::minconv {

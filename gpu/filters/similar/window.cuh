@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "gpu/cuda/device_image.hpp"
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/device_image.hpp"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/similar/similar.hpp"
 
 // What the kernels of `similar` share: the job, keys, and writing the matches.

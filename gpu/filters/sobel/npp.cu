@@ -1,9 +1,9 @@
-#include "gpu/cuda/npp.hpp"
+#include "gpu/device/npp.hpp"
 
 #include <nppi_filtering_functions.h>
 
-#include "gpu/cuda/device_image.hpp"
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/device_image.hpp"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/sobel/sobel.hpp"
 
 namespace ks::sobel {

@@ -1,6 +1,6 @@
-#include "gpu/cuda/texture.hpp"
+#include "gpu/device/texture.hpp"
 
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/sobel/sobel.hpp"
 
 namespace ks::sobel {

@@ -5,7 +5,7 @@
 // be the limit, so 8-bit images are filtered two pixels to an instruction.
 #include <cuda_fp16.h>
 
-#include "gpu/cuda/chunk_stencil.cuh"
+#include "gpu/device/chunk_stencil.cuh"
 #include "gpu/filters/sobel/sobel.hpp"
 
 namespace ks::sobel {

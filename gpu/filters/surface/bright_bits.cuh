@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/surface/surface.hpp"
 
 // What the two tuned kernels share: a thread loads 16 bytes from each of 8 rows at once, and turns

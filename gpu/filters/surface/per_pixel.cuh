@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/surface/surface.hpp"
 
 // What the variants with a thread per pixel share.

@@ -1,4 +1,4 @@
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/surface/surface.hpp"
 
 namespace ks::surface {

@@ -5,7 +5,7 @@
 // that strip, 8 rows at a time. Columns stay packed in words as they were loaded, with a run length
 // in place of each sample. A run of `depth` rows cannot avoid every depth-th row, so while those
 // are dark the others are not read. The warps meet by atomicMin in shared memory.
-#include "gpu/cuda/device_image.hpp"
+#include "gpu/device/device_image.hpp"
 #include "gpu/filters/surface/bright_bits.cuh"
 
 namespace ks::surface {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/card.hpp"
+#include "gpu/device/card.hpp"
 #include "gpu/filters/trace/levels.hpp"
 
 // The stages of `tuned`. Each takes a batch of slices, and leaves its result in the scratch memory.

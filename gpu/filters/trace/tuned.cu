@@ -1,8 +1,8 @@
 // Limited by instruction issue: see each stage. This file cuts the work into batches of slices that
 // fit the scratch memory, and bands of columns that end soon.
 #include "gpu/core/progress.hpp"
-#include "gpu/cuda/bands.hpp"
-#include "gpu/cuda/device_image.hpp"
+#include "gpu/device/bands.hpp"
+#include "gpu/device/device_image.hpp"
 #include "gpu/filters/trace/on_card.hpp"
 
 namespace ks::trace {

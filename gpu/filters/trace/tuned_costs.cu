@@ -3,7 +3,7 @@
 // Cover depends on all the rows above, so a thread walks down a group of columns, with its windows
 // in registers. It takes 16 rows at a time and stores each column's costs as one word, which turns
 // the slice on its side for the path.
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/trace/on_card.hpp"
 
 namespace ks::trace {

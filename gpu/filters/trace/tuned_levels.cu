@@ -1,7 +1,7 @@
 // Limited by memory bandwidth: this is one pass over the samples, or two for floats.
 //
 // A thread takes the mean of a cell. The cells are so few that one block can count a slice's.
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/trace/on_card.hpp"
 
 namespace ks::trace {

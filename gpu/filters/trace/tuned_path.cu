@@ -3,7 +3,7 @@
 // Columns follow one another, so a block takes a slice, with a barrier per column. A thread takes
 // four rows. Beyond one row a move's price is linear, so those four share most of their minimum,
 // and a row costs about 20 fused additions and minima rather than 49.
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/trace/on_card.hpp"
 
 namespace ks::trace {

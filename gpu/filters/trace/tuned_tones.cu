@@ -2,7 +2,7 @@
 //
 // A block turns a tile into tones, four to a word of shared memory. Along a row the blur is two
 // dot products per pixel; down a column it works on two pixels per word.
-#include "gpu/cuda/launch.cuh"
+#include "gpu/device/launch.cuh"
 #include "gpu/filters/trace/on_card.hpp"
 
 namespace ks::trace {

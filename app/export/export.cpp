@@ -1,0 +1,55 @@
+#include "app/export/export.hpp"
+
+#include <format>
+
+namespace ks {
+namespace {
+
+struct Format {
+  std::string extension;
+  void (*write)(std::FILE*, const Outputs&);
+};
+
+std::vector<Format> formats_that_hold(const Outputs& outputs) {
+  const bool is_image = outputs.kind == OutputKind::image;
+  std::vector<Format> formats{{".npy", write_npy}};
+  if (is_image || outputs.kind == OutputKind::rows) formats.push_back({".tif", write_tiff});
+  if (is_image && !outputs.is_stack && !is_float(outputs.layout.type)) {
+    formats.push_back(
+        {".png", [](std::FILE* file, const Outputs& one) { write_png(file, one.produce(0)); }});
+  }
+  if (!is_image || !outputs.is_stack) formats.push_back({".csv", write_csv});
+  return formats;
+}
+
+std::string description(const Outputs& outputs) {
+  switch (outputs.kind) {
+  case OutputKind::rows: return "a surface";
+  case OutputKind::matches: return "matches";
+  case OutputKind::series: return "a series";
+  case OutputKind::image: break;
+  }
+  return std::format("{} of {}", outputs.is_stack ? "a stack" : "an image",
+                     name_of(outputs.layout.type));
+}
+
+}  // namespace
+
+void export_outputs(const Path& path, const Outputs& outputs) {
+  std::string extension = lower_case(path.extension().string());
+  if (extension == ".tiff") extension = ".tif";
+  std::vector<std::string> allowed;
+  for (const Format& format : formats_that_hold(outputs)) {
+    if (format.extension == extension) {
+      replace_file(path, [&](std::FILE* file) { format.write(file, outputs); });
+      return;
+    }
+    allowed.push_back(format.extension);
+  }
+  const bool is_lossy = extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+  throw UsageError(std::format("cannot write {} to {}{}: the name must end in {}",
+                               description(outputs), path.string(), is_lossy ? " without loss" : "",
+                               one_of(allowed)));
+}
+
+}  // namespace ks

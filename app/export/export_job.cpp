@@ -1,0 +1,153 @@
+#include "app/export/export_job.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <utility>
+
+#include "app/export/export.hpp"
+#include "app/export/height_picture.hpp"
+#include "app/sources/task_stream.hpp"
+#include "app/sources/truth.hpp"
+#include "gpu/measure/run.hpp"
+
+namespace ks {
+namespace {
+
+// What the user should know about the slices, in a few lines however many there are.
+class SliceNotes {
+ public:
+  explicit SliceNotes(const ExportJob& job) : job_(job) {}
+
+  void add(const Task& task) {
+    const Input& input = *task.input;
+    if (!input.note.empty() && !std::exchange(has_noted_loss_, true))
+      lines_.push_back(input.name + ": " + input.note);
+
+    // The number that `auto` stood for is always shown.
+    const Param* threshold = task.filter->threshold();
+    if (threshold == nullptr || !job_.settings.is(threshold->key, "auto")) return;
+    const double level = task.settings.number(threshold->key);
+    const SampleType type = task.operand->type();
+    const int count = job_.source->slice_count();
+    if (count <= most_listed) {
+      lines_.push_back(std::format("{}: threshold {} (auto)", input.name, level_text(level, type)));
+      return;
+    }
+    least_ = std::fmin(least_, level);
+    greatest_ = std::fmax(greatest_, level);
+    if (++seen_ < count) return;
+    lines_.push_back(std::format("{} slices: threshold {} to {} (auto, for each slice)", count,
+                                 level_text(least_, type), level_text(greatest_, type)));
+  }
+
+  [[nodiscard]] const std::vector<std::string>& lines() const { return lines_; }
+
+ private:
+  static constexpr int most_listed = 10;
+
+  const ExportJob& job_;
+  std::vector<std::string> lines_;
+  bool has_noted_loss_ = false;
+  int seen_ = 0;
+  double least_ = std::numeric_limits<double>::quiet_NaN();
+  double greatest_ = least_;
+};
+
+void check_destinations(const ExportJob& job) {
+  job.source->require_not_an_input(job.output);
+  if (job.picture.empty()) return;
+  job.source->require_not_an_input(job.picture);
+  if (lower_case(job.picture.extension().string()) != ".png") {
+    throw UsageError(std::format("cannot write a picture to {}: the name must end in .png",
+                                 job.picture.string()));
+  }
+}
+
+// The picture has no colour bar, so this is its key.
+std::string picture_key(const ExportJob& job, const Image& rows) {
+  const SurfaceStatistics range = surface_statistics(rows);
+  if (range.gap_share == 1)
+    return job.picture.string() + ": all white, since every column is a gap";
+  const auto depth = [&](double row) {
+    const std::optional<Spacing>& spacing = job.source->options().spacing;
+    return std::format("row {}{}", row,
+                       spacing ? std::format(" ({:.6g} µm)", row * spacing->row) : "");
+  };
+  return std::format("{}: violet is {}, yellow {}, and white a gap", job.picture.string(),
+                     depth(range.least), depth(std::max(range.greatest, range.least + 1)));
+}
+
+}  // namespace
+
+ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& progress) {
+  check_destinations(job);
+  const SourceOptions& options = job.source->options();
+  const int count = job.source->slice_count();
+  TaskStream tasks(*job.source, *job.filter, job.settings);
+  const Layout image = tasks.first().input->grey->layout();
+  Outputs outputs{tasks.first().kind, tasks.first().output, count, job.source->is_stack(), {},
+                  options.spacing};
+
+  std::optional<Image> rows;
+  std::optional<Image> truth;
+  const bool has_truth = job.scores_truth && !options.truth.empty();
+  if (!job.picture.empty() || has_truth) {
+    if (outputs.kind != OutputKind::rows) {
+      throw UsageError(std::format("{} is for surfaces, and {} finds none",
+                                   job.picture.empty() ? "--truth" : "--picture",
+                                   job.filter->name));
+    }
+    rows.emplace(Layout{SampleType::i32, image.width, count});
+  }
+  if (has_truth)
+    truth = read_truth(options.truth, image.width, count, image.height, options.decimal_comma);
+
+  SliceNotes notes(job);
+  outputs.produce = [&](int slice) {
+    progress.check();
+    const SharedTask task = tasks.next();
+    notes.add(*task);
+    Progress of_slice(&progress);
+    Image output =
+        compute(machine, {task, job.variant, job.block}, count == 1 ? progress : of_slice);
+    if (rows) std::ranges::copy(output.row(0), rows->row(slice).begin());
+    progress.enter_stage(slice, count);
+    progress.report(1);
+    return output;
+  };
+  const auto write_data = [&] {
+    if (!job.output.empty()) export_outputs(job.output, outputs);
+    for (int slice = 0; job.output.empty() && slice < count; ++slice) outputs.produce(slice);
+  };
+  if (job.picture.empty()) {
+    write_data();
+  } else {
+    // The picture is begun first, so that a wrong folder is found before the work.
+    replace_file(job.picture, [&](std::FILE* file) {
+      write_data();
+      write_png(file, height_picture(*rows, options.spacing));
+    });
+  }
+
+  ExportReport report{notes.lines()};
+  if (job.variant->pitfall) {
+    report.notes.insert(report.notes.begin(),
+                        job.variant->name + " is a pitfall: its result is wrong on purpose");
+  }
+  if (!job.picture.empty()) report.notes.push_back(picture_key(job, *rows));
+  if (truth) report.errors = surface_errors(*rows, *truth, image.height);
+  return report;
+}
+
+std::string errors_text(const SurfaceErrors& errors, const std::optional<Spacing>& spacing) {
+  const auto line = [&](std::string_view name, double rows) {
+    return std::format("{} error: {:.3f} rows{}\n", name, rows,
+                       spacing ? std::format(", {:.3f} µm", rows * spacing->row) : "");
+  };
+  return line("mean", errors.mean) + line("95th percentile", errors.percentile_95) +
+         line("largest", errors.largest) +
+         std::format("labelled columns: {}, of which gaps: {}\n", errors.labelled, errors.gaps);
+}
+
+}  // namespace ks

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/sources/source.hpp"
+#include "gpu/core/filter.hpp"
+#include "gpu/device/card.hpp"
+#include "gpu/measure/surface_statistics.hpp"
+
+namespace ks {
+
+// Filtering every slice and saving the result: what `apply` and the window's export both do.
+struct ExportJob {
+  std::shared_ptr<const Source> source;  // its options give the spacing and the truth
+  const Filter* filter = nullptr;
+  Settings settings;
+  const Variant* variant = nullptr;
+  Block block;
+  Path output;   // the exact data, in the format of its extension; may be empty beside a picture
+  Path picture;  // a PNG of the height map, or empty
+  bool scores_truth = true;
+};
+
+struct ExportReport {
+  std::vector<std::string> notes;
+  std::optional<SurfaceErrors> errors;  // if there is a truth
+};
+
+// Safe on any thread. What can be refused is refused before the work, and an exception, Cancelled
+// too, leaves no file half written.
+ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& progress);
+
+// A few lines, with µm beside rows if there is a spacing.
+std::string errors_text(const SurfaceErrors& errors, const std::optional<Spacing>& spacing);
+
+}  // namespace ks

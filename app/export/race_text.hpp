@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/measure/results.hpp"
+
+// Races as text for people: terminal tables, Markdown and CSV.
+namespace ks {
+
+struct ReportOptions {
+  std::string baseline;
+  bool with_facts = false;
+  bool as_markdown = false;
+};
+
+struct Table;
+std::string table_text(const Table& table, bool as_markdown);
+std::string races_report(const Races& races, const ReportOptions& options);
+std::string races_csv(const Races& races);
+
+}  // namespace ks

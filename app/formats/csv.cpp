@@ -1,0 +1,66 @@
+#include <format>
+#include <iterator>
+
+#include "app/formats/formats.hpp"
+
+namespace ks {
+namespace {
+
+std::string header_of(const Outputs& outputs) {
+  const std::string slice = outputs.is_stack ? "slice," : "";
+  switch (outputs.kind) {
+  case OutputKind::rows:
+    return slice + (outputs.spacing ? "column,row,depth_um\n" : "column,row\n");
+  case OutputKind::series: return "value\n";
+  case OutputKind::image: return "";
+  case OutputKind::matches: break;
+  }
+  std::string header = slice + "column,row";
+  for (int i = 0; i < outputs.layout.channels / 2; ++i) header += std::format(",dx{0},dy{0}", i);
+  return header + '\n';
+}
+
+void append_surface(std::string& text, const Outputs& outputs, const Image& rows, int slice) {
+  const auto out = std::back_inserter(text);
+  const std::string start = outputs.is_stack ? std::format("{},", slice) : "";
+  for (int x = 0; x < rows.width(); ++x) {
+    const i32 row = rows.plane<i32>()(x, 0);
+    std::format_to(out, "{}{},{}", start, x, row);
+    if (outputs.spacing) text += ',';
+    // Twelve digits, so that 3 × 3.87 is 11.61 and not 11.610000000000001.
+    if (outputs.spacing && row >= 0) std::format_to(out, "{:.12g}", row * outputs.spacing->row);
+    text += '\n';
+  }
+}
+
+// Floats are written as doubles, since that is what text is read back as.
+void append_row(std::string& text, const Outputs& outputs, const Image& output, int slice, int y) {
+  const auto out = std::back_inserter(text);
+  const bool is_table = outputs.kind == OutputKind::matches;
+  for (int x = 0; x < output.width(); ++x) {
+    if (is_table && outputs.is_stack) std::format_to(out, "{},", slice);
+    if (is_table) std::format_to(out, "{},{},", x, y);
+    for (int c = 0; c < output.channels(); ++c) text += number_text(output.value(x, y, c)) + ',';
+    if (outputs.kind != OutputKind::image || x == output.width() - 1) text.back() = '\n';
+  }
+}
+
+}  // namespace
+
+void write_csv(std::FILE* file, const Outputs& outputs) {
+  write_all(file, header_of(outputs));
+  for (int slice = 0; slice < outputs.count; ++slice) {
+    const Image output = outputs.produce(slice);
+    for (int y = 0; y < output.height(); ++y) {
+      std::string text;
+      if (outputs.kind == OutputKind::rows) {
+        append_surface(text, outputs, output, slice);
+      } else {
+        append_row(text, outputs, output, slice, y);
+      }
+      write_all(file, text);
+    }
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,117 @@
+#include "app/formats/decoding.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <format>
+
+namespace ks {
+namespace {
+
+// Returns whether every sample kept its value.
+template <class Stored, class T>
+bool convert(const u8* from, std::size_t step, bool is_swapped, int count, T* to,
+             std::ptrdiff_t to_step) {
+  if (std::is_same_v<Stored, T> && !is_swapped && step == sizeof(T) && to_step == 1) {
+    std::memcpy(to, from, sizeof(T) * count);
+    return true;
+  }
+  bool is_exact = true;  // NOLINT(misc-const-correctness): changes for the wider types
+  for (int i = 0; i < count; ++i, from += step) {
+    std::array<u8, sizeof(Stored)> bytes{};
+    std::copy_n(from, bytes.size(), bytes.begin());
+    if (is_swapped) std::ranges::reverse(bytes);
+    const auto stored = std::bit_cast<Stored>(bytes);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number here
+    const T sample = to[i * to_step] = static_cast<T>(stored);
+    if constexpr (sizeof(Stored) >= 4) {
+      using Wide = std::conditional_t<std::is_integral_v<Stored> && sizeof(Stored) == 8,
+                                      long double, double>;
+      is_exact &= !std::islessgreater(static_cast<Wide>(sample), static_cast<Wide>(stored));
+    }
+  }
+  return is_exact;
+}
+
+template <class T>
+auto converter(Encoding encoding) {
+  const auto by_size = [&](auto one, auto two, auto four, auto eight) {
+    return encoding.bytes == 1   ? one
+           : encoding.bytes == 2 ? two
+           : encoding.bytes == 4 ? four
+                                 : eight;
+  };
+  if (encoding.kind == 'u')
+    return by_size(convert<u8, T>, convert<u16, T>, convert<u32, T>, convert<u64, T>);
+  if (encoding.kind == 'i')
+    return by_size(convert<i8, T>, convert<i16, T>, convert<i32, T>, convert<i64, T>);
+  return encoding.bytes == 2   ? convert<_Float16, T>
+         : encoding.bytes == 4 ? convert<float, T>
+                               : convert<double, T>;
+}
+
+}  // namespace
+
+Layout checked_layout(SampleType type, i64 width, i64 height, int channels) {
+  if (width < 1 || height < 1 || width > largest_side || height > largest_side) {
+    throw std::runtime_error(std::format("it is {}×{}, and each side must be 1 to {} pixels", width,
+                                         height, largest_side));
+  }
+  return {type, static_cast<int>(width), static_cast<int>(height), channels};
+}
+
+Bytes part_of(Bytes file, u64 offset, u64 size) {
+  if (offset > file.size() || size > file.size() - offset) throw_cut_short();
+  return file.subspan(offset, size);
+}
+
+bool Encoding::is_known() const {
+  const bool is_whole = kind == 'u' || kind == 'i';
+  return (is_whole || kind == 'f') &&
+         (bytes == 2 || bytes == 4 || bytes == 8 || (bytes == 1 && is_whole));
+}
+
+SampleType Encoding::pixel_type() const {
+  if (kind != 'u' || bytes > 2) return SampleType::f32;
+  return bytes == 1 ? SampleType::u8 : SampleType::u16;
+}
+
+void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Decoded& to,
+                    int x, int y, int x_step) {
+  const bool is_exact = with_any_type(to.image.type(), [&]<class T>(T) {
+    return converter<T>(encoding)(from, step, encoding.is_swapped, count,
+                                  &to.image.plane<T>()(x, y), x_step);
+  });
+  if (is_exact || !to.note.empty()) return;
+  to.note = std::format("its {}{} samples were rounded to {}, which loses precision", encoding.kind,
+                        8 * encoding.bytes, name_of(to.image.type()));
+}
+
+Image rgb_of_cmyk(const Image& cmyk, Inks inks) {
+  Image rgb({cmyk.type(), cmyk.width(), cmyk.height(), 3});
+  with_pixel_type(cmyk.type(), [&]<class T>(T) {
+    constexpr double white = full_scale<T>;
+    constexpr double rounding = std::is_integral_v<T> ? 0.5 : 0;
+    const auto light = [&](T ink) { return inks == Inks::inverted ? ink : white - ink; };
+    for (int y = 0; y < rgb.height(); ++y) {
+      const T* pixel = cmyk.plane<T>().row(y);
+      T* out = rgb.plane<T>().row(y);
+      for (int x = 0; x < rgb.width(); ++x, pixel += 4) {
+        out = std::transform(pixel, pixel + 3, out, [&](T ink) {
+          return static_cast<T>(light(ink) * light(pixel[3]) / white + rounding);
+        });
+      }
+    }
+  });
+  return rgb;
+}
+
+void fill_from_rgba(Image& rgb, const u8* rgba) {
+  for (int y = 0; y < rgb.height(); ++y) {
+    u8* out = rgb.plane<u8>().row(y);
+    for (int x = 0; x < rgb.width(); ++x, rgba += 4) out = std::copy_n(rgba, 3, out);
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+
+#include "app/formats/file.hpp"
+#include "gpu/core/image.hpp"
+
+// What the readers share.
+namespace ks {
+
+struct Decoded {
+  Image image;
+  std::string note;  // what was lost on the way, if anything
+};
+
+// Throws for a size past our limits, before anything is allocated.
+Layout checked_layout(SampleType type, i64 width, i64 height, int channels);
+
+// Throws unless the file goes that far.
+Bytes part_of(Bytes file, u64 offset, u64 size);
+
+// Little-endian, as the host is.
+template <class Number>
+Number number_at(Bytes file, u64 offset) {
+  Number value{};
+  std::memcpy(&value, part_of(file, offset, sizeof value).data(), sizeof value);
+  return value;
+}
+
+// How a file stores one sample.
+struct Encoding {
+  char kind = 'u';  // unsigned, signed (i) or float
+  int bytes = 1;
+  bool is_swapped = false;
+
+  [[nodiscard]] bool is_known() const;
+  // u8 and u16 stay as they are; the rest become f32.
+  [[nodiscard]] SampleType pixel_type() const;
+};
+
+// Converts `count` samples, `step` bytes apart, to samples x, x + x_step, … of row y, and leaves a
+// note if one had to be rounded.
+void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Decoded& to,
+                    int x, int y, int x_step = 1);
+
+// Applies an EXIF or TIFF orientation, 1 to 8.
+Image upright(Image image, int orientation);
+// The orientation that transposes, and then mirrors left to right and top to bottom.
+int orientation_of(bool transpose, bool flip_x, bool flip_y);
+// With or without the "Exif" that JPEG puts in front. 1 where there is none.
+int orientation_in_exif(Bytes exif);
+
+// Without a profile. JPEG stores its inks inverted.
+enum class Inks : u8 { plain, inverted };
+Image rgb_of_cmyk(const Image& cmyk, Inks inks);
+
+// Drops the fourth byte of each pixel.
+void fill_from_rgba(Image& rgb, const u8* rgba);
+
+}  // namespace ks

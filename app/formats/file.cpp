@@ -1,0 +1,138 @@
+#include "app/formats/file.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <format>
+#include <random>
+
+#include "gpu/core/image.hpp"
+
+namespace ks {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void throw_errno() {
+  throw std::system_error(errno, std::generic_category());
+}
+
+void write_and_close(const Path& path, const char* mode, const Writer& write) {
+  File file(std::fopen(path.c_str(), mode), std::fclose);
+  if (!file) throw_errno();
+  write(file.get());
+  if (std::fclose(file.release()) != 0) throw_errno();
+}
+
+// Writes a file beside `path` and hands its name to `publish`. Nothing is left under that name.
+void through_temporary(const Path& path, const Writer& write,
+                       const std::function<void(const Path&)>& publish) {
+  const Path temporary =
+      path.parent_path() / std::format(".kernelscope-{:08x}", std::random_device{}());
+  const auto remove = [](const Path* leftover) { unlink(leftover->c_str()); };
+  const std::unique_ptr<const Path, decltype(remove)> remover(&temporary);
+  write_and_close(temporary, "w+x", [&](std::FILE* file) {
+    write(file);
+    // Some file systems report a full disk only now.
+    if (std::fflush(file) != 0 || fsync(fileno(file)) != 0) throw_errno();
+  });
+  publish(temporary);
+}
+
+void naming_failures(const Path& path, const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(
+        std::format("cannot write {}: {}", path.string(), error.code().message()));
+  }
+}
+
+}  // namespace
+
+void throw_cut_short() {
+  throw std::runtime_error("the file is cut short");
+}
+
+InputFile::InputFile(const Path& path) {
+  // Asked first, since opening a pipe would wait for its writer.
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) throw_errno();
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a regular file");
+  file_.reset(std::fopen(path.c_str(), "r"));
+  if (!file_) throw_errno();
+  size_ = static_cast<u64>(status.st_size);
+  if (size_ == 0) throw std::runtime_error("the file is empty");
+}
+
+void InputFile::require(u64 offset, u64 count) const {
+  if (offset > size_ || count > size_ - offset) throw_cut_short();
+}
+
+void InputFile::read(u64 offset, std::span<u8> to) const {
+  while (!to.empty()) {
+    const ssize_t got = pread(fileno(stream()), to.data(), to.size(), static_cast<off_t>(offset));
+    if (got < 0) throw_errno();
+    if (got == 0) throw_cut_short();
+    offset += static_cast<u64>(got);
+    to = to.subspan(static_cast<std::size_t>(got));
+  }
+}
+
+std::vector<u8> InputFile::part(u64 offset, u64 count) const {
+  require(offset, count);
+  require_host_memory(count);
+  std::vector<u8> bytes(count);
+  read(offset, bytes);
+  return bytes;
+}
+
+void replace_file(const Path& path, const Writer& write) {
+  naming_failures(path, [&] {
+    // A pipe or a device is written to, not replaced; a link keeps pointing where it did.
+    if (fs::is_other(path)) {
+      write_and_close(path, "w", write);
+      return;
+    }
+    if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
+    const Path target = fs::weakly_canonical(path);
+    through_temporary(target, write, [&](const Path& temporary) {
+      std::error_code unsupported;
+      if (fs::exists(target))
+        fs::permissions(temporary, fs::status(target).permissions(), unsupported);
+      fs::rename(temporary, target);
+    });
+  });
+}
+
+void create_file(const Path& path, const Writer& write) {
+  naming_failures(path, [&] {
+    through_temporary(path, write, [&](const Path& temporary) {
+      if (!File(std::fopen(path.c_str(), "wx"), std::fclose)) throw_errno();
+      fs::rename(temporary, path);
+    });
+  });
+}
+
+Path write_new_file(const Path& stem, std::string_view extension, const Writer& write) {
+  Path path;
+  naming_failures(stem.string() + std::string(extension), [&] {
+    through_temporary(stem, write, [&](const Path& temporary) {
+      // Creating the name exclusively claims it, even against another process.
+      for (int number = 1;; ++number) {
+        path = std::format("{}-{}{}", stem.string(), number, extension);
+        if (File(std::fopen(path.c_str(), "wx"), std::fclose)) break;
+        if (errno != EEXIST) throw_errno();
+      }
+      fs::rename(temporary, path);
+    });
+  });
+  return path;
+}
+
+void write_all(std::FILE* file, std::span<const std::byte> bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) throw_errno();
+}
+
+}  // namespace ks

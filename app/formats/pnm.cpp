@@ -1,0 +1,145 @@
+// PBM, PGM and PPM, as text (P1 to P3) or bytes (P4 to P6), and PFM (Pf, PF).
+#include <cmath>
+#include <format>
+#include <optional>
+
+#include "app/formats/formats.hpp"
+#include "app/formats/stored_array.hpp"
+
+namespace ks {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n\v\f";
+constexpr std::string_view word_ends = " \t\r\n\v\f#";
+
+class Words {
+ public:
+  explicit Words(std::string_view text) : text_(text) {}
+
+  // Empty at the end.
+  std::string_view next(std::size_t at_most = std::string_view::npos) {
+    at_ = std::min(text_.find_first_not_of(blanks, at_), text_.size());
+    while (skip_comment()) at_ = std::min(text_.find_first_not_of(blanks, at_), text_.size());
+    std::string_view word = text_.substr(at_, at_most);
+    word = word.substr(0, word.find_first_of(word_ends));
+    at_ += word.size();
+    return word;
+  }
+
+  // One blank ends the header, since the next byte may be a sample that looks like one.
+  std::size_t end_of_header() {
+    skip_comment();
+    return at_ + 1;
+  }
+
+ private:
+  bool skip_comment() {
+    if (!text_.substr(at_).starts_with('#')) return false;
+    at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
+    return true;
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+};
+
+struct PnmHeader {
+  char kind = 0;  // what follows the P
+  i64 width = 0;
+  i64 height = 0;
+  double most = 1;  // for PFM a scale, of which only the sign counts: the byte order
+  u64 offset = 0;
+
+  [[nodiscard]] bool is_float() const { return kind == 'f' || kind == 'F'; }
+  [[nodiscard]] bool is_bitmap() const { return kind == '1' || kind == '4'; }
+  [[nodiscard]] bool is_colour() const { return kind == '3' || kind == '6' || kind == 'F'; }
+};
+
+std::optional<PnmHeader> parse_header(Bytes start) {
+  Words words(as_text(start));
+  const std::string_view magic = words.next();
+  if (!as_text(start).starts_with('P') || magic.size() != 2 || magic.find_first_of("123456fF") != 1)
+    return std::nullopt;
+  const auto whole = [&]() -> i64 {
+    const std::string_view digits = words.next();
+    if (digits.find_first_not_of("0123456789") != std::string_view::npos) return -1;
+    return static_cast<i64>(std::min(parse_number(digits).value_or(-1), 1e18));
+  };
+  PnmHeader header{magic[1], whole(), whole()};
+  if (header.is_float()) {
+    header.most = parse_number(words.next()).value_or(0);
+  } else if (!header.is_bitmap()) {
+    header.most = static_cast<double>(std::max<i64>(whole(), 0));
+  }
+  if (header.width < 0 || header.height < 0 || !std::isnormal(header.most)) return std::nullopt;
+  header.offset = words.end_of_header();
+  return header;
+}
+
+Image read_text(const InputFile& file, const PnmHeader& header, const Layout& layout) {
+  file.require(header.offset, layout.row_samples() * layout.height);
+  const std::vector<u8> text = file.part(header.offset, file.size() - header.offset);
+  Words words(as_text(text));
+  const auto next_sample = [&] {
+    // A bitmap's digits need no blanks between them.
+    const std::string_view word = header.is_bitmap() ? words.next(1) : words.next();
+    if (word.empty()) throw_cut_short();
+    const int sample = parse_int(word).value_or(-1);
+    if (sample < 0 || sample > header.most) {
+      throw std::runtime_error(
+          std::format("the PNM is damaged (a sample is not a number from 0 to {})", header.most));
+    }
+    return header.is_bitmap() ? 255 * (1 - sample) : sample;
+  };
+  Image image(layout);
+  with_pixel_type(layout.type, [&]<class T>(T) {
+    for (int y = 0; y < layout.height; ++y) {
+      for (T& sample : std::span(image.plane<T>().row(y), layout.row_samples()))
+        sample = static_cast<T>(next_sample());
+    }
+  });
+  return image;
+}
+
+// A set bit is black.
+Image read_bits(const InputFile& file, const PnmHeader& header, const Layout& layout) {
+  const u64 row_bytes = ceil_div<u64>(layout.width, 8);
+  const std::vector<u8> bits = file.part(header.offset, row_bytes * layout.height);
+  Image image(layout);
+  for (int y = 0; y < layout.height; ++y) {
+    u8* row = image.plane<u8>().row(y);
+    for (int x = 0; x < layout.width; ++x)
+      row[x] = (bits[y * row_bytes + x / 8] << x % 8 & 0x80) != 0 ? 0 : 255;
+  }
+  return image;
+}
+
+}  // namespace
+
+bool has_pnm_header(Bytes start) {
+  return parse_header(start).has_value();
+}
+
+Decoded read_pnm(const InputFile& file) {
+  constexpr u64 room_for_comments = 1 << 16;
+  const std::optional<PnmHeader> header = parse_header(file.start(room_for_comments));
+  if (!header || (!header->is_float() && header->most > 65535))
+    throw std::runtime_error("the PNM header is damaged or cut short");
+  const Encoding encoding = header->is_float()   ? Encoding{'f', 4, header->most > 0}
+                            : header->most > 255 ? Encoding{'u', 2, true}
+                                                 : Encoding{'u', 1};
+  const Layout layout = checked_layout(encoding.pixel_type(), header->width, header->height,
+                                       header->is_colour() ? 3 : 1);
+  if (header->kind <= '3') return {read_text(file, *header, layout)};
+  if (header->is_bitmap()) return {read_bits(file, *header, layout)};
+  StoredArray array{encoding, layout, header->offset};
+  // A header written on Windows ends in two bytes, which the file's length gives away.
+  if (file.size() == array.offset + array.page_bytes() + 1 &&
+      as_text(file.part(array.offset - 1, 2)) == "\r\n")
+    ++array.offset;
+  Image image = array.read(file, 0).image;
+  // PFM starts with the bottom row.
+  return {upright(std::move(image), orientation_of(false, false, header->is_float()))};
+}
+
+}  // namespace ks

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/formats/stored_array.hpp"
+#include "app/formats/tiff_file.hpp"
+
+namespace ks {
+
+// The tags of a TIFF's current directory that say how its samples are stored.
+struct TiffPage {
+  // Throws for a kind of sample that cannot be read, and for a size past the limits.
+  explicit TiffPage(const TiffFile& tiff);
+
+  [[nodiscard]] bool is_packed() const { return bits != 8 * encoding.bytes; }
+
+  int bits;
+  int samples;
+  u16 photometric;
+  bool is_planar;
+  bool is_compressed;
+  Encoding encoding;  // once packed samples are unpacked
+  Layout layout;      // of the samples that are kept: no alpha, and a palette's indices
+};
+
+// The current page or, for a `slice` above 0, one like it whose samples follow without a directory.
+Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice);
+
+}  // namespace ks

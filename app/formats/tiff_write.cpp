@@ -1,0 +1,55 @@
+#include "app/formats/formats.hpp"
+#include "app/formats/tiff_file.hpp"
+
+namespace ks {
+namespace {
+
+void begin_page(const TiffFile& file, const Layout& page) {
+  TIFF* tiff = file.get();
+  const int format = is_float(page.type)            ? SAMPLEFORMAT_IEEEFP
+                     : page.type == SampleType::i32 ? SAMPLEFORMAT_INT
+                                                    : SAMPLEFORMAT_UINT;
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, page.width);
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, page.height);
+  TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * size_of(page.type)));
+  TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, format);
+  TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+  TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff, 0));
+}
+
+void write_rows(const TiffFile& file, Image rows, int top) {
+  for (int y = 0; y < rows.height(); ++y)
+    file.require(TIFFWriteScanline(file.get(), rows.row(y).data(), static_cast<u32>(top + y), 0) ==
+                 1);
+}
+
+void end_page(const TiffFile& file) {
+  file.require(TIFFWriteDirectory(file.get()) == 1);
+}
+
+}  // namespace
+
+void write_tiff(std::FILE* file, const Outputs& outputs) {
+  // Classic TIFF, which more programs read, ends at 4 GiB.
+  constexpr std::size_t safely_classic = 4'000'000'000;
+  const TiffFile tiff(
+      file, outputs.layout.bytes() * static_cast<std::size_t>(outputs.count) > safely_classic);
+  if (outputs.kind == OutputKind::rows) {
+    // The surfaces of a stack make one height map, a row per slice.
+    begin_page(tiff, {outputs.layout.type, outputs.layout.width, outputs.count});
+    for (int slice = 0; slice < outputs.count; ++slice)
+      write_rows(tiff, outputs.produce(slice), slice);
+    end_page(tiff);
+    return;
+  }
+  for (int slice = 0; slice < outputs.count; ++slice) {
+    Image page = outputs.produce(slice);
+    begin_page(tiff, page.layout());
+    write_rows(tiff, std::move(page), 0);
+    end_page(tiff);
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,206 @@
+#include "app/options/choices.hpp"
+
+#include <algorithm>
+#include <format>
+#include <iostream>
+#include <utility>
+
+#include "app/stored/race_files.hpp"
+#include "gpu/filters/filters.hpp"
+
+namespace ks {
+namespace {
+
+std::optional<Block> parse_block(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const std::optional<int> threads = parse_int(text);
+  const Block block = threads ? Block{*threads, 1} : parse_size(text).value_or(Block{});
+  if (block.width < 1 || block.height < 1) {
+    throw UsageError(
+        std::format("--block takes WxH with sides of at least 1, such as 32x8, not '{}'", text));
+  }
+  return block;
+}
+
+// Negative for none.
+int card_index_of(const std::string& device) {
+  if (device == "auto" || device == "cuda") return 0;
+  return device.starts_with("cuda:") ? parse_int(device.substr(5)).value_or(-1) : -1;
+}
+
+void retune(KernelShelf& shelf, const std::string& assignment) {
+  const std::size_t equals = std::min(assignment.find('='), assignment.size());
+  const std::string name = assignment.substr(0, equals);
+  const std::optional<int> value =
+      parse_int(assignment.substr(std::min(equals + 1, assignment.size())));
+  bool is_used = false;
+  for (const KernelFile& file : shelf.files()) {
+    if (file.versions.empty()) return;  // its errors are on display, and say more
+    const Variant& variant = *file.versions.back();
+    const std::vector<Tuning>& tunings = variant.user->declaration().tunings;
+    const auto tuning = std::ranges::find(tunings, name, &Tuning::name);
+    if (tuning == tunings.end() || !value) continue;
+    const Variant* tuned =
+        variant.user->retuned(variant, static_cast<std::size_t>(tuning - tunings.begin()), *value);
+    if (tuned == nullptr)
+      throw UsageError(std::format("{} does not list {} for {}", file.name, *value, name));
+    shelf.choose(tuned);
+    is_used = true;
+  }
+  if (!is_used) {
+    throw UsageError(std::format(
+        "--tune takes NAME=VALUE for a constant that a kernel declares, not '{}'", assignment));
+  }
+}
+
+}  // namespace
+
+KernelProcess::Setup process_setup(const Options& options) {
+  return {{options.program},
+          card_index_of(options.device),
+          options.time_limit_seconds,
+          options.is_interactive};
+}
+
+Settings settings_from(const Filter& filter, const std::vector<std::string>& assignments) {
+  Settings settings(filter.params);
+  for (const std::string_view assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+      throw UsageError(std::format("--set takes KEY=VALUE, not '{}'", assignment));
+    const Param& param = filter.param(assignment.substr(0, equals));
+    settings.set(param.key, parse_value(param, assignment.substr(equals + 1)));
+  }
+  return settings;
+}
+
+Machine machine_for(const std::string& device, bool wants_card) {
+  if (device == "cpu") return {.why_no_card = "--device cpu was given"};
+  if (device == "auto")
+    return wants_card ? find_card(0) : Machine{.why_no_card = "only CPU variants were named"};
+  const int index = card_index_of(device);
+  if (index < 0)
+    throw UsageError(
+        std::format("there is no device '{}': choose auto, cpu, cuda or cuda:N", device));
+  Machine machine = find_card(index);
+  if (!machine.card)
+    throw Refusal(std::format("cannot use --device {}: {}", device, machine.why_no_card));
+  return machine;
+}
+
+void Choices::load_kernels(const std::vector<std::string>& paths, const Options& options) {
+  machine = machine_for(options.device, true);
+  if (machine.card) shelf->process().warm_up();
+  for (const std::string& path : paths) {
+    Attempt attempt = try_kernel(path, SampleType::u8, architecture_of(machine.card.get()));
+    std::cerr << diagnostics_text(attempt.diagnostics);
+    // The window shows the errors, and waits for the next save.
+    if (attempt.has_errors() && (!options.is_interactive || attempt.source.empty()))
+      throw std::runtime_error(path + " does not compile");
+    if (filter == nullptr && std::ranges::count(all_filters(), attempt.filter, &Filter::name) > 0)
+      filter = &filter_named(attempt.filter);
+    const KernelFile* file = shelf->take(std::move(attempt));
+    if (filter == nullptr && file != nullptr) filter = file->filter;
+  }
+}
+
+void Choices::open_screenshot(const Options& options) {
+  screenshot = screenshot_among(inputs);
+  if (!screenshot) return;
+  source = source_of(*screenshot, options.source);
+  lacks_input = !source;
+  inputs = source ? source->inputs() : std::vector<std::string>{};
+  const auto own = std::ranges::find(all_filters(), screenshot->record.setup.filter, &Filter::name);
+  if (filter == nullptr && own != all_filters().end()) filter = &*own;
+}
+
+void Choices::lay_flags_over(Setup& setup, const Options& options) const {
+  if (setup.filter != filter->name && (!options.filter.empty() || !shelf->files().empty()))
+    setup = {filter->name};
+  for (const std::string& assignment : options.assignments) {
+    const std::string key = assignment.substr(0, assignment.find('='));
+    setup.params.emplace_back(key, settings.at(key));
+  }
+  if (!variants.empty() || variant().user != nullptr) {
+    if (std::exchange(setup.variant, variant().name) != variant().name) setup.block.reset();
+  }
+  if (block) setup.block = block;
+}
+
+void Choices::choose_filter(const Options& options) {
+  if (!options.filter.empty()) filter = &shelf->filter_named(options.filter);
+  if (filter == nullptr) {
+    if (!source && !inputs.empty()) source = std::make_shared<Source>(inputs, options.source);
+    filter = &filter_named(source && source->is_series() ? "minconv"
+                           : !recording.empty()          ? recording.front().conditions.filter
+                                                         : "surface");
+  }
+  if (options.is_interactive) return;
+  for (const KernelFile& file : shelf->files()) {
+    if (file.filter != filter)
+      throw UsageError(std::format("{} is a kernel for {}, not for {}", file.path,
+                                   file.filter->name, filter->name));
+    if (!machine.card) {
+      const std::string message =
+          std::format("{} compiles, but cannot run: {}", file.path, machine.why_no_card);
+      if (options.device == "cpu") throw UsageError(message);
+      throw Refusal(message);
+    }
+  }
+}
+
+Choices::Choices(const Options& options)
+    : block(parse_block(options.block)),
+      inputs(options.inputs),
+      shelf(std::make_unique<KernelShelf>(process_setup(options))) {
+  std::vector<std::string> kernels = options.kernels;
+  if (options.is_interactive) {
+    recording_name = take_races_name(inputs);
+    if (!recording_name.empty()) recording = load_races(recording_name);
+    std::ranges::copy(take_kernel_names(inputs), std::back_inserter(kernels));
+  }
+  if (!kernels.empty()) load_kernels(kernels, options);
+  for (const std::string& assignment : options.tunings) retune(*shelf, assignment);
+  if (options.is_interactive && !options.is_plain) open_screenshot(options);
+  choose_filter(options);
+  settings = settings_from(*filter, options.assignments);
+  for (const std::string& name : options.variants)
+    variants.push_back(&shelf->variant_named(*filter, name));
+
+  const auto on_card = std::ranges::find(variants, Backend::cuda, &Variant::backend);
+  if (on_card != variants.end() && options.device == "cpu") {
+    throw UsageError(std::format(
+        "{} is a CUDA variant, and --device cpu allows only those named cpu-…", (*on_card)->name));
+  }
+  if (variants.size() == 1) static_cast<void>(block_for(*variants[0]));
+
+  // The window lets one change the variant later.
+  if (kernels.empty()) {
+    machine = machine_for(options.device,
+                          variants.empty() || on_card != variants.end() || options.is_interactive);
+  }
+  if (on_card != variants.end() && !machine.card) {
+    throw Refusal(std::format("{} is a CUDA variant and cannot run: {}; cpu-tuned can",
+                              (*on_card)->name, machine.why_no_card));
+  }
+  if (inputs.empty()) inputs = filter->example;
+  if (!source)
+    source = std::make_shared<Source>(inputs, lacks_input ? SourceOptions{} : options.source);
+  if (screenshot) lay_flags_over(screenshot->record.setup, options);
+}
+
+const Variant& Choices::variant() const {
+  if (!variants.empty()) return *variants[0];
+  if (!machine.card) return filter->fastest(Backend::cpu);
+  const auto own = std::ranges::find(shelf->files(), filter, &KernelFile::filter);
+  return own != shelf->files().end() ? *own->versions.back() : filter->fastest(Backend::cuda);
+}
+
+Block Choices::block_for(const Variant& variant) const {
+  const Block chosen = block.value_or(variant.blocks.preferred);
+  if (const std::string reason = block_objection(variant, chosen); !reason.empty())
+    throw UsageError(reason);
+  return chosen;
+}
+
+}  // namespace ks

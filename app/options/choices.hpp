@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/kernels/kernel_shelf.hpp"
+#include "app/options/options.hpp"
+#include "app/stored/screenshot_file.hpp"
+
+namespace ks {
+
+// The options that choose what runs, checked and looked up. Throws UsageError for a wrong one.
+struct Choices {
+  // Without a filter's name it is the first kernel's, or minconv for series, else surface.
+  explicit Choices(const Options& options);
+
+  // The one named, the user's first kernel, or the fastest that this machine has.
+  [[nodiscard]] const Variant& variant() const;
+  // Throws UsageError if --block does not suit the variant.
+  [[nodiscard]] Block block_for(const Variant& variant) const;
+
+  const Filter* filter = nullptr;
+  Settings settings;
+  std::vector<const Variant*> variants;  // those named
+  std::optional<Block> block;
+  std::vector<std::string> inputs;  // those named, or the filter's example
+  std::shared_ptr<const Source> source;
+  std::string recording_name;  // a saved race among the window's inputs
+  Races recording;
+  std::optional<Screenshot> screenshot;  // likewise, with the flags laid over its record
+  bool lacks_input = false;              // of that, so the source is the filter's example
+  Machine machine;
+  std::unique_ptr<KernelShelf> shelf;  // the window goes on changing it
+
+ private:
+  void open_screenshot(const Options& options);
+  void lay_flags_over(Setup& setup, const Options& options) const;
+  void load_kernels(const std::vector<std::string>& paths, const Options& options);
+  void choose_filter(const Options& options);
+};
+
+// The defaults, changed by each KEY=VALUE.
+Settings settings_from(const Filter& filter, const std::vector<std::string>& assignments);
+
+KernelProcess::Setup process_setup(const Options& options);
+
+// The card that --device asks for. Under auto it is opened only if `wants_card`.
+Machine machine_for(const std::string& device, bool wants_card);
+
+}  // namespace ks

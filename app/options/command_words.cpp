@@ -1,0 +1,93 @@
+#include "app/options/command_words.hpp"
+
+#include <algorithm>
+
+#include "app/sources/samples.hpp"
+#include "gpu/user/user_kernel.hpp"
+
+namespace ks {
+namespace {
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           std::string_view("_-+=.,:/").find(c) != std::string_view::npos;
+  };
+  // zsh expands a leading =.
+  if (!word.empty() && word[0] != '=' && std::ranges::all_of(word, is_plain)) return word;
+  std::string text = "'";
+  for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return text + '\'';
+}
+
+}  // namespace
+
+std::vector<std::string> source_words(const SourceOptions& options) {
+  std::vector<std::string> words;
+  const auto add = [&](const std::string& flag, const std::string& value) {
+    if (value.starts_with('-')) {
+      words.push_back(flag + '=' + value);
+    } else {
+      words.insert(words.end(), {flag, value});
+    }
+  };
+  for (const std::string& column : options.columns) add("--column", column);
+  if (options.decimal_comma) words.emplace_back("--decimal-comma");
+  if (const auto& raw = options.raw) {
+    add("--raw", raw_layout_text(*raw));
+    if (raw->offset > 0) add("--raw-offset", std::to_string(raw->offset));
+    if (raw->order == ByteOrder::big) add("--raw-order", "big");
+  }
+  if (options.transpose) words.emplace_back("--transpose");
+  if (options.flip_x) add("--flip", "x");
+  if (options.flip_y) add("--flip", "y");
+  if (options.spacing) add("--spacing", spacing_text(*options.spacing));
+  if (!options.truth.empty()) add("--truth", options.truth);
+  return words;
+}
+
+std::vector<std::string> kernel_words(const Variant& users) {
+  std::vector<std::string> words{"--kernel",
+                                 std::filesystem::absolute(users.user->source().front().path)};
+  for (const std::string& word : users.user->tuned_words(users))
+    words.insert(words.end(), {"--tune", word});
+  return words;
+}
+
+std::vector<std::string> apply_words(const ExportJob& job) {
+  // Being absolute, no name is taken for a flag.
+  const auto path = [](const Path& name) { return std::filesystem::absolute(name).string(); };
+  std::vector<std::string> words{"kernelscope", "apply", job.filter->name};
+  for (const std::string& input : job.source->inputs())
+    words.push_back(is_sample_name(input) ? input : path(input));
+  words.insert(words.end(), {"-o", path(job.output)});
+  if (!job.picture.empty()) words.insert(words.end(), {"--picture", path(job.picture)});
+
+  const Settings defaults(job.filter->params);
+  for (const Param& param : job.filter->params) {
+    const Value& value = job.settings.at(param.key);
+    if (value != defaults.at(param.key))
+      words.insert(words.end(), {"--set", param.key + '=' + value_text(value)});
+  }
+  // Left to itself it picks the fastest on the machine at hand, which gives the same bytes.
+  const bool has_own_block = job.block != job.variant->blocks.preferred;
+  if (job.variant->user != nullptr) {
+    std::ranges::copy(kernel_words(*job.variant), std::back_inserter(words));
+  } else if (has_own_block || job.variant != &job.filter->fastest(job.variant->backend)) {
+    words.insert(words.end(), {"--variant", job.variant->name});
+  }
+  if (has_own_block) words.insert(words.end(), {"--block", size_text(job.block)});
+
+  SourceOptions options = job.source->options();
+  options.truth = options.truth.empty() || !job.filter->prepare_stack ? "" : path(options.truth);
+  std::ranges::copy(source_words(options), std::back_inserter(words));
+  return words;
+}
+
+std::string shell_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  return line;
+}
+
+}  // namespace ks

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/kernels/kernel_process.hpp"
+#include "app/options/source_flags.hpp"
+#include "gpu/measure/comparison.hpp"
+#include "gpu/measure/race.hpp"
+
+namespace ks {
+
+// The command line as typed. Each command reads the part that it has flags for.
+struct Options {
+  std::vector<std::string> inputs;
+  SourceOptions source;
+  std::string filter;
+  std::vector<std::string> assignments;  // KEY=VALUE
+  std::vector<std::string> variants;
+  std::string block;
+  std::string device = "auto";
+  std::vector<std::string> kernels;
+  std::vector<std::string> tunings;  // NAME=VALUE
+  double time_limit_seconds = default_time_limit_seconds;
+  std::string program = "/proc/self/exe";  // that users' kernels run in
+  int card_index = 0;                      // of that process
+  std::string output;
+  ApplyOptions apply;
+
+  std::string cache;
+  double budget_seconds = default_budget_seconds;
+  bool sweep = false;
+  std::string axis;
+  std::string baseline;
+  bool facts = false;
+  std::string json;
+  std::string csv;
+  std::string markdown;
+  double tolerance_percent = 100 * default_tolerance;
+  bool fail_if_slower = false;
+  bool list_as_json = false;
+
+  bool is_interactive = false;
+  bool no_interop = false;
+  std::string size;
+  std::string view;
+  std::string cursor;
+  double zoom = 0;
+  std::string against;
+  std::string tab;
+  bool shows_both = false;
+  bool race = false;
+  int frames = 0;
+  bool is_plain = false;
+  bool no_record = false;
+  std::string example;
+  std::string figure;
+  std::string ground = "light";
+  std::optional<std::string> caption;
+
+  [[nodiscard]] Cache cache_wanted() const { return cache == "warm" ? Cache::warm : Cache::cold; }
+};
+
+}  // namespace ks

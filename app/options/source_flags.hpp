@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "app/sources/source.hpp"
+
+// Declared rather than included: CLI11 would slow every file that includes Options.
+namespace CLI {
+class App;
+}
+
+namespace ks {
+
+// The flags that say how inputs are read, for every command that takes inputs.
+void add_source_flags(CLI::App& command, SourceOptions& options);
+
+struct ApplyOptions {
+  std::string picture;
+};
+
+void add_apply_flags(CLI::App& command, ApplyOptions& options);
+
+}  // namespace ks

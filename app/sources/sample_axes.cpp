@@ -1,0 +1,38 @@
+#include "app/sources/sample_axes.hpp"
+
+#include <algorithm>
+
+#include "app/sources/source.hpp"
+
+namespace ks {
+namespace {
+
+// The setting is the number that follows the prefix.
+auto regenerating(const std::vector<std::string>& inputs, std::string_view prefix) {
+  return [inputs, prefix](Experiment& experiment, double value) {
+    std::vector<std::string> names = inputs;
+    for (std::string& name : names)
+      name.replace(prefix.size(), name.find(':', prefix.size()) - prefix.size(),
+                   number_text(value));
+    experiment.input = Source(names).load();
+  };
+}
+
+}  // namespace
+
+std::vector<Axis> axes_for(const Experiment& experiment, const std::vector<std::string>& inputs) {
+  std::vector<Axis> axes = axes_of(experiment);
+  const auto add = [&](std::string_view prefix, const Param& param, std::vector<double> values) {
+    if (std::ranges::all_of(inputs,
+                            [&](const std::string& name) { return name.starts_with(prefix); }))
+      axes.insert(axes.begin(), {param, std::move(values), regenerating(inputs, prefix)});
+  };
+  add("sample:band:", {.key = "row", .min = 0, .max = 1023, .help = "The band's first row."},
+      {15, 64, 128, 256, 384, 512, 768, 1000});
+  add("sample:series:",
+      {.key = "length", .min = 1, .max = longest_series, .help = "The length of both series."},
+      in_ratios(100, 100'000, 7));
+  return axes;
+}
+
+}  // namespace ks

@@ -1,0 +1,190 @@
+#include "app/sources/truth.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <optional>
+
+#include "app/formats/text_cells.hpp"
+#include "app/formats/text_table.hpp"
+#include "gpu/core/text.hpp"
+
+namespace ks {
+namespace {
+
+using Row = TextTable::Row;
+
+constexpr float unlabelled = -1;
+constexpr float unlisted = -2;
+
+// Which cells of a line hold what.
+struct Fields {
+  std::optional<std::size_t> slice;
+  std::size_t column = 0;
+  std::size_t row = 1;
+  std::size_t count = 2;
+};
+
+// By its first word, so that "Row (px)" is found too. Earlier names win.
+std::optional<std::size_t> field_named(const Row& header,
+                                       std::initializer_list<std::string_view> names) {
+  const auto first_word = [](std::string_view cell) {
+    return lower_case(cell.substr(0, cell.find_first_of(" ([")));
+  };
+  for (const std::string_view name : names) {
+    auto found = std::ranges::find(header.cells, name, lower_case);
+    if (found == header.cells.end()) found = std::ranges::find(header.cells, name, first_word);
+    if (found != header.cells.end()) return static_cast<std::size_t>(found - header.cells.begin());
+  }
+  return std::nullopt;
+}
+
+std::optional<Fields> fields_in_header(const Row& header) {
+  const auto column = field_named(header, {"column", "col", "x"});
+  const auto row = field_named(header, {"row", "y"});
+  if (!column || !row) return std::nullopt;
+  return Fields{field_named(header, {"slice", "z"}), *column, *row, header.cells.size()};
+}
+
+bool is_missing(std::string_view cell) {
+  const std::string word = lower_case(cell);
+  return word.empty() || word == "nan" || word == "na" || word == "n/a" || word == "#n/a";
+}
+
+class TruthReader {
+ public:
+  TruthReader(int width, int slices, int height)
+      : labels_({SampleType::f32, width, slices}), height_(height) {
+    for (int slice = 0; slice < slices; ++slice)
+      std::fill_n(labels_.plane<float>().row(slice), width, unlisted);
+  }
+
+  void take(const Row& line) {
+    const auto filled = [](std::string_view cell) { return !cell.empty(); };
+    const auto values = std::ranges::count_if(line.cells, is_meant_as_value);
+    if (const auto header = values == 0 || !has_begun_ ? fields_in_header(line) : std::nullopt) {
+      fields_ = header;  // again where files were joined
+      return;
+    }
+    if (!has_begun_) {
+      // Titles stand above the header and units under it.
+      const bool is_data = fields_
+                               ? is_meant_as_value(line.at(fields_->column)) ||
+                                     is_meant_as_value(line.at(fields_->row))
+                               : values > 1 && values == std::ranges::count_if(line.cells, filled);
+      if (!is_data) {
+        unknown_header_ = line;
+        return;
+      }
+      begin(line);
+    }
+    take_label(line);
+  }
+
+  Image finish(bool decimal_comma) && {
+    if (!has_begun_) throw std::runtime_error("it holds no table of column and row");
+    if (!decimal_comma) has_decimal_commas(with_commas_);
+    if (!has_label_) throw std::runtime_error("it labels no column");
+    // Some scattered columns are a choice; the first so many are another image's, or a cut file.
+    const std::span first(labels_.plane<float>().row(last_slice_), last_column_ + std::size_t{1});
+    if (last_column_ + 1 < labels_.width() && std::ranges::count(first, unlisted) == 0) {
+      throw std::runtime_error(std::format(
+          "it ends after {} columns, and the image has {}: if it is this image's, list the "
+          "others with row -1",
+          first.size(), labels_.width()));
+    }
+    for (int slice = 0; slice < labels_.height(); ++slice) {
+      float* row = labels_.plane<float>().row(slice);
+      std::replace(row, row + labels_.width(), unlisted, unlabelled);
+    }
+    return std::move(labels_);
+  }
+
+ private:
+  void begin(const Row& line) {
+    has_begun_ = true;
+    const std::size_t count = line.cells.size();
+    if (!fields_) {
+      // Under other names, or with further cells, the order would be a guess.
+      if (count > 3 || (unknown_header_ && unknown_header_->cells.size() == count)) {
+        throw_at(unknown_header_ ? unknown_header_->line : line.line,
+                 "is not a header that names column and row (or x and y)");
+      }
+      fields_ = count == 3 ? Fields{0, 1, 2, 3} : Fields{};
+    }
+    if (!fields_->slice && labels_.height() > 1) {
+      throw std::runtime_error(std::format(
+          "it labels one image, and the stack has {} slices: it needs the header slice,column,row",
+          labels_.height()));
+    }
+  }
+
+  static int index_in(const Row& line, std::size_t field, std::string_view what, int count) {
+    const Cell cell{line.line, line.at(field)};
+    const double index = value_of(cell, false);
+    if (index != std::trunc(index))
+      throw_at(line.line, std::format("has {} {}, which is not a whole number", what, cell.text));
+    if (index < 0 || index >= count) {
+      throw_at(line.line, std::format("has {0} {1}, and the input's {0}s are 0 to {2}", what,
+                                      cell.text, count - 1));
+    }
+    return static_cast<int>(index);
+  }
+
+  float row_in(const Row& line) {
+    const Cell cell{line.line, line.at(fields_->row)};
+    if (is_missing(cell.text)) return unlabelled;
+    const double row = value_of(cell, false);
+    if (cell.text.find(',') != std::string_view::npos) with_commas_.push_back(cell);
+    if (row != unlabelled && (row < 0 || row >= height_)) {
+      throw_at(line.line,
+               std::format("has row {}, and the input's rows are 0 to {}, or -1 for no label",
+                           cell.text, height_ - 1));
+    }
+    return static_cast<float>(row);
+  }
+
+  void take_label(const Row& line) {
+    if (line.cells.size() > fields_->count && is_meant_as_value(line.at(fields_->count))) {
+      throw_at(line.line, std::format("has {} cells where {} are expected", line.cells.size(),
+                                      fields_->count));
+    }
+    const int slice =
+        fields_->slice ? index_in(line, *fields_->slice, "slice", labels_.height()) : 0;
+    const int column = index_in(line, fields_->column, "column", labels_.width());
+    const float row = row_in(line);
+    float& label = labels_.plane<float>()(column, slice);
+    if (label != unlisted && label != row)
+      throw_at(line.line, std::format("gives column {} a second, different row", column));
+    label = row;
+    has_label_ |= row >= 0;
+    if (slice != last_slice_) last_column_ = 0;
+    last_slice_ = slice;
+    last_column_ = std::max(last_column_, column);
+  }
+
+  Image labels_;
+  int height_;
+  std::optional<Fields> fields_;
+  std::optional<Row> unknown_header_;
+  std::vector<Cell> with_commas_;
+  bool has_begun_ = false;
+  bool has_label_ = false;
+  int last_slice_ = 0;
+  int last_column_ = 0;
+};
+
+}  // namespace
+
+Image read_truth(const Path& path, int width, int slices, int height, bool decimal_comma) {
+  return naming_file(path, [&] {
+    const std::vector<u8> text = InputFile(path).whole();
+    if (std::ranges::count(text, 0) > 0)
+      throw std::runtime_error("it is not UTF-8 text: save the labels as CSV in UTF-8");
+    TruthReader reader(width, slices, height);
+    for_each_row(as_text(text), true, [&](const Row& line) { reader.take(line); });
+    return std::move(reader).finish(decimal_comma);
+  });
+}
+
+}  // namespace ks

@@ -1,0 +1,101 @@
+#include "app/stored/json.hpp"
+
+#include <cmath>
+#include <format>
+
+#include "app/formats/raw.hpp"
+
+namespace ks {
+namespace {
+
+Value value_from(const Json& json) {
+  if (json.is_boolean()) return {.word = json.dump()};
+  if (json.is_string()) return {.word = json};
+  return {json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>()};
+}
+
+}  // namespace
+
+Json value_json(const Value& value) {
+  if (value.word == "true" || value.word == "false") return value.word == "true";
+  if (!value.word.empty()) return value.word;
+  const bool is_whole = value.number == std::trunc(value.number) && std::abs(value.number) < 0x1p53;
+  return is_whole ? Json(static_cast<i64>(value.number)) : Json(value.number);
+}
+
+Json values_json(const NamedValues& values) {
+  Json object = Json::object();
+  for (const auto& [key, value] : values) object[key] = value_json(value);
+  return object;
+}
+
+NamedValues values_from(const Json& object) {
+  NamedValues values;
+  for (const auto& [key, value] : object.items()) values.emplace_back(key, value_from(value));
+  return values;
+}
+
+Json reading_json(const SourceOptions& options) {
+  Json json{{"columns", options.columns},
+            {"decimal_comma", options.decimal_comma},
+            {"transpose", options.transpose},
+            {"flip_x", options.flip_x},
+            {"flip_y", options.flip_y}};
+  if (const auto& raw = options.raw) {
+    json["raw"] = raw_layout_text(*raw);
+    json["raw_offset"] = raw->offset;
+    json["raw_order"] = raw->order == ByteOrder::big ? "big" : "little";
+  }
+  if (options.spacing) json["spacing"] = spacing_text(*options.spacing);
+  if (!options.truth.empty()) json["truth"] = options.truth;
+  return json;
+}
+
+SourceOptions reading_from(const Json& json) {
+  SourceOptions options{.columns = field<std::vector<std::string>>(json, "columns"),
+                        .decimal_comma = field<bool>(json, "decimal_comma"),
+                        .transpose = field<bool>(json, "transpose"),
+                        .flip_x = field<bool>(json, "flip_x"),
+                        .flip_y = field<bool>(json, "flip_y"),
+                        .truth = field<std::string>(json, "truth")};
+  if (const auto text = field<std::string>(json, "raw"); !text.empty()) {
+    RawLayout& raw = options.raw.emplace(parse_raw_layout(text));
+    raw.offset = field<u64>(json, "raw_offset");
+    if (field<std::string>(json, "raw_order") == "big") raw.order = ByteOrder::big;
+  }
+  if (const auto text = field<std::string>(json, "spacing"); !text.empty())
+    options.spacing = parse_spacing(text);
+  return options;
+}
+
+// A file's name need not be UTF-8, and must not cost the results.
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+void require_format(const Json& json, int newest) {
+  const int format = json_as<int>(json.at("format"));
+  const std::string message = std::format(
+      "it has format {}, and this version of kernelscope reads format {}", format, newest);
+  if (format > newest) throw NewerFormat(message);
+  if (format < 1) throw std::runtime_error(message);
+}
+
+void read_json(std::string_view text, std::string_view what,
+               const std::function<void(const Json&)>& read) {
+  // The library copies by recursion, which deep nesting would overflow.
+  const auto is_shallow = [&](int depth, Json::parse_event_t, const Json&) {
+    if (depth > 32)
+      throw std::runtime_error(std::format("it is nested more deeply than any {}", what));
+    return true;
+  };
+  try {
+    read(Json::parse(text, is_shallow));
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // "[json.exception.NAME] CAUSE"
+    throw std::runtime_error(
+        std::format("it is not a whole {}: {}", what, message.substr(message.find(' ') + 1)));
+  }
+}
+
+}  // namespace ks

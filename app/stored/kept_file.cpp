@@ -1,0 +1,74 @@
+#include "app/stored/kept_file.hpp"
+
+#include <format>
+#include <utility>
+
+#include "app/stored/json.hpp"
+
+namespace ks {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The specification has a relative path ignored.
+Path xdg_folder(const char* variable, const char* under_home) {
+  const char* given = std::getenv(variable);
+  const char* home = std::getenv("HOME");
+  return (given != nullptr && Path(given).is_absolute()
+              ? Path(given)
+              : Path(home != nullptr ? home : "/") / under_home) /
+         "kernelscope";
+}
+
+Path set_aside(const Path& path) {
+  for (int number = 1;; ++number) {
+    const Path aside = std::format("{}.damaged-{}", path.string(), number);
+    if (fs::exists(aside)) continue;
+    fs::rename(path, aside);
+    return aside;
+  }
+}
+
+}  // namespace
+
+Path config_folder() {
+  return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+Path state_folder() {
+  return xdg_folder("XDG_STATE_HOME", ".local/state");
+}
+
+std::string KeptFile::read(const std::function<void(std::string_view)>& parse) {
+  const auto leave = [&](const std::string& cause) {
+    is_ours_ = false;
+    return std::format("{} is neither used nor changed: {}.", path_.string(), cause);
+  };
+  try {
+    if (!fs::exists(path_)) return {};
+    try {
+      text_ = as_text(InputFile(path_).start(largest_json_bytes));
+      parse(text_);
+      return {};
+    } catch (const std::system_error&) {
+      throw;
+    } catch (const NewerFormat& error) {
+      return leave(error.what());
+    } catch (const std::runtime_error& error) {
+      if (!fs::is_regular_file(path_)) return leave(error.what());
+      return std::format("{} is damaged, so it was set aside as {} and the defaults are used: {}.",
+                         path_.string(), set_aside(path_).filename().string(), error.what());
+    }
+  } catch (const std::system_error& error) {
+    return leave(error.code().message());
+  }
+}
+
+void KeptFile::write(const std::string& text) {
+  if (!is_ours_ || std::exchange(text_, text) == text) return;
+  std::error_code named_below;
+  fs::create_directories(path_.parent_path(), named_below);
+  replace_file(path_, [&](std::FILE* file) { write_all(file, text); });
+}
+
+}  // namespace ks

@@ -1,0 +1,128 @@
+#include "app/stored/record_json.hpp"
+
+#include <format>
+
+#include "app/stored/json.hpp"
+
+namespace ks {
+namespace {
+
+constexpr int record_format = 1;
+
+Json range_json(const std::optional<Range>& range) {
+  return range ? Json{range->low, range->high} : Json();
+}
+
+std::optional<Range> range_from(const Json& json, const char* key) {
+  const auto [low, high] = field<std::array<double, 2>>(json, key);
+  return low < high && std::isfinite(high - low) ? std::optional(Range{low, high}) : std::nullopt;
+}
+
+Json look_json(const Look& look) {
+  return {{"against", look.against},
+          {"both", look.shows_companion},
+          {"tab", look.tab},
+          {"colours", look.colour_map},
+          {"baseline", look.baseline},
+          {"input_range", range_json(look.input_range)},
+          {"output_range", range_json(look.output_range)},
+          {"split", look.split},
+          {"true_aspect", look.has_true_aspect},
+          {"log_bars", look.has_log_bars},
+          {"zoom", look.zoom ? Json(*look.zoom) : Json()},
+          {"centre", look.zoom ? Json(look.centre) : Json()},
+          {"cursor", look.pinned ? Json(*look.pinned) : Json()}};
+}
+
+Look look_from(const Json& json, const std::string& view) {
+  Look look{.view = view,
+            .against = field<std::string>(json, "against"),
+            .shows_companion = field<bool>(json, "both"),
+            .tab = field<std::string>(json, "tab"),
+            .colour_map = field<std::string>(json, "colours"),
+            .baseline = field<std::string>(json, "baseline"),
+            .input_range = range_from(json, "input_range"),
+            .output_range = range_from(json, "output_range"),
+            .split = field(json, "split", 0.5),
+            .has_true_aspect = field(json, "true_aspect", true),
+            .has_log_bars = field(json, "log_bars", true),
+            .centre = field<std::array<double, 2>>(json, "centre")};
+  if (const auto zoom = field<double>(json, "zoom"); zoom > 0) look.zoom = zoom;
+  if (const auto cursor = field<Json>(json, "cursor"); !cursor.is_null())
+    look.pinned = {json_as<int>(cursor.at(0)), json_as<int>(cursor.at(1))};
+  return look;
+}
+
+// Whoever made the screenshot must not get to choose a file from just any folder.
+void require_bare_name(const std::string& name) {
+  if (name.empty() || name == "." || name == ".." ||
+      name.find_first_of({"/\0", 2}) != std::string::npos)
+    throw std::runtime_error(std::format("it names '{}', which is no file's name", name));
+}
+
+RecordedInput input_from(const Json& json) {
+  RecordedInput input{.files = json.at("files"),
+                      .is_folder = field<bool>(json, "folder"),
+                      .reading = reading_from(field<Json>(json, "reading")),
+                      .slice = field<int>(json, "slice"),
+                      .name = field<std::string>(json, "name"),
+                      .shape = field<std::string>(json, "shape"),
+                      .hash = field<std::string>(json, "hash")};
+  if (input.files.empty() || input.files.size() > most_slices)
+    throw std::runtime_error(std::format("it names {} files", input.files.size()));
+  for (const std::string& name : input.files) require_bare_name(name);
+  if (!input.reading.truth.empty()) require_bare_name(input.reading.truth);
+  return input;
+}
+
+Record record_from(const Json& json) {
+  require_format(json, record_format);
+  Record record{
+      .setup = {json.at("filter"), values_from(field<Json>(json, "params")),
+                field<std::string>(json, "variant"), parse_size(field<std::string>(json, "block"))},
+      .look = look_from(field<Json>(json, "display"), field<std::string>(json, "view", "output")),
+      .input = input_from(json.at("input")),
+      .card = field<std::string>(json, "card"),
+      .verdict = field<std::string>(json, "verdict"),
+      .cache = field<std::string>(json, "cache") == "warm" ? Cache::warm : Cache::cold};
+  if (const auto time = field<double>(json, "live_us"); time > 0) record.live_microseconds = time;
+  for (const Json& races : field<Json>(json, "races")) record.races.push_back(races_from(races));
+  return record;
+}
+
+}  // namespace
+
+std::string record_json(const Record& record) {
+  const Setup& setup = record.setup;
+  const RecordedInput& input = record.input;
+  Json json{{"format", record_format},
+            {"filter", setup.filter},
+            {"params", values_json(setup.params)},
+            {"variant", setup.variant},
+            {"block", setup.block ? Json(size_text(*setup.block)) : Json()},
+            {"view", record.look.view},
+            {"display", look_json(record.look)},
+            {"input",
+             {{"name", input.name},
+              {"shape", input.shape},
+              {"hash", input.hash},
+              {"files", input.files},
+              {"folder", input.is_folder},
+              {"slice", input.slice},
+              {"reading", reading_json(input.reading)}}},
+            {"card", record.card.empty() ? Json() : Json(record.card)},
+            {"live_us", record.live_microseconds ? Json(*record.live_microseconds) : Json()},
+            {"verdict", record.verdict.empty() ? Json() : Json(record.verdict)},
+            {"cache", name_of(record.cache)},
+            {"races", Json::array()}};
+  for (const Races& races : record.races) json["races"].push_back(json_of(races));
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+Record parse_record(std::string_view text) {
+  Record record;
+  read_json(text, "record", [&](const Json& json) { record = record_from(json); });
+  return record;
+}
+
+}  // namespace ks

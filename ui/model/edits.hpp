@@ -1,0 +1,122 @@
+#pragma once
+
+#include <variant>
+
+#include "ui/model/figure_options.hpp"
+#include "ui/model/scene.hpp"
+
+// All that the interface can ask for.
+namespace ks {
+namespace edit {
+
+struct Open {
+  std::vector<std::string> inputs;
+  std::string column;  // of text series
+  std::optional<RawLayout> raw;
+  bool is_plain = false;  // a screenshot as an image, rather than its experiment
+};
+struct OpenRecent {
+  RecentInput recent;
+};
+struct ForgetRecent {};
+struct OpenExample {
+  const Example* example;  // null closes its text
+};
+// The same inputs with another orientation, spacing or truth.
+struct Reread {
+  SourceOptions options;
+};
+// Without a layout, the last one or a guess.
+struct PreviewRaw {
+  std::string path;
+  std::optional<RawLayout> layout;
+};
+struct DismissRaw {};
+struct GoToSlice {
+  int slice;
+};
+struct TogglePlayback {};
+
+struct ChooseFilter {
+  const Filter* filter;
+};
+struct SetValue {
+  std::string key;
+  Value value;
+};
+struct ResetFilter {};
+struct ResetEverything {};
+struct ChooseVariant {
+  const Variant* variant;
+};
+struct ChooseBlock {
+  Block block;
+};
+struct ChooseView {
+  std::string name;
+};
+struct ChooseAgainst {
+  const Variant* variant;
+};
+struct ToggleCompanion {};
+struct TogglePause {};
+
+struct ChangePlan {
+  RacePlan plan;
+};
+// Stops measuring instead, if that is under way.
+struct Measure {
+  Measurement kind = Measurement::race;
+  std::string axis;       // of a sweep, as --axis takes it
+  bool is_quick = false;  // a moment's race of the users' kernels against tuned and NPP
+};
+struct NewKernel {
+  std::string filter;
+  std::string path;
+};
+struct RemoveKernel {
+  std::string path;
+};
+struct ToggleSanitizer {};
+struct CopyText {
+  std::string text;
+};
+struct CloseRecording {};
+struct SaveRaces {
+  enum class Format : u8 { json, csv, markdown };
+  Format format;
+  Races races;
+};
+
+struct Export {
+  std::string output;
+  std::string picture;
+};
+struct StopExport {};
+struct CopyCommand {
+  Export to;
+};
+
+struct DismissNotice {};
+struct SaveWindow {};
+struct SaveOutput {};
+struct SaveFigure {
+  FigureOptions figure;
+};
+struct Quit {};
+
+}  // namespace edit
+
+using Edit =
+    std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::GoToSlice,
+                 edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant,
+                 edit::ChooseBlock, edit::ChooseView, edit::ChooseAgainst, edit::ToggleCompanion,
+                 edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel,
+                 edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText, edit::CloseRecording,
+                 edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
+                 edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure,
+                 edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
+                 edit::ResetEverything, edit::Quit>;
+using Edits = std::vector<Edit>;
+
+}  // namespace ks

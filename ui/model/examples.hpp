@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ui/model/record.hpp"
+
+namespace ks {
+
+// A guided experiment. Its text gives no timing: the race does, or that filter's recording, which
+// is of the same input.
+struct Example {
+  std::string question;
+  std::string text;
+  Record record;
+  std::vector<std::string> rivals;  // the variants that are raced
+};
+
+// One for each filter.
+const std::vector<Example>& all_examples();
+
+}  // namespace ks

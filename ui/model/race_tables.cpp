@@ -1,0 +1,256 @@
+#include "ui/model/race_tables.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "gpu/filters/filters.hpp"
+#include "gpu/measure/sweep.hpp"
+
+namespace ks {
+namespace {
+
+using Mood = Table::Mood;
+
+std::string figure(double value) {
+  return std::format("{:.{}f}", value,
+                     value < 0.09995 ? 4
+                     : value < 9.995 ? 2
+                     : value < 99.95 ? 1
+                                     : 0);
+}
+
+std::string block_cell(const RaceRow& row) {
+  return row.block ? size_text(*row.block) : "";
+}
+
+std::string median_cell(const RaceRow* row) {
+  return row != nullptr && row->is_timed() ? time_text(row->time.median) : "";
+}
+
+Mood mood_of(const RaceRow& row) {
+  return row.may_rank()                            ? Mood::plain
+         : row.verdict.outcome == Outcome::refused ? Mood::quiet
+                                                   : Mood::bad;
+}
+
+// In the median's unit, which is not repeated.
+std::string quartiles_cell(const Summary& time) {
+  if (time.count < fewest_for_quartiles) return {};
+  const double unit = time.median >= 999'500 ? 1e6 : time.median >= 999.5 ? 1e3 : 1;
+  return figure(time.lower_quartile / unit) + "–" + figure(time.upper_quartile / unit);
+}
+
+std::string sides_text(const std::array<int, 3>& sides) {
+  return size_text({sides[0], sides[1]}) + (sides[2] > 1 ? std::format("x{}", sides[2]) : "");
+}
+
+}  // namespace
+
+std::string rank_text(const Race& race, const RaceRow& row) {
+  return row.rank == 0 ? "" : std::format("{}{}", race.is_tie(row) ? "=" : "", row.rank);
+}
+
+std::string verdict_text(const RaceRow& row) {
+  return std::string(name_of(row.verdict.outcome)) + (row.pitfall ? " (pitfall)" : "");
+}
+
+const RaceRow* baseline_of(const Race& race, std::string_view wanted) {
+  if (const RaceRow* row = race.row(wanted); row != nullptr && row->is_timed()) return row;
+  const auto filter = std::ranges::find(all_filters(), race.conditions.filter, &Filter::name);
+  if (filter == all_filters().end()) {
+    const RaceRow* reference = race.row(race.conditions.reference);
+    return reference != nullptr && reference->is_timed() ? reference : nullptr;
+  }
+  for (const Backend backend : {Backend::cuda, Backend::cpu}) {
+    for (const Variant& variant : filter->variants) {
+      const RaceRow* row = race.row(variant.name);
+      if (variant.backend == backend && row != nullptr && row->may_rank()) return row;
+    }
+  }
+  return nullptr;
+}
+
+std::string reference_sentence(const Conditions& conditions) {
+  return std::format(
+      "The reference is {}, the first file: to match is to equal it, right or wrong.",
+      conditions.reference);
+}
+
+std::vector<std::string> race_heading(const Race& race) {
+  const Conditions& it = race.conditions;
+  std::vector<std::string> lines{
+      std::format("{} on {} ({}) {}", it.filter, it.input_name, it.input_shape, it.params_text())};
+  if (race.used_card() && race.copy.count > 0) {
+    lines.push_back(std::format("{} at {:.0f} MHz, {} cache: copy {}, empty launch {}", it.card,
+                                race.clock_megahertz.high, name_of(race.cache),
+                                time_text(race.copy.median), time_text(race.empty.median)));
+  }
+  if (race.host_copy.count > 0)
+    lines.push_back(
+        std::format("{}, warm cache: memcpy {}", it.cpu, time_text(race.host_copy.median)));
+  if (!it.reference.empty()) lines.push_back(reference_sentence(it));
+  return lines;
+}
+
+Table results_table(const Race& race, std::string_view baseline) {
+  const RaceRow* base = baseline_of(race, baseline);
+  Table table{{{"#", true, "= marks a tie: the difference is within the noise."},
+               {"variant", false},
+               {"block", false},
+               {"median"},
+               {"quartiles", true, "Half of the batches lie between these."},
+               {"n", true, "How many batches were timed."},
+               {base != nullptr ? "× " + base->variant : "speed-up", true,
+                "The speed-up over the baseline."},
+               {"Gpx/s", true, "Thousands of millions of pixels, or values of c, a second."},
+               {"GB/s", true, "Effective bandwidth: the input and the output, once each."},
+               {"× limit", true,
+                "The time over that of the copy or the empty kernel, whichever is slower; on the "
+                "CPU, over memcpy's."},
+               {"verdict", false}}};
+  for (const RaceRow& row : race.rows) {
+    const Summary& time = row.time;
+    const auto per_nanosecond = [&](u64 amount) {
+      return row.is_timed() ? figure(static_cast<double>(amount) / time.median / 1e3) : "";
+    };
+    const double limit = race.limit_for(row);
+    const std::string speed_up = base == nullptr || !row.is_timed() ? ""
+                                 : base != &row && are_tied(base->time, time)
+                                     ? "tie"
+                                     : figure(base->time.median / time.median);
+    table.rows.push_back(
+        {{rank_text(race, row), row.variant, block_cell(row), median_cell(&row),
+          quartiles_cell(time), row.is_timed() ? std::to_string(time.count) : "", speed_up,
+          per_nanosecond(race.conditions.outputs), per_nanosecond(race.conditions.bytes),
+          row.is_timed() && limit > 0 ? figure(time.median / limit) : "", verdict_text(row)},
+         mood_of(row),
+         &row});
+  }
+  return table;
+}
+
+Table facts_table(const Race& race) {
+  Table table{{{"variant", false},
+               {"grid", false},
+               {"block", false},
+               {"regs", true, "Registers per thread."},
+               {"shared", true, "Bytes of shared memory per block."},
+               {"local", true, "Bytes of local memory per thread: spills and indexed arrays."},
+               {"SASS", true, "Instructions in the kernel's code, not instructions executed."},
+               {"waves", true, "The grid, in cardfuls of resident blocks."},
+               {"occ.", true, "Theoretical occupancy: resident warps, as a share of the most."},
+               {"limit", false, "What keeps more blocks from being resident."},
+               {"kernel", false}}};
+  for (const RaceRow& row : race.rows) {
+    for (const KernelFacts& kernel : row.kernels) {
+      const bool fits = kernel.resident_blocks > 0;
+      table.rows.push_back(
+          {{&kernel == &row.kernels.front() ? row.variant : "", sides_text(kernel.grid),
+            sides_text(kernel.block), std::to_string(kernel.registers),
+            std::to_string(kernel.shared_bytes), std::to_string(kernel.local_bytes),
+            kernel.instructions ? std::to_string(*kernel.instructions) : "–",
+            fits ? figure(kernel.waves) : "–",
+            fits ? std::format("{:.0f}%", 100 * kernel.occupancy) : "–", kernel.limiter,
+            (kernel.launches > 1 ? std::format("{} × ", kernel.launches) : "") + kernel.name},
+           mood_of(row),
+           &row});
+    }
+  }
+  return table;
+}
+
+Table sweep_table(const Races& sweep) {
+  const std::vector<std::string> names = variants_in(sweep);
+  Table table{{{sweep.front().axis}}};
+  for (const std::string& name : names) table.columns.push_back({name});
+  for (const Race& race : sweep) {
+    Table::Row& line = table.rows.emplace_back(std::vector{number_text(race.axis_value)});
+    for (const std::string& name : names) {
+      const RaceRow* row = race.row(name);
+      std::string cell = median_cell(row);
+      if (row != nullptr && row->verdict.outcome != Outcome::matches)
+        cell += (cell.empty() ? "" : " ") + std::string(name_of(row->verdict.outcome));
+      line.cells.push_back(cell);
+    }
+  }
+  return table;
+}
+
+std::vector<std::string> crossover_sentences(const Races& sweep) {
+  std::vector<std::string> sentences;
+  for (const Crossover& it : crossovers_in(sweep)) {
+    sentences.push_back(std::format("{} overtakes {} between {} {} and {}.", it.faster_after,
+                                    it.faster_before, sweep.front().axis, number_text(it.before),
+                                    number_text(it.after)));
+  }
+  return sentences;
+}
+
+Table comparison_table(const std::vector<RowChange>& changes, const std::string& old_title,
+                       const std::string& new_title) {
+  Table table{
+      {{"variant", false}, {"block", false}, {old_title}, {new_title}, {"change"}, {"", false}}};
+  for (const RowChange& it : changes) {
+    const bool has_both = it.before != nullptr && it.after != nullptr;
+    const bool is_timed = has_both && it.before->is_timed() && it.after->is_timed();
+    const bool has_moved = has_both && it.before->block != it.after->block;
+    const std::string block =
+        (has_moved ? block_cell(*it.before) + " → " : "") + block_cell(it.either());
+    const bool still_wrong =
+        it.either().verdict.outcome == Outcome::differs && it.change != Change::broken;
+    table.rows.push_back(
+        {{it.either().variant, block, median_cell(it.before), median_cell(it.after),
+          is_timed
+              ? std::format("{:+.1f}%", 100 * (it.after->time.median / it.before->time.median - 1))
+              : "",
+          std::string(name_of(it.change)) + (still_wrong ? " (differs)" : "")},
+         it.is_regression() || still_wrong ? Mood::bad
+         : it.change == Change::faster     ? Mood::good
+         : is_timed                        ? Mood::plain
+                                           : Mood::quiet,
+         &it.either()});
+  }
+  return table;
+}
+
+Stages stages_of(const Race& race, const RaceRow& row) {
+  const bool on_card = row.backend == Backend::cuda;
+  Stages stages{on_card ? race.upload.median : 0, row.time.median,
+                on_card ? race.download.median : 0};
+  if (race.display) {
+    stages.handover = (on_card ? race.display->from_card : race.display->from_host).median;
+    stages.drawing = race.display->drawing.median;
+  }
+  return stages;
+}
+
+Table stages_table(const Race& race) {
+  const char* handover = !race.display                   ? "download"
+                         : race.display->through_interop ? "interop copy"
+                                                         : "to the texture";
+  Table table{{{"variant", false},
+               {"upload", true, "The input, from pageable memory to the card. Once per image."},
+               {"kernel"},
+               {handover, true, "The output's way from where it was computed to where it is used."},
+               {"drawing", true, "A frame of the whole interface, until OpenGL has finished it."},
+               {"total"}}};
+  const auto cell = [](double time) { return time > 0 ? time_text(time) : "–"; };
+  for (const RaceRow& row : race.rows) {
+    if (!row.is_timed()) continue;
+    const Stages it = stages_of(race, row);
+    table.rows.push_back({{row.variant, cell(it.upload), cell(it.kernel), cell(it.handover),
+                           cell(it.drawing), cell(it.total())},
+                          mood_of(row),
+                          &row});
+  }
+  std::ranges::stable_sort(table.rows, {}, [&](const Table::Row& line) {
+    return std::pair(!line.source->may_rank(), stages_of(race, *line.source).total());
+  });
+  if (!race.display) {
+    table.columns.erase(table.columns.end() - 2);
+    for (Table::Row& line : table.rows) line.cells.erase(line.cells.end() - 2);
+  }
+  return table;
+}
+
+}  // namespace ks

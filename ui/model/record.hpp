@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+
+#include "gpu/measure/results.hpp"
+#include "ui/model/source_options.hpp"
+
+// An experiment by its names alone, as a screenshot keeps it. Any name may be unknown here.
+namespace ks {
+
+using NamedValues = std::vector<std::pair<std::string, Value>>;
+
+// What runs.
+struct Setup {
+  std::string filter;
+  NamedValues params;
+  std::string variant;  // empty for the fastest
+  std::optional<Block> block;
+};
+
+// How it is looked at.
+struct Look {
+  std::string view = "output";
+  std::string against;
+  bool shows_companion = false;
+  std::string tab;
+  std::string colour_map;
+  std::string baseline;
+  std::optional<Range> input_range;
+  std::optional<Range> output_range;
+  double split = 0.5;
+  bool has_true_aspect = true;
+  bool has_log_bars = true;
+  std::optional<double> zoom;  // empty where the image is fitted
+  std::array<double, 2> centre{};
+  std::optional<std::array<int, 2>> pinned;
+};
+
+// Never with a folder, since scans are often filed under patients' names.
+struct RecordedInput {
+  std::vector<std::string> files;  // or samples; of a folder, its slices
+  bool is_folder = false;
+  SourceOptions reading;
+  int slice = 0;
+  // These three are of that slice.
+  std::string name;
+  std::string shape;
+  std::string hash;
+};
+
+struct Record {
+  Setup setup;
+  Look look;
+  RecordedInput input;
+  std::string card;  // empty where there was none
+  std::optional<double> live_microseconds;
+  std::string verdict;
+  Cache cache = Cache::cold;
+  std::vector<Races> races;  // the race, the blocks and the sweep, if they were measured
+};
+
+NamedValues named_values(const Filter& filter, const Settings& settings);
+// A value that the filter does not take is left at its default, with a sentence in `notes`.
+Settings settings_of(const Filter& filter, const NamedValues& values,
+                     std::vector<std::string>& notes);
+
+}  // namespace ks

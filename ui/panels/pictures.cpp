@@ -1,0 +1,123 @@
+#include "ui/panels/pictures.hpp"
+
+#include "ui/panels/reduction.hpp"
+#include "ui/style/theme.hpp"
+
+namespace ks {
+namespace {
+
+template <class T>
+bool take_if_new(std::weak_ptr<T>& shown, const std::shared_ptr<T>& wanted) {
+  if (!wanted || shown.lock() == wanted) return false;
+  shown = wanted;
+  return true;
+}
+
+}  // namespace
+
+void Pictures::update(const Scene& scene) {
+  if (scene.input->is_series()) return;
+  const SharedImage& input = scene.input->stored;
+  if (input_.shown.lock() != input) {
+    problem_.clear();
+    reduction_ = ceil_div(std::max(input->width(), input->height()), largest_texture_side());
+  }
+  try {
+    show(input, input_, reduction_);
+    if (const Difference* difference = scene.difference()) {
+      // The very run that was compared, which matters where runs differ.
+      shown_result_.reset();
+      if (difference->task().kind != OutputKind::matches)
+        show(difference->actual(), output_, reduction_);
+      if (scene.finds_surface()) show(difference->expected(), expected_, reduction_);
+    } else if (take_if_new(shown_result_, scene.result)) {
+      show_result(*scene.result);
+    }
+    show(scene.derived.image, derived_, reduction_);
+    show(scene.truth.rows, truth_, reduction_);
+    show(scene.companion.rows, companion_, reduction_);
+    if (scene.height_map) show(scene.height_map->picture, height_map_, 1);
+  } catch (const Refusal& refusal) {
+    problem_ = std::string("The picture cannot be shown: ") + refusal.what() + '.';
+  }
+}
+
+void Pictures::show(const SharedImage& image, Slot& slot, int reduction) {
+  if (!take_if_new(slot.shown, image)) return;
+  if (reduction == 1) {
+    bridge_.show(image->view(), slot.shared);
+  } else {
+    const auto reduced = image->type() == SampleType::i32 ? reduced_surface : reduced_picture;
+    bridge_.show(reduced(*image, reduction).view(), slot.shared);
+  }
+}
+
+void Pictures::show_result(const Result& result) {
+  if (result.task().kind == OutputKind::matches) return;
+  const bool is_on_card = result.run->card() != nullptr;
+  if (reduction_ > 1 || result.run->received() ||
+      (is_on_card && !bridge_.show_from_card(result.run->output(), output_.shared))) {
+    show(result.output, output_, reduction_);
+    return;
+  }
+  if (!is_on_card) bridge_.show(result.run->output(), output_.shared);
+  output_.shown.reset();
+}
+
+std::vector<Line> Pictures::lines(const Scene& scene) const {
+  std::vector<Line> found;
+  if (scene.difference() != nullptr) {
+    found.push_back({expected_.texture(), colour::accent});
+  } else {
+    if (scene.truth.rows) found.push_back({truth_.texture(), colour::good});
+    if (scene.companion.rows) found.push_back({companion_.texture(), colour::accent});
+  }
+  found.push_back({output_.texture(), colour::overlay});
+  return found;
+}
+
+Side Pictures::input_side(const Scene& scene, const ViewState& view) const {
+  const Image& stored = *scene.input->stored;
+  return {{input_.texture(),
+           view.input_range.value_or(natural_range(stored.type(), scene.input->extent)),
+           view.colour_map, reduction_},
+          &stored};
+}
+
+Side Pictures::output_side(const Scene& scene, const ViewState& view) const {
+  Side side = input_side(scene, view);
+  if (!scene.result) return side;
+  const Result& result = *scene.result;
+  const auto use_own_range = [&](const Extent& extent) {
+    side.has_own_range = true;
+    side.layer.range = view.output_range.value_or(natural_range(side.values->type(), extent));
+  };
+
+  if (const Derived& derived = scene.derived; derived.image && derived.view == scene.extra_view()) {
+    side.layer.picture = derived_.texture();
+    side.values = derived.image.get();
+    if (derived.view->in_input_units) return side;
+    if (derived.image->channels() == 1) {
+      use_own_range(derived.extent);
+    } else {  // already painted, and it is the output's values that matter
+      side.layer = {side.layer.picture, {0, full_scale<u8>}, 0, reduction_};
+      side.values = result.output.get();
+    }
+  } else if (result.task().kind == OutputKind::rows) {
+    side.layer.lines = lines(scene);
+  } else if (result.task().kind == OutputKind::image) {
+    side.layer.picture = output_.texture();
+    const Difference* difference = scene.difference();
+    side.values = difference != nullptr ? difference->actual().get() : result.output.get();
+    if (scene.filter->before_threshold) use_own_range(result.extent);
+    // A thresholded image is black and white, whatever part of the scale the input fills.
+    const Param* threshold = scene.filter->threshold();
+    if (!side.has_own_range && threshold != nullptr &&
+        result.task().settings.at(threshold->key).word.empty()) {
+      side.layer.range = {0, full_scale_of(side.values->type())};
+    }
+  }
+  return side;
+}
+
+}  // namespace ks

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "ui/gl/bridge.hpp"
+#include "ui/gl/painter.hpp"
+#include "ui/model/scene.hpp"
+#include "ui/panels/view_state.hpp"
+
+namespace ks {
+
+// A layer, and the stored values that it shows.
+struct Side {
+  Layer layer;
+  const Image* values = nullptr;
+  bool has_own_range = false;  // its samples are not in the input's units
+};
+
+// Keeps the scene's input and results in textures.
+class Pictures {
+ public:
+  Pictures(const Machine& machine, bool allow_interop) : bridge_(machine, allow_interop) {}
+
+  void update(const Scene& scene);
+
+  [[nodiscard]] Bridge& bridge() { return bridge_; }
+  [[nodiscard]] const Bridge& bridge() const { return bridge_; }
+  // Why the scene cannot be shown, or nothing.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  // More than 1 where the image is larger than any texture.
+  [[nodiscard]] int reduction() const { return reduction_; }
+
+  [[nodiscard]] Side input_side(const Scene& scene, const ViewState& view) const;
+  // The input, until there is a result.
+  [[nodiscard]] Side output_side(const Scene& scene, const ViewState& view) const;
+  [[nodiscard]] const GlTexture* height_map() const { return height_map_.texture(); }
+
+ private:
+  struct Slot {
+    std::optional<SharedTexture> shared;
+    std::weak_ptr<const Image> shown;
+
+    [[nodiscard]] const GlTexture* texture() const { return shared ? &shared->texture : nullptr; }
+  };
+
+  void show(const SharedImage& image, Slot& slot, int reduction);
+  void show_result(const Result& result);
+  [[nodiscard]] std::vector<Line> lines(const Scene& scene) const;
+
+  Bridge bridge_;
+  int reduction_ = 1;
+  Slot input_;
+  Slot output_;
+  Slot derived_;
+  Slot expected_;
+  Slot truth_;
+  Slot companion_;
+  Slot height_map_;
+  // Weak, because a result that is held keeps its buffer from being used again.
+  std::weak_ptr<const Result> shown_result_;
+  std::string problem_;
+};
+
+}  // namespace ks

@@ -1,0 +1,19 @@
+#include "ui/panels/view_state.hpp"
+
+#include <algorithm>
+
+namespace ks {
+
+void Camera::fit(ImVec2 image, ImVec2 canvas) {
+  zoom = std::min(canvas.x / image.x, canvas.y / (image.y * aspect));
+  origin = (canvas - image * pixel_size()) / 2;
+}
+
+void Camera::zoom_about(ImVec2 point, float new_zoom) {
+  const ImVec2 place = to_image(point);
+  zoom = std::clamp(new_zoom, least_zoom, most_zoom);
+  origin = point - place * pixel_size();
+  fits = false;
+}
+
+}  // namespace ks

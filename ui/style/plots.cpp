@@ -1,0 +1,87 @@
+#include "ui/style/plots.hpp"
+
+#include <implot_internal.h>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <limits>
+
+#include "ui/style/theme.hpp"
+
+namespace ks {
+
+Polyline thinned(std::span<const double> values, int first, int end, int buckets) {
+  Polyline line;
+  const int step = std::max((end - first + buckets - 1) / buckets, 1);
+  for (int start = first; start < end; start += step) {
+    const int count = std::min(step, end - start);
+    double least = std::numeric_limits<double>::infinity();
+    double most = -least;
+    for (const double value :
+         values.subspan(static_cast<std::size_t>(start), static_cast<std::size_t>(count))) {
+      if (!std::isfinite(value)) continue;
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+    if (least > most) least = most = std::numeric_limits<double>::quiet_NaN();
+    line.x.insert(line.x.end(), count > 1 ? 2 : 1, start + (count - 1) / 2.0);
+    line.y.push_back(least);
+    if (count > 1) line.y.push_back(most);
+  }
+  return line;
+}
+
+void plot_series(const char* id, std::span<const double> values, ImU32 ink, int first_index) {
+  const ImPlotRange visible = ImPlot::GetPlotLimits().X;
+  const auto index_at = [&](double x) {
+    return static_cast<int>(std::clamp(x - first_index, 0.0, static_cast<double>(values.size())));
+  };
+  // A double click fits the axis to what is plotted, which must then be everything.
+  const bool is_fitting = ImPlot::GetCurrentPlot()->Axes[ImAxis_X1].FitThisFrame;
+  const int first = is_fitting ? 0 : index_at(visible.Min - 1);
+  const int end = is_fitting ? static_cast<int>(values.size()) : index_at(visible.Max + 2);
+  const float width = std::max(ImPlot::GetPlotSize().x, 1.0F);
+  Polyline line = thinned(values, first, end, static_cast<int>(width));
+  for (double& x : line.x) x += first_index;
+
+  ImPlot::SetNextLineStyle(ImColor(ink));
+  if (visible.Size() * scaled(12) < width)
+    ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, scaled(2), ImColor(ink));
+  ImPlot::PlotLine(id, line.x.data(), line.y.data(), static_cast<int>(line.x.size()));
+}
+
+void set_up_time_axis(std::span<const double> times, double margin) {
+  const auto [least, most] = std::ranges::minmax(times);
+  const double low = std::max(least, 0.01) / margin;
+  const double high = most * margin;
+  std::vector<double> ticks;
+  std::vector<std::string> labels;
+  for (int step = -4; step < 20; step += high / low > 100 ? 2 : 1) {
+    const double tick = std::pow(10, std::floor(step / 2.0)) * (step % 2 == 0 ? 1 : 3);
+    if (tick < low || tick > high) continue;
+    ticks.push_back(tick);
+    labels.push_back(tick < 1e3   ? std::format("{:g} µs", tick)
+                     : tick < 1e6 ? std::format("{:g} ms", tick / 1e3)
+                                  : std::format("{:g} s", tick / 1e6));
+  }
+  std::vector<const char*> pointers(labels.size());
+  std::ranges::transform(labels, pointers.begin(), &std::string::c_str);
+  ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
+  ImPlot::SetupAxisLimits(ImAxis_Y1, low, high, ImPlotCond_Always);
+  ImPlot::SetupAxisTicks(ImAxis_Y1, ticks.data(), static_cast<int>(ticks.size()), pointers.data());
+}
+
+void plot_vertical_line(const char* id, double x, ImU32 ink) {
+  ImPlot::SetNextLineStyle(ImColor(ink), 1);
+  ImPlot::PlotInfLines(id, &x, 1, ImPlotItemFlags_NoFit);
+}
+
+void plot_point(const char* id, double x, double y, ImU32 ink) {
+  if (!std::isfinite(y)) return;
+  ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, scaled(4), ImColor(ink), scaled(1),
+                             ImColor(colour::canvas));
+  ImPlot::PlotScatter(id, &x, &y, 1, int{ImPlotItemFlags_NoFit} | ImPlotScatterFlags_NoClip);
+}
+
+}  // namespace ks

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "gpu/core/spacing.hpp"
+#include "gpu/measure/surface_statistics.hpp"
+#include "gpu/measure/verdict.hpp"
+#include "ui/style/theme.hpp"
+
+// Small pieces that several panels use. Text given to these is never a format or an ImGui label, so
+// a file's name may hold % or ##.
+namespace ks {
+
+void text(std::string_view words, ImU32 ink = colour::text, Font face = Font::text);
+void paragraph(std::string_view words, ImU32 ink = colour::quiet, Font face = Font::text);
+// On the same line as the last item, against the right edge.
+void text_at_right(std::string_view words, ImU32 ink = colour::text);
+// Puts the next items, which are this wide, there too.
+void align_right(float width);
+void heading(const char* title);
+// For the last item, even a disabled one.
+void tooltip(std::string_view words);
+
+// Starts a line with a label, and makes the next item fill the rest of it, less `spare`.
+void field_label(std::string_view label, std::string_view help = {}, float spare = 0);
+// A button that stays lit.
+bool toggle_button(const char* label, bool is_on, float width = 0);
+
+// Such buttons in a row, of which one is lit. Returns the one that was clicked.
+std::optional<int> switch_buttons(std::initializer_list<const char*> labels, int lit,
+                                  std::string_view help = {});
+// A width of 0 leaves that to the field.
+bool begin_combo(const char* id, std::string_view chosen, float width = 0);
+// A clickable item of a list or a combo.
+bool selectable(std::string_view words, bool is_chosen, bool is_enabled = true);
+// A modal window in the middle of the screen, of at most this size; a height of 0 fits its content.
+bool begin_dialog(const char* title, ImVec2 size);
+// A Cancel button, or Esc.
+bool is_cancelled();
+
+// Words on a dark plate. `anchor` says which of its points lies at `place`: (0, 0) is top left.
+void plate(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink = colour::text);
+
+// A bar of a round length, that ends at `corner`. Its units are µm, or the image's pixels.
+enum class Bar : u8 { level, upright, in_pixels };
+void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind = Bar::level);
+
+ImU32 colour_of(Outcome outcome);
+// "row 96", and "row 96, 371 µm" with a spacing.
+std::string depth_text(double row, const std::optional<Spacing>& spacing);
+std::string errors_line(const SurfaceErrors& errors, const std::optional<Spacing>& spacing);
+std::string percent_text(double fraction);
+// A sample, short enough to print in a pixel or a status line.
+std::string sample_text(double value, SampleType type);
+// "tuned 32×4"
+std::string variant_text(const Variant& variant, Block block);
+std::string block_text(Block block);
+
+}  // namespace ks
