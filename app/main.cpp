@@ -99,6 +99,8 @@ void add_race_options(CLI::App& command, Options& options) {
       ->check(CLI::IsMember({"cold", "warm"}));
   command.add_option("--seconds", options.budget_seconds, "The budget for timing; by default 3")
       ->check(CLI::Range(0.01, 3600.0));
+  command.add_flag("--no-verdict", options.no_verdict,
+                   "Do not run the reference, and leave the outputs unchecked");
   command.add_option("--baseline", options.baseline, "The variant that speed-ups are over")
       ->type_name("NAME");
   command

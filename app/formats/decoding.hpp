@@ -11,7 +11,8 @@ namespace ks {
 
 struct Decoded {
   Image image;
-  std::string note;  // what was lost on the way, if anything
+  std::string note;     // what was lost on the way, if anything
+  std::string reading;  // of text: "90 values from lines 12 to 101"
 };
 
 // Throws for a size past our limits, before anything is allocated.

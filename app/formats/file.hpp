@@ -54,9 +54,15 @@ class InputFile {
   u64 size_ = 0;
 };
 
-// The file is in none of the formats that can be read, so it may be headerless raw data.
-struct UnknownFormat : std::runtime_error {
+// A file that may open once the user has said more about it. `naming_file` keeps the type of these.
+struct NeedsOptions : std::runtime_error {
   using std::runtime_error::runtime_error;
+  Path file;
+};
+
+// The file is in none of the formats that can be read, so it may be headerless raw data.
+struct UnknownFormat : NeedsOptions {
+  using NeedsOptions::NeedsOptions;
 };
 
 // Gives whatever `read` throws the form "cannot open PATH: cause".
@@ -67,8 +73,10 @@ auto naming_file(const Path& path, Read read) {
   };
   try {
     return read();
-  } catch (const UnknownFormat& error) {
-    throw UnknownFormat(named(error.what()));
+  } catch (NeedsOptions& error) {
+    static_cast<std::runtime_error&>(error) = std::runtime_error(named(error.what()));
+    error.file = path;
+    throw;
   } catch (const std::system_error& error) {
     throw std::runtime_error(named(error.code().message()));
   } catch (const std::runtime_error& error) {

@@ -40,7 +40,15 @@ struct TextOptions {
   bool decimal_comma = false;
 };
 
-Image read_text_series(Bytes file, const TextOptions& options);
+// A table has several columns, and none was chosen.
+struct AmbiguousColumns : NeedsOptions {
+  AmbiguousColumns(const std::string& message, std::vector<std::string> names)
+      : NeedsOptions(message), columns(std::move(names)) {}
+  // What --column takes for each: its name in the header, or its number where it has none.
+  std::vector<std::string> columns;
+};
+
+Decoded read_text_series(Bytes file, const TextOptions& options);
 
 // A filter's outputs for one input or a stack, computed as the writer asks for them.
 struct Outputs {

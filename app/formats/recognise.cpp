@@ -64,9 +64,8 @@ Pages open_by_content(const InputFile& file, const Path& path, const TextOptions
         "it is not a PNG, JPEG, TIFF, WebP, BMP, PNM, PFM or .npy file, nor numbers as UTF-8 text; "
         "samples without a header need --raw WxH[xN]:TYPE");
   }
-  return {{.is_series = true}, [text](const InputFile& from, int) {
-            return Decoded{read_text_series(from.whole(), text)};
-          }};
+  return {{.is_series = true},
+          [text](const InputFile& from, int) { return read_text_series(from.whole(), text); }};
 }
 
 }  // namespace ks

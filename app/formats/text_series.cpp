@@ -78,11 +78,16 @@ std::vector<Cell> cells_of_column(std::span<const Row> above, std::span<const Ro
   const auto wide = std::ranges::find_if(
       rows, [&](const Row& row) { return filled(row) > 1 || row.cells.size() != column + 1; });
   if (wide != rows.end() && options.column.empty()) {
-    throw_at(
-        wide->line,
-        std::format("has {} columns: choose one with --column NAME or --column NUMBER{}",
-                    wide->cells.size(),
-                    separator == ',' && wide->cells.size() == 2 ? ", or say --decimal-comma" : ""));
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < wide->cells.size(); ++i) {
+      const std::string_view name = above.empty() ? "" : above.back().at(i);
+      names.push_back(name.empty() ? std::to_string(i + 1) : std::string(name));
+    }
+    throw AmbiguousColumns(
+        std::format("line {} has {} columns: choose one with --column NAME or --column NUMBER{}",
+                    wide->line, wide->cells.size(),
+                    separator == ',' && wide->cells.size() == 2 ? ", or say --decimal-comma" : ""),
+        names);
   }
   // A bare list ignores --column, which is then meant for the other series.
   if (!options.column.empty() && (wide != rows.end() || !above.empty()))
@@ -96,7 +101,7 @@ std::vector<Cell> cells_of_column(std::span<const Row> above, std::span<const Ro
 
 }  // namespace
 
-Image read_text_series(Bytes file, const TextOptions& options) {
+Decoded read_text_series(Bytes file, const TextOptions& options) {
   const TextTable table = split_table(as_text(file), !options.decimal_comma);
   if (table.rows.empty()) throw std::runtime_error("it holds no numbers");
   const auto first = std::ranges::find_if(
@@ -121,7 +126,9 @@ Image read_text_series(Bytes file, const TextOptions& options) {
   Image series({SampleType::f64, static_cast<int>(cells.size()), 1});
   std::ranges::transform(cells, series.plane<double>().data,
                          [&](const Cell& cell) { return value_of(cell, decimal_comma); });
-  return series;
+  return {.image = std::move(series),
+          .reading = std::format("{} values from lines {} to {}", cells.size(), cells.front().line,
+                                 cells.back().line)};
 }
 
 }  // namespace ks

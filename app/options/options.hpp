@@ -30,6 +30,7 @@ struct Options {
 
   std::string cache;
   double budget_seconds = default_budget_seconds;
+  bool no_verdict = false;  // never run the reference
   bool sweep = false;
   std::string axis;
   std::string baseline;

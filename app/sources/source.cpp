@@ -215,8 +215,11 @@ SharedInput Source::load(int slice) const {
         std::format("{} is one series: give an image, or two series for minconv", series_[0].name));
   }
   Decoded b = series_[1].read(0);
+  std::string reading = a.reading.empty() ? "" : series_[0].name + ": " + a.reading;
+  if (!b.reading.empty())
+    reading += (reading.empty() ? "" : "\n") + series_[1].name + ": " + b.reading;
   return series_input(slice_name(0), share(std::move(a.image)), share(std::move(b.image)),
-                      a.note.empty() ? b.note : a.note);
+                      a.note.empty() ? b.note : a.note, reading);
 }
 
 SharedInput Source::load_matching(int slice, const Layout& first_grey) const {

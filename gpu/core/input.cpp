@@ -22,7 +22,8 @@ SharedInput image_input(std::string name, SharedImage image, std::string note) {
   return std::make_shared<const Input>(std::move(input));
 }
 
-SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::string note) {
+SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::string note,
+                         std::string reading) {
   if (a->type() != b->type()) {
     a = share(converted(*a, SampleType::f64));
     b = share(converted(*b, SampleType::f64));
@@ -33,7 +34,8 @@ SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::st
                                              .grey = a,
                                              .second = b,
                                              .extent = extent_of(*a),
-                                             .second_extent = extent_of(*b)});
+                                             .second_extent = extent_of(*b),
+                                             .reading = std::move(reading)});
 }
 
 std::string shape_text(const Input& input) {

@@ -20,6 +20,7 @@ struct Input {
   Histogram histogram;  // of `grey`; empty for series
   double otsu = 0;
   double otsu_without_zeros = 0;
+  std::string reading;  // a line for each series from text: "a.csv: 90 values from lines 12 to 101"
 
   [[nodiscard]] bool is_series() const { return second != nullptr; }
   // Converted on first use, and not safe from two threads at once.
@@ -33,7 +34,8 @@ using SharedInput = std::shared_ptr<const Input>;
 SharedInput image_input(std::string name, SharedImage image, std::string note = {});
 
 // Series of different types both become f64.
-SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::string note = {});
+SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::string note = {},
+                         std::string reading = {});
 
 // "768×496 u8", "1000 and 500 values, f32"
 std::string shape_text(const Input& input);

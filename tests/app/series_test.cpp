@@ -9,7 +9,7 @@ namespace {
 
 Values read(std::string_view text, const TextOptions& options = {}) {
   return values_of(
-      read_text_series({reinterpret_cast<const u8*>(text.data()), text.size()}, options));
+      read_text_series({reinterpret_cast<const u8*>(text.data()), text.size()}, options).image);
 }
 
 TEST(TextSeries, AsPeopleSaveThem) {
