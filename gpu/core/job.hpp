@@ -10,7 +10,7 @@
 
 namespace ks {
 
-class Card;
+class Device;
 class Progress;  // its <chrono> would double the time that each kernel takes to compile
 
 // Views and exporters switch on this, never on a filter's name.
@@ -21,7 +21,7 @@ enum class OutputKind : u8 {
   series,
 };
 
-// All that a variant sees. The views are on the card for a CUDA variant, else on the host.
+// All that a variant sees. The views are on the device for a CUDA variant, else on the host.
 struct Job {
   View input;
   View second;  // only for filters with two operands
@@ -29,11 +29,11 @@ struct Job {
   OutputKind kind = OutputKind::image;
   Settings settings;  // with `auto` already a number
   Block block;
-  const Card* card = nullptr;
+  const Device* device = nullptr;
 };
 
 // One run of a variant, which owns its scratch memory. It is called many times, and all it does is
-// inside the variant's time. A CUDA launch may return before the card is done.
+// inside the variant's time. A CUDA launch may return before the device is done.
 using Launch = std::function<void(Progress&)>;
 
 // What each variant's file defines. Throws Refusal for a job that the variant cannot do.

@@ -57,12 +57,6 @@ void Card::make_current() const {
   check(cudaSetDevice(index_), "open the card");
 }
 
-double Card::instruction_rate() const {
-  constexpr double integer_lanes = 64;
-  constexpr double slow_clock = 1.3e9;
-  return properties_.multiProcessorCount * integer_lanes * slow_clock;
-}
-
 std::string cuda_driver_version() {
   const int version = driver_version();
   return version == 0 ? "" : std::format("{}.{}", version / 1000, version % 1000 / 10);

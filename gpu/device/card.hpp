@@ -3,12 +3,13 @@
 #include <memory>
 #include <string>
 
+#include "gpu/device/device.hpp"
 #include "gpu/device/stream.hpp"
 
 namespace ks {
 
-// A CUDA device and the one stream that variants run on. It must outlive what is allocated on it.
-class Card {
+// An NVIDIA card, and the one stream that variants run on.
+class Card : public Device {
  public:
   // Throws Refusal, with the remedy, when there is no such card or it cannot run our kernels.
   explicit Card(int index);
@@ -17,13 +18,22 @@ class Card {
   void make_current() const;
 
   [[nodiscard]] int index() const { return index_; }
-  [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
-  [[nodiscard]] std::string name() const { return properties_.name; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
-  void wait() const { stream_.wait(); }
 
-  // A cautious guess at instructions a second over all threads, for sizing launches.
-  [[nodiscard]] double instruction_rate() const;
+  [[nodiscard]] const cudaDeviceProp& properties() const override { return properties_; }
+  void wait() const override { stream_.wait(); }
+  [[nodiscard]] std::byte* allocate(std::size_t bytes) const override;
+  void release(std::byte* memory) const override;
+  void upload(void* to, const void* from, std::size_t bytes) const override;
+  void download(void* to, const void* from, std::size_t bytes) const override;
+  void fill(void* to, u8 byte, std::size_t bytes) const override;
+  void fill_rows(const View& view, u8 byte) const override;
+  [[nodiscard]] SharedTexture texture_of(const View& plane) const override;
+  void launch(KernelHandle kernel, const Grid& grid, void** arguments) const override;
+  // A band takes about 30 ms, which is far from a display's watchdog and quick to cancel.
+  [[nodiscard]] Launch in_bands(Workload work, LaunchBand launch) const override;
+  [[nodiscard]] int resident_blocks(KernelHandle kernel, int threads) const override;
+  [[nodiscard]] bool has_clusters(KernelHandle kernel) const override;
 
  private:
   int index_;

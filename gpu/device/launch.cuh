@@ -1,8 +1,7 @@
 #pragma once
 
 #include "gpu/core/job.hpp"
-#include "gpu/device/bands.hpp"
-#include "gpu/device/card.hpp"
+#include "gpu/device/device.hpp"
 
 // What every kernel's file needs: its thread's place, and ways to turn it into a Launch.
 namespace ks {
@@ -58,13 +57,6 @@ __device__ void store_pack(T* first, const Pack<T, N>& pack) {
   *reinterpret_cast<Pack<T, N>*>(first) = pack;
 }
 
-struct Grid {
-  dim3 blocks;
-  dim3 threads;
-  std::size_t shared_bytes = 0;
-  unsigned cluster_height = 1;  // in blocks
-};
-
 // Enough blocks for width × height threads.
 inline Grid grid_over(int width, int height, Block block, std::size_t shared_bytes = 0) {
   return {dim3(ceil_div(width, block.width), ceil_div(height, block.height)),
@@ -75,35 +67,36 @@ inline Block as_line(Block block) {
   return {block.width * block.height, 1};
 }
 
-template <class... Parameters, class... Arguments>
-void launch(const Card& card, void (*kernel)(Parameters...), const Grid& grid,
-            const Arguments&... arguments) {
-  cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
-  cluster.val.clusterDim = {1, grid.cluster_height, 1};
-  const cudaLaunchConfig_t configuration{grid.blocks,       grid.threads,
-                                         grid.shared_bytes, card.stream(),
-                                         &cluster,          grid.cluster_height > 1 ? 1U : 0U};
-  check(cudaLaunchKernelEx(&configuration, kernel, arguments...), "launch a kernel");
+template <class... Parameters>
+KernelHandle handle_of(void (*kernel)(Parameters...)) {
+  return reinterpret_cast<KernelHandle>(kernel);
+}
+
+template <class... Parameters>
+void launch(const Device& device, void (*kernel)(Parameters...), const Grid& grid,
+            std::type_identity_t<Parameters>... arguments) {
+  void* addresses[] = {&arguments..., nullptr};
+  device.launch(handle_of(kernel), grid, addresses);
 }
 
 template <class Kernel, class... Arguments>
-Launch bind_kernel(const Card& card, Kernel kernel, Grid grid, Arguments... arguments) {
-  return [=, &card](Progress&) { launch(card, kernel, grid, arguments...); };
+Launch bind_kernel(const Device& device, Kernel kernel, Grid grid, Arguments... arguments) {
+  return [=, &device](Progress&) { launch(device, kernel, grid, arguments...); };
 }
 
 // For kernels that can be slow. The kernel's first parameter is the number to add to blockIdx.y.
 template <class Kernel, class... Arguments>
-Launch bind_kernel_in_bands(const Card& card, double instructions_per_thread, Kernel kernel,
+Launch bind_kernel_in_bands(const Device& device, double instructions_per_thread, Kernel kernel,
                             Grid grid, Arguments... arguments) {
   const double threads_per_row =
       1.0 * grid.blocks.x * round_up(grid.threads.x * grid.threads.y, 32U);
-  return in_bands(card,
-                  {static_cast<int>(grid.blocks.y), threads_per_row * instructions_per_thread},
-                  [=, &card](int first, int count) {
-                    Grid band = grid;
-                    band.blocks.y = count;
-                    launch(card, kernel, band, first, arguments...);
-                  });
+  return device.in_bands(
+      {static_cast<int>(grid.blocks.y), threads_per_row * instructions_per_thread},
+      [=, &device](int first, int count) {
+        Grid band = grid;
+        band.blocks.y = count;
+        launch(device, kernel, band, first, arguments...);
+      });
 }
 
 }  // namespace ks

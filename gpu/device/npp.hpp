@@ -9,7 +9,11 @@
 
 namespace ks {
 
-inline NppStreamContext npp_context(const Card& card) {
+// NPP is machine code that launches its own kernels, so it needs a real card.
+inline NppStreamContext npp_context(const Device& device) {
+  const auto* real = dynamic_cast<const Card*>(&device);
+  if (real == nullptr) throw Refusal("NVIDIA's library runs only on a card");
+  const Card& card = *real;
   const cudaDeviceProp& properties = card.properties();
   NppStreamContext context{};
   context.hStream = card.stream();

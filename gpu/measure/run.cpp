@@ -24,13 +24,13 @@ DeviceBuffers complete_buffers(const Machine& machine, const Task& task, DeviceB
     throw Refusal(std::format("this needs {} of the card's memory, and {} has {}",
                               bytes_text(needed), card.name(), bytes_text(total)));
   }
-  if (!buffers.first) buffers.first = on_card(card, *task.operand);
-  if (!buffers.second && task.second_operand) buffers.second = on_card(card, *task.second_operand);
+  if (!buffers.first) buffers.first = on_device(card, *task.operand);
+  if (!buffers.second && task.second_operand)
+    buffers.second = on_device(card, *task.second_operand);
   if (!buffers.output) {
     // Zeroed, or a variant that skips outputs would show what an earlier one left in this memory.
-    buffers.output = on_card(card, task.output);
-    check(cudaMemsetAsync(buffers.output->view().data, 0, task.output.bytes(), card.stream()),
-          "clear the output");
+    buffers.output = on_device(card, task.output);
+    card.fill(buffers.output->view().data, 0, task.output.bytes());
   }
   return buffers;
 }
@@ -42,7 +42,7 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
   const Task& task = *request_.task;
   Job job{.kind = task.kind, .settings = task.settings, .block = request_.block};
   if (request_.variant->backend == Backend::cuda) {
-    card_ = job.card = &require_card(machine);
+    job.device = card_ = &require_card(machine);
     buffers_ = complete_buffers(machine, task, std::move(buffers));
     job.input = buffers_.first->view();
     if (buffers_.second) job.second = buffers_.second->view();

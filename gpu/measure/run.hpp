@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gpu/core/filter.hpp"
+#include "gpu/device/card.hpp"
 #include "gpu/device/device_image.hpp"
 
 namespace ks {

@@ -79,7 +79,7 @@ Launch Slab::prepare(const Filter& filter, const Settings& settings, Block block
                                 .kind = OutputKind::rows,
                                 .settings = settings,
                                 .block = block,
-                                .card = card_},
+                                .device = card_},
                                thresholds_});
 }
 

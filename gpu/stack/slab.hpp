@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gpu/core/filter.hpp"
+#include "gpu/device/card.hpp"
 #include "gpu/device/device_image.hpp"
 #include "gpu/stack/stack_job.hpp"
 

@@ -25,7 +25,7 @@ T nearest(double value) {
 
 }  // namespace
 
-Launch prepare_fill(const Card& card, const View& view, double value) {
+Launch prepare_fill(const Device& device, const View& view, double value) {
   return with_any_type(view.type, [&]<class T>(T) -> Launch {
     Plane<T> samples = view.as<T>();
     samples.width *= view.channels;
@@ -33,14 +33,9 @@ Launch prepare_fill(const Card& card, const View& view, double value) {
     // A memset is quicker than a launch, and is what the built-in variants use for 0 and -1.
     const auto* bytes = reinterpret_cast<const u8*>(&sample);
     if (std::count(bytes, bytes + sizeof sample, *bytes) < std::ptrdiff_t{sizeof sample})
-      return bind_kernel(card, fill<T>, grid_over(samples.width, view.height, {256, 1}), samples,
+      return bind_kernel(device, fill<T>, grid_over(samples.width, view.height, {256, 1}), samples,
                          sample);
-    return [&card, view, byte = *bytes](Progress&) {
-      check(view.height == 1 ? cudaMemsetAsync(view.data, byte, view.row_bytes(), card.stream())
-                             : cudaMemset2DAsync(view.data, view.pitch(), byte, view.row_bytes(),
-                                                 view.height, card.stream()),
-            "fill the output");
-    };
+    return [&device, view, byte = *bytes](Progress&) { device.fill_rows(view, byte); };
   });
 }
 

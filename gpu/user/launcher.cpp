@@ -3,7 +3,6 @@
 #include <bit>
 #include <format>
 
-#include "gpu/device/texture.hpp"
 #include "gpu/filters/erode/erode.hpp"
 #include "gpu/user/fill.hpp"
 
@@ -39,13 +38,14 @@ struct Arguments {
   std::array<void*, 3> arrays{};
   std::array<int, 3> sizes{};
   std::vector<std::byte> params;
-  std::optional<TextureObject> texture;
+  SharedTexture texture;
   cudaTextureObject_t texture_handle = 0;
   std::vector<void*> pointers;
 };
 
-std::shared_ptr<Arguments> arguments_for(const Declaration& declaration, const KernelCase& it,
-                                         const View& in, const View& second, const View& out) {
+std::shared_ptr<Arguments> arguments_for(const Device& device, const Declaration& declaration,
+                                         const KernelCase& it, const View& in, const View& second,
+                                         const View& out) {
   const auto all = std::make_shared<Arguments>();
   auto& [a, b, c] = all->arrays = {in.data, second.data, out.data};
   auto& [width, height, pitch] =
@@ -57,7 +57,7 @@ std::shared_ptr<Arguments> arguments_for(const Declaration& declaration, const K
     return all;
   }
   all->params = packed_params(declaration, it);
-  if (declaration.takes_texture) all->texture_handle = all->texture.emplace(in).get();
+  if (declaration.takes_texture) all->texture_handle = *(all->texture = device.texture_of(in));
   all->pointers = {static_cast<void*>(&a), static_cast<void*>(&c), &width, &height, &pitch,
                    all->params.data(),     &all->texture_handle};
   return all;
@@ -75,19 +75,14 @@ Launch reporting_faults(Launch launch, const LoadedKernel& kernel, const Checked
     ranges.push_back(std::bit_cast<u64>(array.data) - margin);
     ranges.push_back(array.bytes() + 2 * margin);
   }
-  return [&kernel, &ptx, ranges, card = job.card, run = std::move(launch)](Progress& progress) {
+  return [&kernel, &ptx, ranges, device = job.device, run = std::move(launch)](Progress& progress) {
     u32 caught = 0;
     void* const caught_on_card = kernel.address_of(caught_fault_symbol);
-    const auto copy = [&](void* to, const void* from, std::size_t bytes) {
-      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, card->stream()),
-            "check the addresses");
-      card->wait();
-    };
-    copy(kernel.address_of(allowed_ranges_symbol), ranges.data(), ranges.size() * sizeof(u64));
-    copy(caught_on_card, &caught, sizeof caught);
+    device->upload(kernel.address_of(allowed_ranges_symbol), ranges.data(),
+                   ranges.size() * sizeof(u64));
+    device->upload(caught_on_card, &caught, sizeof caught);
     run(progress);
-    card->wait();
-    copy(&caught, caught_on_card, sizeof caught);
+    device->download(&caught, caught_on_card, sizeof caught);
     if (caught != 0) throw StrayAccess(ptx.faults.at(caught - 1));
   };
 }
@@ -115,7 +110,7 @@ Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, const Card& car
 
 Launch Launcher::bind(const Job& job, const View& in, const View& out, const KernelCase& it,
                       Form form) {
-  const Card& card = *job.card;
+  const auto& card = dynamic_cast<const Card&>(*job.device);
   Compiled& compiled = compiled_for(it, card);
   const Cubin& cubin = compiled.cubin;
   instructions_ = count_instructions(cubin);
@@ -134,15 +129,14 @@ Launch Launcher::bind(const Job& job, const View& in, const View& out, const Ker
   kernel.make_room(card, block, shared);
 
   Launch launch = [this, &card, &kernel, block, shared, grid = grid_of(declaration_, it, names),
-                   arguments = arguments_for(declaration_, it, in, job.second, out),
+                   arguments = arguments_for(card, declaration_, it, in, job.second, out),
                    fill = declaration_.fill ? prepare_fill(card, out, *declaration_.fill)
                                             : Launch{}](Progress& progress) {
     ++launches_;
     if (fill) fill(progress);
-    check(cudaLaunchKernel(kernel.function(), grid, dim3(block.width, block.height),
-                           arguments->pointers.data(), static_cast<std::size_t>(shared),
-                           card.stream()),
-          "launch the kernel");
+    card.launch(kernel.function(),
+                {grid, dim3(block.width, block.height), static_cast<std::size_t>(shared)},
+                arguments->pointers.data());
   };
   if (form == Form::as_written) return launch;
   return reporting_faults(std::move(launch), kernel, compiled.checked, job, {in, job.second, out});
@@ -155,9 +149,9 @@ Launch Launcher::prepare(const Job& job, const Constants& constants, Form form) 
                 .settings = job.settings,
                 .block = job.block,
                 .constants = constants,
-                .multiprocessors = job.card->properties().multiProcessorCount};
+                .multiprocessors = job.device->properties().multiProcessorCount};
   if (declaration_.filter != "erode") return bind(job, job.input, job.output, it, form);
-  return erode::compose_on_card(job, [&](const erode::Pass& pass) {
+  return erode::compose_on_device(job, [&](const erode::Pass& pass) {
     it.dilates = pass.extreme == erode::Extreme::max;
     return bind(job, pass.in, pass.out, it, form);
   });

@@ -19,7 +19,7 @@ bool needs_scratch(const Params& params) {
 
 Launch compose(const Job& job, const View& scratch, const Steps& steps) {
   const Params params(job.settings);
-  Pass pass{{}, job.input, Extreme::min, params.radius_x, params.radius_y, job.block, job.card};
+  Pass pass{{}, job.input, Extreme::min, params.radius_x, params.radius_y, job.block, job.device};
   // The steps write the output and the scratch in turn, so that the last writes the output.
   std::size_t steps_left = params.passes.size() + (params.threshold ? 1 : 0);
   const auto advance = [&] {

@@ -56,7 +56,7 @@ struct Pass {
   int radius_x;
   int radius_y;
   Block block;
-  const Card* card;
+  const Device* device;
 };
 
 // Calls `function` with a zero of the pass's sample type and its Pick.
@@ -80,7 +80,7 @@ struct Steps {
 // The whole filter from its steps. `scratch` is like the input, where one is needed.
 Launch compose(const Job& job, const View& scratch, const Steps& steps);
 // The same on the card, with shared kernels around a variant's pass.
-Launch compose_on_card(const Job& job, const std::function<PreparePass>& pass);
+Launch compose_on_device(const Job& job, const std::function<PreparePass>& pass);
 
 Prepare prepare_reference, prepare_cpu;
 PreparePass global_pass, ring3_pass, ring4_pass, ring3_unrolled_pass, ring_no_barrier_pass,

@@ -43,7 +43,7 @@ std::vector<Param> params() {
 }
 
 std::function<Prepare> around(PreparePass* pass) {
-  return [pass](const Job& job) { return compose_on_card(job, pass); };
+  return [pass](const Job& job) { return compose_on_device(job, pass); };
 }
 
 Launch tuned_pass(const Pass& pass) {

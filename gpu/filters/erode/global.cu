@@ -25,7 +25,7 @@ __global__ void erode_global(int first_block_row, Plane<const T> in, Plane<T> ou
 Launch global_pass(const Pass& pass) {
   const double instructions = 5.0 * (2 * pass.radius_x + 1) * (2 * pass.radius_y + 1);
   return with_types(pass, [&]<class T, class Pick>(T, Pick) {
-    return bind_kernel_in_bands(*pass.card, instructions, erode_global<T, Pick>,
+    return bind_kernel_in_bands(*pass.device, instructions, erode_global<T, Pick>,
                                 grid_over(pass.in.width, pass.in.height, pass.block),
                                 pass.in.as<const T>(), pass.out.as<T>(), pass.radius_x,
                                 pass.radius_y);

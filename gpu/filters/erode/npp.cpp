@@ -3,7 +3,6 @@
 #include <nppi_filtering_functions.h>
 #include <nppi_morphological_operations.h>
 
-#include "gpu/device/bands.hpp"
 #include "gpu/device/device_image.hpp"
 #include "gpu/filters/erode/erode.hpp"
 
@@ -42,15 +41,16 @@ Launch line_window(const Pass& pass, Plane<const T> in, Plane<T> out, NppiSize w
   const int along = along_rows ? in.width : in.height;
   const Workload work{ceil_div(across, band_unit),
                       8.0 * band_unit * along * window.width * window.height};
-  return in_bands(*pass.card, work, [=, context = npp_context(*pass.card)](int first, int count) {
-    const int start = first * band_unit;
-    const int lines = std::min(count * band_unit, across - start);
-    const NppiSize size = along_rows ? NppiSize{along, lines} : NppiSize{lines, along};
-    const NppiPoint at = along_rows ? NppiPoint{0, start} : NppiPoint{start, 0};
-    check(npp_rank<T>(pass.extreme == Extreme::min)(
-        &in(at.x, at.y), step_of(in), size, {0, 0}, &out(at.x, at.y), step_of(out), size, window,
-        {window.width / 2, window.height / 2}, NPP_BORDER_REPLICATE, context));
-  });
+  return pass.device->in_bands(
+      work, [=, context = npp_context(*pass.device)](int first, int count) {
+        const int start = first * band_unit;
+        const int lines = std::min(count * band_unit, across - start);
+        const NppiSize size = along_rows ? NppiSize{along, lines} : NppiSize{lines, along};
+        const NppiPoint at = along_rows ? NppiPoint{0, start} : NppiPoint{start, 0};
+        check(npp_rank<T>(pass.extreme == Extreme::min)(
+            &in(at.x, at.y), step_of(in), size, {0, 0}, &out(at.x, at.y), step_of(out), size,
+            window, {window.width / 2, window.height / 2}, NPP_BORDER_REPLICATE, context));
+      });
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ Launch npp_pass(const Pass& pass) {
     const Plane<const T> in = pass.in.as<const T>();
     const Plane<T> out = pass.out.as<T>();
     if (pass.radius_x == 1 && pass.radius_y == 1) {
-      return [=, context = npp_context(*pass.card)](Progress&) {
+      return [=, context = npp_context(*pass.device)](Progress&) {
         const NppiSize size{in.width, in.height};
         check(npp_3x3<T>(pass.extreme == Extreme::min)(in.data, step_of(in), size, {0, 0}, out.data,
                                                        step_of(out), size, NPP_BORDER_REPLICATE,
@@ -71,7 +71,7 @@ Launch npp_pass(const Pass& pass) {
     const NppiSize column{1, 2 * pass.radius_y + 1};
     if (pass.radius_y == 0) return line_window(pass, in, out, row);
     if (pass.radius_x == 0) return line_window(pass, in, out, column);
-    const SharedDeviceImage between = on_card(*pass.card, pass.in);
+    const SharedDeviceImage between = on_device(*pass.device, pass.in);
     return owning(in_sequence({line_window(pass, in, between->view().as<T>(), row),
                                line_window(pass, between->view().as<const T>(), out, column)}),
                   between);

@@ -70,7 +70,7 @@ Launch bind_ring(const Pass& pass, void (*kernel)(Plane<const T>, Plane<T>), int
   const Block line = as_line(pass.block);
   const Grid grid = grid_over(pass.in.width, ceil_div(pass.in.height, strip_rows), line,
                               sizeof(T) * slots * (line.width + 2));
-  return bind_kernel(*pass.card, kernel, grid, pass.in.as<const T>(), pass.out.as<T>());
+  return bind_kernel(*pass.device, kernel, grid, pass.in.as<const T>(), pass.out.as<T>());
 }
 
 template <int Slots, bool Barriers>

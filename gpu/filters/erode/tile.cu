@@ -35,7 +35,7 @@ Launch tile_pass(const Pass& pass) {
                               20.0 * tile_samples / (pass.block.width * pass.block.height);
   return with_types(pass, [&]<class T, class Pick>(T, Pick) {
     return bind_kernel_in_bands(
-        *pass.card, instructions, erode_tile<T, Pick>,
+        *pass.device, instructions, erode_tile<T, Pick>,
         grid_over(pass.in.width, pass.in.height, pass.block, tile_samples * sizeof(T)),
         pass.in.as<const T>(), pass.out.as<T>(), pass.radius_x, pass.radius_y);
   });

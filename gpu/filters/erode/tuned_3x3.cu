@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(chunk_block_threads)
 
 Launch tuned_3x3_pass(const Pass& pass) {
   return with_types(pass, [&]<class T, class Pick>(T, Pick) {
-    return bind_kernel(*pass.card, erode_tuned_3x3<T, Pick>, chunk_grid(pass.in, pass.block),
+    return bind_kernel(*pass.device, erode_tuned_3x3<T, Pick>, chunk_grid(pass.in, pass.block),
                        pass.in.as<const T>(), pass.out.as<T>());
   });
 }

@@ -152,14 +152,14 @@ Launch down_and_transpose(const Pass& pass, const View& in, const View& out, int
       dim3(pass.block.width, pass.block.height), picks * sizeof(Word<T, Pick>)};
   const auto kernel = 2 * radius < group_rows ? erode_down_and_transpose<T, Pick, false>
                                               : erode_down_and_transpose<T, Pick, true>;
-  return bind_kernel(*pass.card, kernel, grid, in.as<const T>(), out.as<T>(), radius);
+  return bind_kernel(*pass.device, kernel, grid, in.as<const T>(), out.as<T>(), radius);
 }
 
 }  // namespace
 
 Launch tuned_sliding_pass(const Pass& pass) {
   const SharedDeviceImage transposed =
-      on_card(*pass.card, Layout{pass.in.type, pass.in.height, pass.in.width});
+      on_device(*pass.device, Layout{pass.in.type, pass.in.height, pass.in.width});
   return with_types(pass, [&]<class T, class Pick>(T, Pick) {
     return owning(
         in_sequence(

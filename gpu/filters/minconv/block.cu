@@ -1,4 +1,4 @@
-#include "gpu/filters/minconv/on_card.cuh"
+#include "gpu/filters/minconv/on_device.cuh"
 
 namespace ks::minconv {
 namespace {
@@ -30,12 +30,9 @@ __global__ void minconv_block(Pass<T> pass, int first, int end) {
 template <bool BadStride>
 Launch prepare_blocks(const Job& job) {
   const int threads = as_line(job.block).width;
-  return compose_on_card(job, [&]<class T>(const Pass<T>& pass) {
+  return compose_on_device(job, [&]<class T>(const Pass<T>& pass) {
     const auto kernel = minconv_block<T, BadStride>;
-    int per_multiprocessor = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, threads, 0),
-          "count the blocks that fit");
-    const int fitting = per_multiprocessor * job.card->properties().multiProcessorCount;
+    const int fitting = job.device->resident_blocks(handle_of(kernel), threads);
     return bind_outputs(job, kernel, pass, threads,
                         [fitting](int count) { return std::min(count, fitting); });
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/filters/minconv/on_card.cuh"
+#include "gpu/filters/minconv/on_device.cuh"
 
 namespace ks::minconv {
 

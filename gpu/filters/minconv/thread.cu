@@ -1,4 +1,4 @@
-#include "gpu/filters/minconv/on_card.cuh"
+#include "gpu/filters/minconv/on_device.cuh"
 
 namespace ks::minconv {
 namespace {
@@ -15,7 +15,7 @@ __global__ void minconv_thread(Pass<T> pass, int first, int end) {
 
 Launch prepare_thread(const Job& job) {
   const int threads = as_line(job.block).width;
-  return compose_on_card(job, [&]<class T>(const Pass<T>& pass) {
+  return compose_on_device(job, [&]<class T>(const Pass<T>& pass) {
     return bind_outputs(job, minconv_thread<T>, pass, 1,
                         [threads](int count) { return ceil_div(count, threads); });
   });

@@ -3,7 +3,7 @@
 // A thread keeps 8 neighbouring outputs of a line in registers and works outwards from them, 8
 // samples to each side per step. The penalty grows with distance, so a step whose least sample plus
 // its least penalty cannot beat the worst of the 8 is dropped, exactly.
-#include "gpu/filters/minconv/on_card.cuh"
+#include "gpu/filters/minconv/on_device.cuh"
 
 namespace ks::minconv {
 namespace {
@@ -77,13 +77,13 @@ __global__ void minconv_tuned_image(int first_block_row, Pass<float> pass) {
 }  // namespace
 
 Launch prepare_tuned_image(const Job& job) {
-  return compose_on_card(job, [&]<class T>(const Pass<T>& pass) -> Launch {
+  return compose_on_device(job, [&]<class T>(const Pass<T>& pass) -> Launch {
     if constexpr (std::is_same_v<T, float>) {
       const int runs = ceil_div(pass.n(), run);
       const Grid grid = pass.down_columns ? grid_over(pass.in.width, runs, as_line(job.block))
                                           : grid_over(runs, pass.in.height, as_line(job.block));
       return bind_kernel_in_bands(
-          *job.card, 3.0 * run * (pass.m + 2 * run),
+          *job.device, 3.0 * run * (pass.m + 2 * run),
           pass.down_columns ? minconv_tuned_image<true> : minconv_tuned_image<false>, grid, pass);
     } else {
       throw std::logic_error("an image is convolved as f32");

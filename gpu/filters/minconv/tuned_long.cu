@@ -166,19 +166,20 @@ __global__ void __launch_bounds__(128, 5) minconv_tuned_long(int first_turn, Til
 
 Launch prepare_tuned_long(const Job& job) {
   return with_series_type(job.output.type, [&]<class T>(T) {
-    const Card& card = *job.card;
+    const Device& device = *job.device;
     const Series<T> series(job);
     const int a_count = ceil_div(series.n, tile_length<T>);
     const int b_count = ceil_div(series.m, tile_length<T>);
-    const SharedDeviceImage least = on_card(card, Layout{job.output.type, a_count + b_count, 1, 2});
+    const SharedDeviceImage least =
+        on_device(device, Layout{job.output.type, a_count + b_count, 1, 2});
     TileLeast<T>* of_a = least->view().as<TileLeast<T>>().data;
     const Tiles<T> tiles{series, of_a, of_a + a_count, a_count, b_count};
 
     const Launch find_least =
-        bind_kernel(card, minconv_find_least<T>, {dim3(a_count + b_count), warp_size}, tiles);
+        bind_kernel(device, minconv_find_least<T>, {dim3(a_count + b_count), warp_size}, tiles);
     const Launch seed =
-        in_bands(card, {series.outputs(), 20.0 * a_count}, [=, &card](int first, int count) {
-          launch(card, minconv_seed<T>,
+        device.in_bands({series.outputs(), 20.0 * a_count}, [=, &device](int first, int count) {
+          launch(device, minconv_seed<T>,
                  {dim3(ceil_div(count, seeded_per_block)), dim3(warp_size, seeding_warps)}, first,
                  first + count, tiles);
         });
@@ -187,7 +188,7 @@ Launch prepare_tuned_long(const Job& job) {
                                 line.width / warp_size * sizeof(TileOperands<T>));
     const double instructions = (sizeof(T) == 8 ? 8.0 : 1.5) * tile_length<T> * run_length<T>;
     const Launch search =
-        bind_kernel_in_bands(card, instructions, minconv_tuned_long<T>, grid, tiles);
+        bind_kernel_in_bands(device, instructions, minconv_tuned_long<T>, grid, tiles);
     return owning(in_sequence({find_least, seed, search}), least);
   });
 }

@@ -75,7 +75,7 @@ Launch prepare_tuned_short(const Job& job) {
   return with_series_type(job.output.type, [&]<class T>(T) {
     const Grid grid{dim3(ceil_div(job.output.width, block_outputs)),
                     dim3(as_line(job.block).width)};
-    return bind_kernel(*job.card, minconv_tuned_short<T>, grid, Series<T>(job));
+    return bind_kernel(*job.device, minconv_tuned_short<T>, grid, Series<T>(job));
   });
 }
 

@@ -1,4 +1,4 @@
-#include "gpu/filters/minconv/on_card.cuh"
+#include "gpu/filters/minconv/on_device.cuh"
 
 namespace ks::minconv {
 namespace {
@@ -17,7 +17,7 @@ __global__ void minconv_warp(Pass<T> pass, int first, int end) {
 
 Launch prepare_warp(const Job& job) {
   const int warps = as_line(job.block).width / warp_size;
-  return compose_on_card(job, [&]<class T>(const Pass<T>& pass) {
+  return compose_on_device(job, [&]<class T>(const Pass<T>& pass) {
     return bind_outputs(job, minconv_warp<T>, pass, warp_size,
                         [warps](int count) { return ceil_div(count, warps); });
   });

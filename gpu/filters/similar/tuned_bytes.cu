@@ -129,11 +129,11 @@ Launch prepare_tuned_bytes(const Job& job) {
   for (const Offset offset : offsets_nearest_first(radius)) {
     byte_steps.push_back(offset.dy * row_bytes + offset.dx * int{sizeof(u32)});
   }
-  const SharedDeviceImage steps = table_on_card(*job.card, byte_steps);
+  const SharedDeviceImage steps = table_on_device(*job.device, byte_steps);
   const Grid grid = grid_over(job.input.width, ceil_div(job.input.height, 2), job.block,
                               row_bytes * 2 * (job.block.height + radius));
   return with_window_of<u8, 1>(job, [&]<class W>(W window) {
-    return owning(bind_kernel_in_bands(*job.card, 2.0 * W::slots * window.count,
+    return owning(bind_kernel_in_bands(*job.device, 2.0 * W::slots * window.count,
                                        similar_tuned_bytes<W::slots>, grid, window,
                                        steps->view().as<const int>().data, KeyPairs{}),
                   steps);

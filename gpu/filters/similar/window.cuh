@@ -72,10 +72,10 @@ struct Window {
 
 // Plain values as an array on the card.
 template <class Value>
-SharedDeviceImage table_on_card(const Card& card, const std::vector<Value>& values) {
+SharedDeviceImage table_on_device(const Device& device, const std::vector<Value>& values) {
   Image table({SampleType::u8, static_cast<int>(values.size() * sizeof(Value)), 1});
   std::memcpy(table.row(0).data(), values.data(), table.row(0).size());
-  return on_card(card, table);
+  return on_device(device, table);
 }
 
 // Calls `bind` with the job's Window, and makes the launch that it returns own the offsets.
@@ -83,7 +83,7 @@ template <class T, int Channels, class Bind>
 Launch with_window_of(const Job& job, Bind bind) {
   const Params params(job.settings);
   const std::vector<Offset> offsets = offsets_nearest_first(params.radius);
-  const SharedDeviceImage table = table_on_card(*job.card, offsets);
+  const SharedDeviceImage table = table_on_device(*job.device, offsets);
   const auto with_slots = [&]<int K>(std::integral_constant<int, K>) {
     return bind(Window<T, Channels, K>{job.input.as<const T>(), job.output.as<Offset>(),
                                        table->view().as<const Offset>().data,
@@ -105,7 +105,7 @@ Launch with_window(const Job& job, Bind bind) {
 template <class W>
 Launch bind_per_pixel(const Job& job, void (*kernel)(int, W), const W& window,
                       int instructions_per_candidate, std::size_t shared_bytes = 0) {
-  return bind_kernel_in_bands(*job.card, 1.0 * window.count * instructions_per_candidate, kernel,
+  return bind_kernel_in_bands(*job.device, 1.0 * window.count * instructions_per_candidate, kernel,
                               grid_over(job.input.width, job.input.height, job.block, shared_bytes),
                               window);
 }

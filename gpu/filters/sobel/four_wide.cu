@@ -36,7 +36,7 @@ __global__ void sobel_four_wide(Edges<T> edges) {
 
 Launch prepare_four_wide(const Job& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) {
-    return bind_kernel(*job.card, sobel_four_wide<T>,
+    return bind_kernel(*job.device, sobel_four_wide<T>,
                        grid_over(ceil_div(job.input.width, 4), job.input.height, job.block),
                        Edges<T>(job));
   });

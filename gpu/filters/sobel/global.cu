@@ -19,7 +19,7 @@ __global__ void sobel_global(Edges<T> edges) {
 
 Launch prepare_global(const Job& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) {
-    return bind_kernel(*job.card, sobel_global<T>,
+    return bind_kernel(*job.device, sobel_global<T>,
                        grid_over(job.input.width, job.input.height, job.block), Edges<T>(job));
   });
 }

@@ -47,9 +47,9 @@ Launch prepare_npp(const Job& job) {
     const NppiSize size{job.input.width, job.input.height};
     const Layout scratch{sizeof(Number) == 2 ? SampleType::u16 : SampleType::f32, size.width,
                          size.height};
-    const SharedDeviceImage first = on_card(*job.card, scratch);
-    const SharedDeviceImage second = edges.params.l2 ? on_card(*job.card, scratch) : first;
-    return [=, card = job.card, context = npp_context(*job.card)](Progress&) {
+    const SharedDeviceImage first = on_device(*job.device, scratch);
+    const SharedDeviceImage second = edges.params.l2 ? on_device(*job.device, scratch) : first;
+    return [=, device = job.device, context = npp_context(*job.device)](Progress&) {
       const Plane<Number> a = first->view().as<Number>();
       const Plane<Number> b = second->view().as<Number>();
       const bool l2 = edges.params.l2;
@@ -57,7 +57,7 @@ Launch prepare_npp(const Job& job) {
                               step_of(a), l2 ? b.data : nullptr, step_of(b), l2 ? nullptr : a.data,
                               step_of(a), nullptr, 0, size, NPP_MASK_SIZE_3_X_3, nppiNormL1,
                               NPP_BORDER_REPLICATE, context));
-      launch(*card, convert_from_npp<T>, grid_over(ceil_div(size.width, 8), size.height, {32, 8}),
+      launch(*device, convert_from_npp<T>, grid_over(ceil_div(size.width, 8), size.height, {32, 8}),
              edges, a, b);
     };
   });

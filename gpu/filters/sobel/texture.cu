@@ -1,5 +1,3 @@
-#include "gpu/device/texture.hpp"
-
 #include "gpu/device/launch.cuh"
 #include "gpu/filters/sobel/sobel.hpp"
 
@@ -23,12 +21,11 @@ __global__ void sobel_texture(Edges<T> edges, cudaTextureObject_t image) {
 
 template <class Coordinate>
 Launch prepare_with(const Job& job) {
-  const auto image = std::make_shared<const TextureObject>(job.input);
+  const SharedTexture image = job.device->texture_of(job.input);
   return with_pixel_type(job.input.type, [&]<class T>(T) {
     const Grid grid = grid_over(job.input.width, job.input.height, job.block);
     return owning(
-        bind_kernel(*job.card, sobel_texture<T, Coordinate>, grid, Edges<T>(job), image->get()),
-        image);
+        bind_kernel(*job.device, sobel_texture<T, Coordinate>, grid, Edges<T>(job), *image), image);
   });
 }
 

@@ -25,7 +25,7 @@ __global__ void sobel_tile(Edges<T> edges) {
 Launch prepare_tile(const Job& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) {
     const std::size_t tile_bytes = sizeof(T) * (job.block.width + 2) * (job.block.height + 2);
-    return bind_kernel(*job.card, sobel_tile<T>,
+    return bind_kernel(*job.device, sobel_tile<T>,
                        grid_over(job.input.width, job.input.height, job.block, tile_bytes),
                        Edges<T>(job));
   });

@@ -120,7 +120,7 @@ Launch prepare_tuned(const Job& job) {
     const auto kernel = edges.params.l2           ? sobel_tuned<T, true, true>
                         : edges.needs_finishing() ? sobel_tuned<T, false, true>
                                                   : sobel_tuned<T, false, false>;
-    return bind_kernel(*job.card, kernel, chunk_grid(job.input, job.block), edges);
+    return bind_kernel(*job.device, kernel, chunk_grid(job.input, job.block), edges);
   });
 }
 

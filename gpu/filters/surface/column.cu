@@ -19,7 +19,7 @@ __global__ void surface_column(Search<T> search) {
 
 Launch prepare_column(const Job& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) {
-    return bind_kernel(*job.card, surface_column<T>,
+    return bind_kernel(*job.device, surface_column<T>,
                        grid_over(job.input.width, 1, as_line(job.block)), Search<T>(job));
   });
 }

@@ -14,11 +14,11 @@ __device__ inline void report_hit(i32* rows, int x, int y) {
 // Fills the output with gaps, then runs the kernel over the image.
 template <class T>
 Launch reset_then_search(const Job& job, void (*kernel)(Search<T>), std::size_t shared_bytes = 0) {
+  static_assert(gap == -1);
   const Grid grid = grid_over(job.input.width, job.input.height, job.block, shared_bytes);
-  return [=, card = job.card, search = Search<T>(job)](Progress&) {
-    check(cudaMemsetAsync(search.rows, gap, search.image.width * sizeof(i32), card->stream()),
-          "reset the rows");
-    launch(*card, kernel, grid, search);
+  return [=, device = job.device, search = Search<T>(job)](Progress&) {
+    device->fill(search.rows, 0xff, search.image.width * sizeof(i32));
+    launch(*device, kernel, grid, search);
   };
 }
 

@@ -30,7 +30,7 @@ __global__ void surface_reduce(Search<T> search) {
 Launch prepare_reduce(const Job& job) {
   const std::size_t shared_bytes = sizeof(int) * job.block.width * job.block.height;
   return with_pixel_type(job.input.type, [&]<class T>(T) {
-    return bind_kernel(*job.card, surface_reduce<T>,
+    return bind_kernel(*job.device, surface_reduce<T>,
                        grid_over(job.input.width, 1, job.block, shared_bytes), Search<T>(job));
   });
 }

@@ -108,14 +108,6 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, Cover co
   }
 }
 
-// Code from older PTX has no cluster barrier, even on a card that has clusters.
-template <class Kernel>
-bool has_clusters(Kernel kernel) {
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), "describe a kernel");
-  return attributes.ptxVersion >= 90;
-}
-
 }  // namespace
 
 Launch prepare_tuned(const Job& job) {
@@ -127,11 +119,12 @@ Launch prepare_tuned(const Job& job) {
     const Cover cover{(block.width - 1) * thread_columns<T>,
                       block.height * thread_rows - search.depth + 1, block.height / 4 + 1};
     const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), cover.round_starts);
-    const unsigned cluster = has_clusters(surface_tuned<T>) ? std::min(rounds, largest_cluster) : 1;
+    const bool has_clusters = job.device->has_clusters(handle_of(surface_tuned<T>));
+    const unsigned cluster = has_clusters ? std::min(rounds, largest_cluster) : 1;
     const Grid grid{dim3(ceil_div(std::max(job.input.width - 1, 1), cover.strip_columns), cluster),
                     dim3(block.width, block.height),
                     sizeof(u32) * cover.column_words * block.width * thread_columns<T>, cluster};
-    return bind_kernel(*job.card, surface_tuned<T>, grid, search, cover);
+    return bind_kernel(*job.device, surface_tuned<T>, grid, search, cover);
   });
 }
 

@@ -166,13 +166,13 @@ Image cut_per_slice(const StackJob& job) {
 Launch prepare_stack(const StackJob& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) {
     const Search<T> search(job);
-    const SharedDeviceImage cuts = on_card(*job.card, cut_per_slice<T>(job));
+    const SharedDeviceImage cuts = on_device(*job.device, cut_per_slice<T>(job));
     const int warps = as_line(job.block).width / warp_size;
     const Bands bands{search.first_row, ceil_div(search.end_row - search.first_row, warps),
                       search.depth};
     const Grid grid{dim3(job.slice_count(), ceil_div(job.input.width, strip_columns<T>)),
                     dim3(warp_size, warps)};
-    return owning(bind_kernel(*job.card, surface_stack<T>, grid, Slices<const T>{search.image},
+    return owning(bind_kernel(*job.device, surface_stack<T>, grid, Slices<const T>{search.image},
                               cuts->view().as<const Wide<T>>().data, bands, job.output.as<i32>()),
                   cuts);
   });

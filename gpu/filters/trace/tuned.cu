@@ -1,9 +1,8 @@
 // Limited by instruction issue: see each stage. This file cuts the work into batches of slices that
 // fit the scratch memory, and bands of columns that end soon.
 #include "gpu/core/progress.hpp"
-#include "gpu/device/bands.hpp"
 #include "gpu/device/device_image.hpp"
-#include "gpu/filters/trace/on_card.hpp"
+#include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
 namespace {
@@ -33,7 +32,7 @@ Workload path_workload(const Batch& batch, int threads) {
   constexpr double instructions_per_row = 50;
   constexpr int threads_to_fill = 256;
   const Plane<u8> tones = batch.scratch.tones.first;
-  const int blocks = round_up(batch.count, batch.card->properties().multiProcessorCount);
+  const int blocks = round_up(batch.count, batch.device->properties().multiProcessorCount);
   return {tones.width, instructions_per_row * round_up(tones.height, 1024) * blocks *
                            ceil_div(threads_to_fill, threads)};
 }
@@ -43,7 +42,7 @@ void trace_batch(const Batch& batch, const Params& params, int threads, Plane<i3
   find_levels(batch);
   find_tones(batch);
   find_costs(batch, params.avoids_glass);
-  in_bands(*batch.card, path_workload(batch, threads), [&](int first, int count) {
+  batch.device->in_bands(path_workload(batch, threads), [&](int first, int count) {
     extend_paths(batch, threads, params.smoothness, first, count);
   })(progress);
   finish_paths(batch, rows);
@@ -51,8 +50,8 @@ void trace_batch(const Batch& batch, const Params& params, int threads, Plane<i3
 
 Launch only_gaps(const Job& job) {
   static_assert(gap == -1);
-  return [card = job.card, output = job.output](Progress&) {
-    check(cudaMemsetAsync(output.data, 0xff, output.bytes(), card->stream()), "fill an array");
+  return [device = job.device, output = job.output](Progress&) {
+    device->fill(output.data, 0xff, output.bytes());
   };
 }
 
@@ -67,28 +66,29 @@ Launch prepare_tuned(const Job& job) {
   const int size = batch_size(job, height);
   const auto for_batch = [&](Layout layout) {
     layout.height *= size;
-    return on_card(*job.card, layout);
+    return on_device(*job.device, layout);
   };
   const auto layouts = scratch_layouts(job.input.width, height);
   const SharedDeviceImage tones = for_batch(layouts[0]);
   const SharedDeviceImage columns = for_batch(layouts[1]);
   const SharedDeviceImage totals = for_batch(layouts[2]);
   const SharedDeviceImage calibrations =
-      on_card(*job.card, Layout{SampleType::u8, size * int{sizeof(Calibration)}, 1});
+      on_device(*job.device, Layout{SampleType::u8, size * int{sizeof(Calibration)}, 1});
   const Scratch scratch{calibrations->view().as<Calibration>().data,
                         {View{layouts[0], tones->view().data}.as<u8>()},
                         {View{layouts[1], columns->view().data}.as<u8>()},
                         totals->view().as<u32>()};
 
-  const Launch all = [=, card = job.card, input = job.input, rows = job.output.as<i32>(),
+  const Launch all = [=, device = job.device, input = job.input, rows = job.output.as<i32>(),
                       threads = job.block.width * job.block.height](Progress& progress) {
     for (int first = 0; first < rows.height; first += size) {
-      if (first > 0) card->wait();  // so that a cancelled stack leaves little in the queue
+      if (first > 0) device->wait();  // so that a cancelled stack leaves little in the queue
       progress.enter_stage(first / size, ceil_div(rows.height, size));
       progress.report(0);
       const int count = std::min(size, rows.height - first);
-      trace_batch({card, {input, input.data + first * input.bytes()}, count, params.skip, scratch},
-                  params, threads, {rows.row(first), rows.width, count, rows.stride}, progress);
+      trace_batch(
+          {device, {input, input.data + first * input.bytes()}, count, params.skip, scratch},
+          params, threads, {rows.row(first), rows.width, count, rows.stride}, progress);
     }
     progress.enter_stage(0, 1);
   };

@@ -4,7 +4,7 @@
 // in registers. It takes 16 rows at a time and stores each column's costs as one word, which turns
 // the slice on its side for the path.
 #include "gpu/device/launch.cuh"
-#include "gpu/filters/trace/on_card.hpp"
+#include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
 namespace {
@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(threads) trace_costs(Scratch scratch, bool avo
 
 void find_costs(const Batch& batch, bool avoids_glass) {
   const int groups = ceil_div(batch.scratch.tones.first.width, group_columns);
-  launch(*batch.card, trace_costs, grid_over(groups, batch.count, {threads, 1}), batch.scratch,
+  launch(*batch.device, trace_costs, grid_over(groups, batch.count, {threads, 1}), batch.scratch,
          avoids_glass);
 }
 

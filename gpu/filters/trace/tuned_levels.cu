@@ -2,7 +2,7 @@
 //
 // A thread takes the mean of a cell. The cells are so few that one block can count a slice's.
 #include "gpu/device/launch.cuh"
-#include "gpu/filters/trace/on_card.hpp"
+#include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
 namespace {
@@ -180,7 +180,7 @@ __global__ void __launch_bounds__(warp_size* census_warps, 1)
 }  // namespace
 
 void find_levels(const Batch& batch) {
-  const Card& card = *batch.card;
+  const Device& device = *batch.device;
   const Plane<u8> tones = batch.scratch.tones.first;
   Grid per_cell = grid_over(ceil_div(tones.width, cell_side), ceil_div(tones.height, cell_side),
                             {warp_size, 8});
@@ -188,13 +188,11 @@ void find_levels(const Batch& batch) {
   with_pixel_type(batch.first_slice.type, [&]<class T>(T) {
     const Slices<const T> slices{batch.first_slice.as<const T>()};
     if constexpr (std::is_floating_point_v<T>) {
-      check(cudaMemsetAsync(batch.scratch.calibrations, 0, batch.count * sizeof(Calibration),
-                            card.stream()),
-            "clear an array");
-      launch(card, trace_extremes, per_cell, slices, batch.skip, batch.scratch);
+      device.fill(batch.scratch.calibrations, 0, batch.count * sizeof(Calibration));
+      launch(device, trace_extremes, per_cell, slices, batch.skip, batch.scratch);
     }
-    launch(card, trace_cells<T>, per_cell, slices, batch.skip, batch.scratch);
-    launch(card, trace_census<T>, {dim3(batch.count), dim3(warp_size, census_warps)}, slices,
+    launch(device, trace_cells<T>, per_cell, slices, batch.skip, batch.scratch);
+    launch(device, trace_census<T>, {dim3(batch.count), dim3(warp_size, census_warps)}, slices,
            batch.skip, batch.scratch);
   });
 }

@@ -4,7 +4,7 @@
 // four rows. Beyond one row a move's price is linear, so those four share most of their minimum,
 // and a row costs about 20 fused additions and minima rather than 49.
 #include "gpu/device/launch.cuh"
-#include "gpu/filters/trace/on_card.hpp"
+#include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
 namespace {
@@ -141,14 +141,14 @@ void extend_paths(const Batch& batch, int threads, int smoothness, int first_col
   for (int rows = 0; rows < std::ssize(keys); ++rows) keys[rows] = move_key(rows, smoothness);
   const std::size_t bytes = 2 * sizeof(u32) * total_words(batch.scratch.tones.first.height);
   const bool fits = bytes <= most_shared_bytes;
-  launch(*batch.card, fits ? trace_path<true> : trace_path<false>,
+  launch(*batch.device, fits ? trace_path<true> : trace_path<false>,
          {dim3(batch.count), dim3(threads), fits ? bytes : 0}, batch.scratch, keys, first_column,
          count);
 }
 
 void finish_paths(const Batch& batch, Plane<i32> rows) {
   constexpr int threads = 512;
-  launch(*batch.card, trace_finish,
+  launch(*batch.device, trace_finish,
          {dim3(batch.count), dim3(threads), static_cast<std::size_t>(rows.width)}, batch.scratch,
          batch.skip, rows);
 }

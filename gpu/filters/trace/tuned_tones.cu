@@ -3,7 +3,7 @@
 // A block turns a tile into tones, four to a word of shared memory. Along a row the blur is two
 // dot products per pixel; down a column it works on two pixels per word.
 #include "gpu/device/launch.cuh"
-#include "gpu/filters/trace/on_card.hpp"
+#include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
 namespace {
@@ -103,7 +103,7 @@ void find_tones(const Batch& batch) {
       grid_over(ceil_div(tones.width, group_columns), ceil_div(tones.height, thread_rows), threads);
   grid.blocks.z = batch.count;
   with_pixel_type(batch.first_slice.type, [&]<class T>(T) {
-    launch(*batch.card, trace_tones<T>, grid, Slices<const T>{batch.first_slice.as<const T>()},
+    launch(*batch.device, trace_tones<T>, grid, Slices<const T>{batch.first_slice.as<const T>()},
            batch.skip, batch.scratch);
   });
 }

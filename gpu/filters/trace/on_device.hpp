@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/device/card.hpp"
+#include "gpu/device/device.hpp"
 #include "gpu/filters/trace/levels.hpp"
 
 // The stages of `tuned`. Each takes a batch of slices, and leaves its result in the scratch memory.
@@ -27,7 +27,7 @@ struct Scratch {
 };
 
 struct Batch {
-  const Card* card;
+  const Device* device;
   View first_slice;
   int count;
   int skip;

@@ -43,24 +43,24 @@ __global__ void count_border_as_zero(Plane<T> image, int radius_x, int radius_y)
 
 Launch prepare_binarise(const Pass& pass, double threshold) {
   return with_pixel_type(pass.in.type, [&]<class T>(T) {
-    return bind_kernel(*pass.card, binarise<T>, grid_for<T>(pass), pass.in.as<const T>(),
+    return bind_kernel(*pass.device, binarise<T>, grid_for<T>(pass), pass.in.as<const T>(),
                        pass.out.as<T>(), brightness_cut<T>(threshold));
   });
 }
 
 Launch prepare_zero_border(const Pass& pass) {
   return with_types(pass, [&]<class T, class Pick>(T, Pick) {
-    return bind_kernel(*pass.card, count_border_as_zero<T, Pick>, grid_for<T>(pass),
+    return bind_kernel(*pass.device, count_border_as_zero<T, Pick>, grid_for<T>(pass),
                        pass.out.as<T>(), pass.radius_x, pass.radius_y);
   });
 }
 
 }  // namespace
 
-Launch compose_on_card(const Job& job, const std::function<PreparePass>& pass) {
+Launch compose_on_device(const Job& job, const std::function<PreparePass>& pass) {
   const Steps steps{prepare_binarise, pass, prepare_zero_border};
   if (!needs_scratch(Params(job.settings))) return compose(job, {}, steps);
-  const SharedDeviceImage scratch = on_card(*job.card, job.input);
+  const SharedDeviceImage scratch = on_device(*job.device, job.input);
   return owning(compose(job, scratch->view(), steps), scratch);
 }
 

@@ -7,8 +7,9 @@
 namespace ks::minconv {
 
 template <class Bind>
-Launch compose_on_card(const Job& job, Bind bind) {
-  const SharedDeviceImage scratch = needs_scratch(job) ? on_card(*job.card, job.output) : nullptr;
+Launch compose_on_device(const Job& job, Bind bind) {
+  const SharedDeviceImage scratch =
+      needs_scratch(job) ? on_device(*job.device, job.output) : nullptr;
   return owning(compose(job, scratch ? scratch->view() : View{}, bind), scratch);
 }
 
@@ -20,10 +21,10 @@ Launch bind_outputs(const Job& job, void (*kernel)(Pass<T>, int, int), const Pas
   const double instructions_per_sum = pass.down_columns && threads_per_output > 1 ? 64 : 8;
   const double instructions =
       instructions_per_sum * std::min(pass.n(), pass.m) + 60.0 * threads_per_output;
-  const Card& card = *job.card;
+  const Device& device = *job.device;
   const int threads = as_line(job.block).width;
-  return in_bands(card, {pass.outputs(), instructions}, [=, &card](int first, int count) {
-    launch(card, kernel, {dim3(blocks_for(count)), dim3(threads)}, pass, first, first + count);
+  return device.in_bands({pass.outputs(), instructions}, [=, &device](int first, int count) {
+    launch(device, kernel, {dim3(blocks_for(count)), dim3(threads)}, pass, first, first + count);
   });
 }
 
