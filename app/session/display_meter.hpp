@@ -19,7 +19,7 @@ class DisplayMeter {
   Image on_host_;
   std::optional<DeviceImage> on_card_;
   bool has_texture_;
-  std::optional<SharedTexture> texture_;
+  std::optional<InteropTexture> texture_;
   std::vector<double> from_card_;
   std::vector<double> from_host_;
   std::vector<double> drawing_;

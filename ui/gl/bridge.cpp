@@ -33,7 +33,7 @@ Image padded_to_rgba(const View& rgb) {
   return rgba;
 }
 
-SharedTexture& shaped(std::optional<SharedTexture>& slot, const Layout& layout) {
+InteropTexture& shaped(std::optional<InteropTexture>& slot, const Layout& layout) {
   return slot && slot->texture.layout() == layout ? *slot : slot.emplace(layout);
 }
 
@@ -48,24 +48,24 @@ Bridge::Bridge(const Machine& machine, bool allow_interop) {
     why_no_interop_ = "OpenGL does not run on the CUDA card, but on " + opengl_description();
   } else {
     stream_.emplace();
-    std::optional<SharedTexture> trial;
+    std::optional<InteropTexture> trial;
     show(Image({SampleType::u8, 4, 4}).view(), trial);
   }
 }
 
-void Bridge::show(const View& on_host, std::optional<SharedTexture>& slot) {
+void Bridge::show(const View& on_host, std::optional<InteropTexture>& slot) {
   std::optional<Image> rgba;
   const View& source =
       on_host.channels == 3 ? rgba.emplace(padded_to_rgba(on_host)).view() : on_host;
-  SharedTexture& shared = shaped(slot, source);
+  InteropTexture& shared = shaped(slot, source);
   if (!copy_through_interop(source, shared)) shared.texture.upload(source);
 }
 
-bool Bridge::show_from_card(const View& on_card, std::optional<SharedTexture>& slot) {
+bool Bridge::show_from_card(const View& on_card, std::optional<InteropTexture>& slot) {
   return copy_through_interop(on_card, shaped(slot, on_card));
 }
 
-bool Bridge::copy_through_interop(const View& source, SharedTexture& shared) {
+bool Bridge::copy_through_interop(const View& source, InteropTexture& shared) {
   if (!stream_) return false;
   try {
     cudaGraphicsResource* resource = shared.resource.get();

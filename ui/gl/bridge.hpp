@@ -10,8 +10,8 @@
 namespace ks {
 
 // A texture and its registration with CUDA, which is made once and lasts as long as it does.
-struct SharedTexture {
-  explicit SharedTexture(const Layout& layout) : texture(layout) {}
+struct InteropTexture {
+  explicit InteropTexture(const Layout& layout) : texture(layout) {}
 
   GlTexture texture;
   std::unique_ptr<cudaGraphicsResource, decltype(&cudaGraphicsUnregisterResource)> resource{
@@ -28,12 +28,12 @@ class Bridge {
   [[nodiscard]] const std::string& why_no_interop() const { return why_no_interop_; }
 
   // Both replace the texture if its shape is another. RGB is padded to RGBA.
-  void show(const View& on_host, std::optional<SharedTexture>& slot);
+  void show(const View& on_host, std::optional<InteropTexture>& slot);
   // Needs interop. Returns false if that has just failed, and is off from now on.
-  bool show_from_card(const View& on_card, std::optional<SharedTexture>& slot);
+  bool show_from_card(const View& on_card, std::optional<InteropTexture>& slot);
 
  private:
-  bool copy_through_interop(const View& source, SharedTexture& shared);
+  bool copy_through_interop(const View& source, InteropTexture& shared);
 
   std::string why_no_interop_;
   std::optional<Stream> stream_;  // its own, so that showing never waits for a kernel

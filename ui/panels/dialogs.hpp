@@ -68,7 +68,7 @@ class RawDialog {
 
   RawLayout layout_;
   std::weak_ptr<const Input> shown_;
-  std::optional<SharedTexture> texture_;
+  std::optional<InteropTexture> texture_;
   std::optional<RenderTarget> target_;
   std::optional<Painter> painter_;
 };

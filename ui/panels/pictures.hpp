@@ -35,7 +35,7 @@ class Pictures {
 
  private:
   struct Slot {
-    std::optional<SharedTexture> shared;
+    std::optional<InteropTexture> shared;
     std::weak_ptr<const Image> shown;
 
     [[nodiscard]] const GlTexture* texture() const { return shared ? &shared->texture : nullptr; }
