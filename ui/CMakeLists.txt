@@ -9,12 +9,20 @@ find_file(text_font fonts/Ubuntu-R.ttf PATHS ${CMAKE_PREFIX_PATH} REQUIRED)
 find_file(strong_font fonts/Ubuntu-M.ttf PATHS ${CMAKE_PREFIX_PATH} REQUIRED)
 find_file(number_font fonts/SourceCodePro-Regular.ttf PATHS ${CMAKE_PREFIX_PATH} REQUIRED)
 
+# What the window shows and may ask for. It links neither Dear ImGui nor OpenGL.
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
+add_library(kernelscope_model STATIC ${model_sources})
+compile_folders_together(kernelscope_model ${model_sources})
+target_compile_options(kernelscope_model PRIVATE -O1)
+target_link_libraries(kernelscope_model PUBLIC kernelscope_gpu)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${model_sources})
 add_library(kernelscope_ui STATIC ${sources})
 compile_folders_together(kernelscope_ui ${sources})
 target_compile_options(kernelscope_ui PRIVATE -O1)
 target_link_libraries(kernelscope_ui
-  PUBLIC kernelscope_gpu glad::glad ${imgui_library}
+  PUBLIC kernelscope_model glad::glad ${imgui_library}
   PRIVATE glfw PNG::PNG ${implot_library} ${egl_library})
 target_compile_definitions(kernelscope_ui PUBLIC IMGUI_DEFINE_MATH_OPERATORS GLFW_INCLUDE_NONE EGL_NO_X11)
 

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
-#include "ui/model/race_tables.hpp"
 #include "ui/panels/canvas.hpp"
 #include "ui/panels/convolution_plots.hpp"
+#include "ui/panels/figure_text.hpp"
 #include "ui/style/widgets.hpp"
 
 namespace ks {
@@ -42,7 +41,8 @@ void turn_light(ImDrawList& list) {
 float figure_scale(const Frame& frame, const FigureOptions& figure) {
   const float height =
       figure.subject == Subject::race
-          ? 170 + 34 * static_cast<float>(frame.shown(Measurement::race).races->front().rows.size())
+          ? 170 + 34 * static_cast<float>(
+                           frame.races().shown(Measurement::race).races->front().rows.size())
           : 400;
   return std::max(std::min(static_cast<float>(figure.size.width) / 720,
                            static_cast<float>(figure.size.height) / height),
@@ -52,7 +52,7 @@ float figure_scale(const Frame& frame, const FigureOptions& figure) {
 // The whole image, or the part of it that the window shows, as large as fits.
 void frame_image(const Frame& window, ViewState& view, const Box& room) {
   const Camera& seen = window.view.camera;
-  const Image& image = *window.scene.input->stored;
+  const Image& image = *window.scene.input.current->stored;
   const ImVec2 whole{static_cast<float>(image.width()), static_cast<float>(image.height())};
   const auto inside = [&](ImVec2 point) {
     const ImVec2 place = seen.to_image(point);
@@ -71,42 +71,6 @@ void frame_image(const Frame& window, ViewState& view, const Box& room) {
 }
 
 }  // namespace
-
-std::string why_no_figure(const Frame& frame, Subject subject) {
-  const Scene& scene = frame.scene;
-  if (subject == Subject::race)
-    return frame.shown(Measurement::race).races != nullptr ? "" : "no race has been measured";
-  if (subject == Subject::sweep)
-    return frame.shown(Measurement::sweep).races != nullptr
-               ? ""
-               : "no sweep along an axis has been measured";
-  if (subject == Subject::height_map)
-    return scene.height_map ? "" : "there is no height map, which is a tab of a stack's surfaces";
-  if (subject == Subject::image && scene.input->is_series())
-    return "series have no image, and their plots are the figure named cursor";
-  return scene.result_is_current() ? "" : "there is no output yet";
-}
-
-std::string usual_caption(const Frame& frame, Subject subject) {
-  const Scene& scene = frame.scene;
-  if (!why_no_figure(frame, subject).empty()) return {};
-  if (subject == Subject::race || subject == Subject::sweep) {
-    const bool is_race = subject == Subject::race;
-    const Conditions& it =
-        frame.shown(is_race ? Measurement::race : Measurement::sweep).races->front().conditions;
-    return std::format("{} on {}{}, measured on {}.{}", it.filter, it.input_name,
-                       is_race ? std::format(" ({}; {})", it.input_shape, it.params_text()) : "",
-                       it.device(),
-                       is_race && frame.view.has_log_bars ? " The bars are logarithmic." : "");
-  }
-  const bool is_stack = subject == Subject::height_map;
-  const Conditions it{.params = named_values(*scene.filter, is_stack ? scene.height_map->settings
-                                                                     : scene.task->settings)};
-  return std::format("{} on {} ({}){}", scene.filter->name,
-                     is_stack ? std::format("{} slices", scene.slice_count) : scene.input->name,
-                     shape_text(*scene.input),
-                     scene.input->is_series() ? "" : ": " + it.params_text());
-}
 
 Image draw_figure(const Frame& window, const FigureOptions& figure) {
   if (const std::string reason = why_no_figure(window, figure.subject); !reason.empty())
@@ -143,12 +107,14 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
     switch (figure.subject) {
     case Subject::image:
       frame_image(window, view, room);
-      canvas.draw(frame);
+      canvas.draw(frame.image());
       break;
-    case Subject::cursor: draw_at_cursor(frame, convolution); break;
-    case Subject::height_map: draw_height_map(frame); break;
-    case Subject::race: draw_race_bars(frame, frame.shown(Measurement::race)); break;
-    case Subject::sweep: draw_sweep(frame); break;
+    case Subject::cursor: draw_at_cursor(frame.image(), convolution); break;
+    case Subject::height_map: draw_height_map(frame.image()); break;
+    case Subject::race:
+      draw_race_bars(frame.races(), frame.races().shown(Measurement::race));
+      break;
+    case Subject::sweep: draw_sweep(frame.races()); break;
     }
     ImGui::EndChild();
     ImGui::SetCursorScreenPos({margin.x, room.max.y + margin.y});

@@ -6,10 +6,6 @@
 // The image or one plot alone, for a paper or a post.
 namespace ks {
 
-// What has to be done before there is such a figure, or nothing.
-std::string why_no_figure(const Frame& frame, Subject subject);
-std::string usual_caption(const Frame& frame, Subject subject);
-
 // Shows what the window does, and changes nothing of it. Throws Refusal. Its first row is the
 // lowest, as OpenGL has it.
 Image draw_figure(const Frame& window, const FigureOptions& figure);

@@ -24,9 +24,9 @@ int colour_map_named(std::string_view name) {
 }
 
 Look look_of(const Scene& scene, const ViewState& view) {
-  Look look{.view = scene.view,
-            .against = scene.against->name,
-            .shows_companion = scene.shows_companion,
+  Look look{.view = scene.chosen.view,
+            .against = scene.chosen.against->name,
+            .shows_companion = scene.chosen.shows_companion,
             .tab = tab_names.at(static_cast<std::size_t>(view.tab)),
             .colour_map = colour_map_names.at(static_cast<std::size_t>(view.colour_map)),
             .baseline = view.baseline,

@@ -21,11 +21,12 @@ Pixel parse_cursor(const std::string& text) {
 std::vector<edit::Measure> measurements_for(const Options& options, const Scene& scene,
                                             ViewState& view) {
   std::vector<edit::Measure> wanted;
-  if (options.race || (options.figure == "race" && !scene.recording && scene.race.races.empty()))
+  if (options.race || (options.figure == "race" && !scene.replay.recording &&
+                       scene.measurements.race.races.empty()))
     wanted.push_back({Measurement::race});
   if (options.sweep) wanted.push_back({Measurement::blocks});
   if (!options.axis.empty()) {
-    view.axis = parse_axis(scene.axes, options.axis).first.key;
+    view.axis = parse_axis(scene.chosen.axes, options.axis).first.key;
     view.axis_values = options.axis.substr(std::min(view.axis.size() + 1, options.axis.size()));
     wanted.push_back({Measurement::sweep, options.axis});
   }
@@ -68,7 +69,7 @@ int screenshot_command(const Options& options) {
       options.figure.empty() ? std::nullopt : std::optional(figure_for(options));
   Offscreen offscreen(for_interface(options));
   Workbench& workbench = offscreen.workbench();
-  if (const auto& missing = offscreen.scene().missing_input)
+  if (const auto& missing = offscreen.scene().input.missing_input)
     throw Refusal(missing->description + ": name it after the screenshot, or say --plain");
   workbench.session().source().require_not_an_input(options.output);
   for (std::error_code absent; const std::string& input : options.inputs) {
@@ -90,7 +91,7 @@ int screenshot_command(const Options& options) {
           notice && notice->is_error && notice->posted >= start)
         return 1;
     }
-    if (!offscreen.scene().problem.empty()) throw Refusal(offscreen.scene().problem);
+    if (!offscreen.scene().live.problem.empty()) throw Refusal(offscreen.scene().live.problem);
     if (options.frames > 0)
       frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());
     replace_file(options.output,

@@ -46,8 +46,8 @@ int window_command(const Options& options) {
       workbench.apply(edit::Open{std::move(files)});
     Window::Input::begin_frame();
     workbench.frame(window.framebuffer_size(), window.scale(), nullptr);
-    window.set_title(std::format("{} · {} · {} — kernelscope", scene.input->name,
-                                 scene.filter->name, scene.variant->name));
+    window.set_title(std::format("{} · {} · {} — kernelscope", scene.input.current->name,
+                                 scene.chosen.filter->name, scene.chosen.variant->name));
     window.present();
     kept.is_maximised = window.is_maximised();
     if (!kept.is_maximised) kept.window = window.size();
@@ -57,7 +57,7 @@ int window_command(const Options& options) {
     std::this_thread::sleep_until(
         start + std::chrono::duration<double>(0.95 * Window::seconds_per_refresh()));
     const bool is_idle =
-        scene.is_paused && workbench.session().is_settled() && !ImGui::IsAnyItemActive();
+        scene.chosen.is_paused && workbench.session().is_settled() && !ImGui::IsAnyItemActive();
     Window::handle_events(is_idle ? 0.1 : 0);
   }
   workbench.close();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gpu/measure/results.hpp"
 #include "ui/gl/bridge.hpp"
-#include "ui/model/scene.hpp"
 
 namespace ks {
 

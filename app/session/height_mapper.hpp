@@ -5,19 +5,10 @@
 
 namespace ks {
 
-// Keeps the scene's height map up to date in the background.
+// Makes height maps, and keeps the stack loaded from one to the next. For one thread only.
 class HeightMapper {
  public:
-  HeightMapper(Scene& scene, const Machine& machine, Worker::OnFailure on_failure)
-      : scene_(scene), machine_(machine), on_failure_(std::move(on_failure)) {}
-
-  [[nodiscard]] bool is_busy() const { return worker_.is_busy(); }
-  void collect() { worker_.deliver(); }
-  void advance(const Opened& opened, bool is_wanted);
-  // Until the next `advance`.
-  void stop();
-
- private:
+  using SharedMap = std::shared_ptr<const HeightMap>;
   struct Wanted {
     std::shared_ptr<const Source> source;
     Backend backend = Backend::cpu;
@@ -26,19 +17,17 @@ class HeightMapper {
     bool operator==(const Wanted&) const = default;
   };
 
-  void map(const Wanted& wanted, const Opened& opened, Progress& progress,
-           const Worker::Post& post);
+  explicit HeightMapper(const Machine& machine) : machine_(machine) {}
 
-  Scene& scene_;
+  // `on_part` is given the map of the slices so far, where the whole takes a while.
+  SharedMap map(const Wanted& wanted, const Opened& opened, Progress& progress,
+                const std::function<void(SharedMap)>& on_part);
+  void let_go() { surfaces_.reset(); }
+
+ private:
   const Machine& machine_;
-  Worker::OnFailure on_failure_;
-  std::shared_ptr<const Source> shown_source_;
-  Wanted submitted_;
-
-  // The worker's own.
   Wanted loaded_;
   std::optional<StackSurfaces> surfaces_;
-  Worker worker_;
 };
 
 }  // namespace ks

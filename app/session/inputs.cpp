@@ -1,7 +1,8 @@
 #include "app/session/inputs.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <ranges>
+#include <utility>
 
 #include "app/session/raw_prompt.hpp"
 #include "app/session/recent.hpp"
@@ -35,21 +36,6 @@ std::string short_name(const std::string& input) {
   return (path.has_filename() ? path : path.parent_path()).stem();
 }
 
-void show_truth(const Opened& opened, Scene& scene) {
-  scene.labels.reset();
-  scene.truth = {};
-  const int width = opened.input->grey->width();
-  if (!opened.truth || opened.truth->width() != width) return;
-  Image labels({SampleType::f32, width, 1});
-  Image rows({SampleType::i32, width, 1});
-  for (int x = 0; x < width; ++x) {
-    const float label = labels.plane<float>()(x, 0) = opened.truth->plane<float>()(x, opened.slice);
-    rows.plane<i32>()(x, 0) = label < 0 ? -1 : static_cast<i32>(std::lround(label));
-  }
-  scene.labels = share(std::move(labels));
-  scene.truth = {Path(scene.reading.truth).filename(), share(std::move(rows))};
-}
-
 }  // namespace
 
 Opened open_at(std::shared_ptr<const Source> source, int slice) {
@@ -61,23 +47,19 @@ Opened open_at(std::shared_ptr<const Source> source, int slice) {
   return opened;
 }
 
-Worker::OnFailure Inputs::notify_of_failure() {
-  return [this](const std::string& message) { listener_.notify(message, true); };
-}
-
 void Inputs::collect() {
   loader_.deliver();
   reader_ahead_.deliver();
-  if (!loader_.is_busy() && !scene_.measuring) reload_if_changed();
-  scene_.is_loading = loader_.progress().has_value();
+  if (!loader_.is_busy() && !scene_.measurements.under_way) reload_if_changed();
+  state_.is_loading = loader_.progress().has_value();
 }
 
 void Inputs::reload_if_changed() {
   if (!watcher_.take_change(opened_.watch)) return;
-  load(opened_.source()->inputs(), scene_.reading, opened_.slice, [this] {
+  load(opened_.source()->inputs(), state_.reading, opened_.slice, [this] {
     // Saving a result into the input's folder is a change too, and its message says more.
     if (!scene_.notice || scene_.notice->is_error)
-      listener_.notify("The input changed on disk, and was read again.", false);
+      messenger_.say("The input changed on disk, and was read again.");
   });
 }
 
@@ -91,16 +73,17 @@ void Inputs::load(std::vector<std::string> inputs, SourceOptions options, int sl
           if (then) then();
         });
       },
-      notify_of_failure());
+      messenger_.on_failure());
 }
 
-void Inputs::play() {
+bool Inputs::play() {
   constexpr auto period = std::chrono::milliseconds(60);
-  const bool is_seen = scene_.result_is_current() || !scene_.problem.empty();
-  if (!scene_.is_playing || loader_.is_busy() || !is_seen || Clock::now() - last_step_ < period)
-    return;
+  const bool is_seen = scene_.live.is_current || !scene_.live.problem.empty();
+  if (!state_.is_playing || loader_.is_busy() || !is_seen || Clock::now() - last_step_ < period)
+    return false;
   last_step_ = Clock::now();
-  apply(edit::GoToSlice{(scene_.slice + 1) % scene_.slice_count});
+  apply(edit::GoToSlice{(state_.slice + 1) % state_.slice_count});
+  return true;
 }
 
 void Inputs::show(Opened opened) {
@@ -109,39 +92,43 @@ void Inputs::show(Opened opened) {
   const Source& source = *opened_.source();
   if (!opened_.input->is_series()) last_image_ = opened_;
   if (is_new_source) {
-    scene_.source_name = short_name(source.inputs().front());
-    scene_.reading = source.options();
-    scene_.slice = opened_.slice;
-    scene_.slice_count = source.slice_count();
-    scene_.is_playing = false;
-    scene_.missing_input.reset();
-    scene_.recorded_run.clear();
-    add_recent(scene_.recent, {source.inputs(), source.options()});
-    if (scene_.reading.raw) last_raw_ = scene_.reading.raw;
+    state_.source_name = short_name(source.inputs().front());
+    state_.reading = source.options();
+    state_.slice = opened_.slice;
+    state_.slice_count = source.slice_count();
+    state_.is_playing = false;
+    state_.missing_input.reset();
+
+    add_recent(state_.recent, {source.inputs(), source.options()});
+    if (state_.reading.raw) last_raw_ = state_.reading.raw;
     if (const Input& input = *opened_.input; !input.note.empty())
-      listener_.notify(input.name + ": " + input.note, false);
+      messenger_.say(input.name + ": " + input.note);
     read_ahead(1);
   }
-  scene_.input = opened_.input;
-  show_truth(opened_, scene_);
-  listener_.on_new_input();
+  state_.current = opened_.input;
+}
+
+void Inputs::recall(const std::vector<RecentInput>& recent) {
+  const std::vector<RecentInput> newer = std::exchange(state_.recent, recent);
+  for (const RecentInput& it : newer | std::views::reverse) add_recent(state_.recent, it);
 }
 
 void Inputs::return_to_image() {
-  show(last_image_.slices ? last_image_
-                          : open_at(std::make_shared<const Source>(scene_.filter->example), 0));
+  show(last_image_.slices
+           ? last_image_
+           : open_at(std::make_shared<const Source>(scene_.chosen.filter->example), 0));
 }
 
 void Inputs::apply(const edit::Open& open) {
   // The next scan is likely from the same scanner, so orientation and spacing stay.
-  SourceOptions options = scene_.reading;
+  SourceOptions options = state_.reading;
   options.raw = open.raw;
   options.truth.clear();
   if (!open.column.empty()) options.columns = {open.column};
 
   // A table that fits the scan on display as its labels would not do as a series.
-  SourceOptions labelled = scene_.reading;
-  if (scene_.finds_surface() && open.inputs.size() == 1 && open.column.empty() &&
+  SourceOptions labelled = state_.reading;
+  if (scene_.chosen.finds_surface() && open.inputs.size() == 1 && open.column.empty() &&
       lower_case(open.inputs[0]).ends_with(".csv"))
     labelled.truth = open.inputs[0];
   loader_.submit(
@@ -162,7 +149,7 @@ void Inputs::apply(const edit::Open& open) {
           post([this, open] { apply(edit::PreviewRaw{open.inputs[0]}); });
         }
       },
-      notify_of_failure());
+      messenger_.on_failure());
 }
 
 void Inputs::reopen(const Screenshot& screenshot, const Worker::Post& post) {
@@ -172,14 +159,14 @@ void Inputs::reopen(const Screenshot& screenshot, const Worker::Post& post) {
     return;
   }
   post([this, screenshot, opened = open_at(source, screenshot.record.input.slice)] {
-    scene_.notice.reset();
+    messenger_.dismiss();
     show(opened);
-    listener_.on_screenshot(screenshot);
+    on_screenshot_(screenshot);
   });
 }
 
 void Inputs::ask_for_input_of(const Screenshot& screenshot) {
-  scene_.missing_input =
+  state_.missing_input =
       std::make_shared<const MissingInput>(screenshot.path, missing_text(screenshot));
 }
 
@@ -195,18 +182,17 @@ void Inputs::open(const edit::Open& open, const std::optional<edit::Open>& partn
     source = std::make_shared<const Source>(std::vector{first.inputs[0], open.inputs[0]}, options);
   }
   post([=, this, opened = open_at(source, 0)] {
-    scene_.notice.reset();
-    scene_.raw_prompt.reset();
+    messenger_.dismiss();
+    state_.raw_prompt.reset();
     lone_series_ = is_lone && !partner ? std::optional(open) : std::nullopt;
-    if (lone_series_)
-      listener_.notify("That series is both a and b until you open a second one.", false);
+    if (lone_series_) messenger_.say("That series is both a and b until you open a second one.");
     show(opened);
   });
 }
 
 void Inputs::apply(const edit::Reread& reread) {
   SourceOptions options = reread.options;
-  const SourceOptions& before = scene_.reading;
+  const SourceOptions& before = state_.reading;
   if (options == before) return;
   const bool is_transposed = options.transpose != before.transpose;
   if (is_transposed && options.spacing) std::swap(options.spacing->column, options.spacing->row);
@@ -222,19 +208,19 @@ void Inputs::apply(const edit::PreviewRaw& preview) {
        layout = preview.layout ? preview.layout : last_raw_](Progress&, const Worker::Post& post) {
         post([this, is_edit,
               prompt = naming_file(path, [&] { return raw_prompt_for(path, layout); })] {
-          if (scene_.raw_prompt || !is_edit) scene_.raw_prompt = prompt;
+          if (state_.raw_prompt || !is_edit) state_.raw_prompt = prompt;
         });
       },
-      notify_of_failure());
+      messenger_.on_failure());
 }
 
 void Inputs::apply(edit::DismissRaw /*dismissal*/) {
-  scene_.raw_prompt.reset();
+  state_.raw_prompt.reset();
 }
 
 void Inputs::apply(const edit::GoToSlice& go) {
-  const int slice = std::clamp(go.slice, 0, scene_.slice_count - 1);
-  const int before = std::exchange(scene_.slice, slice);
+  const int slice = std::clamp(go.slice, 0, state_.slice_count - 1);
+  const int before = std::exchange(state_.slice, slice);
   if (slice == before) return;
   const auto arrive = [this, slice, slices = opened_.slices](const SharedInput& input) {
     if (slices == opened_.slices) show({slices, slice, input, opened_.truth, opened_.watch});
@@ -246,16 +232,16 @@ void Inputs::apply(const edit::GoToSlice& go) {
         [arrive, slice, slices = opened_.slices](Progress&, const Worker::Post& post) {
           post([arrive, input = slices->load(slice)] { arrive(input); });
         },
-        notify_of_failure());
+        messenger_.on_failure());
   }
-  read_ahead(slice > before || scene_.is_playing ? 1 : -1);
+  read_ahead(slice > before || state_.is_playing ? 1 : -1);
 }
 
 void Inputs::read_ahead(int step) {
-  const int count = scene_.slice_count;
+  const int count = state_.slice_count;
   const int wanted = std::min({8, count - 1, opened_.slices->room_beside(*opened_.input)});
   reader_ahead_.submit(
-      [=, from = scene_.slice, slices = opened_.slices](Progress& progress, const Worker::Post&) {
+      [=, from = state_.slice, slices = opened_.slices](Progress& progress, const Worker::Post&) {
         for (int i = 1; i <= wanted; ++i) {
           progress.check();
           slices->load((from + i * step + count) % count);

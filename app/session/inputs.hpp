@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/session/input_watcher.hpp"
+#include "app/session/messenger.hpp"
 #include "app/session/slice_cache.hpp"
 #include "app/stored/screenshot_file.hpp"
-#include "ui/model/edits.hpp"
 
 namespace ks {
 
@@ -21,39 +21,43 @@ struct Opened {
 // Reads that slice, or the nearest that exists, and the source's truth.
 Opened open_at(std::shared_ptr<const Source> source, int slice);
 
-// Opens files and goes through their slices in the background, and keeps that part of the scene.
+// Opens files and goes through their slices in the background.
 class Inputs {
  public:
-  struct Listener {
-    std::function<void()> on_new_input;
-    std::function<void(const Screenshot&)> on_screenshot;  // once its input is shown
-    std::function<void(std::string text, bool is_error)> notify;
-  };
-
-  Inputs(Scene& scene, Listener listener) : scene_(scene), listener_(std::move(listener)) {}
+  // `on_screenshot` is called once the input of a screenshot that was opened is shown.
+  Inputs(InputState& state, const Scene& scene, Messenger& messenger,
+         std::function<void(const Screenshot&)> on_screenshot)
+      : state_(state),
+        scene_(scene),
+        messenger_(messenger),
+        on_screenshot_(std::move(on_screenshot)) {}
 
   [[nodiscard]] const Opened& opened() const { return opened_; }
   [[nodiscard]] bool is_busy() const { return loader_.is_busy(); }
   void collect();
-  void play();
+  // Returns whether playback has gone on to the next slice.
+  bool play();
+  // Lists what an earlier run of the program had opened, after what this one has.
+  void recall(const std::vector<RecentInput>& recent);
 
   void show(Opened opened);
   // For a filter that takes no series: the last image, or else its example.
   void return_to_image();
 
   void ask_for_input_of(const Screenshot& screenshot);
-  // Calls `then` once they are shown.
+  // Calls `then` once the inputs are shown.
   void load(std::vector<std::string> inputs, SourceOptions options, int slice = 0,
             const Worker::Reply& then = {});
 
   void apply(const edit::Open& open);
-  void apply(edit::ForgetRecent) { scene_.recent.clear(); }
+  void apply(edit::ForgetRecent) { state_.recent.clear(); }
   void apply(const edit::Reread& reread);
   void apply(const edit::PreviewRaw& preview);
   void apply(edit::DismissRaw);
   void apply(const edit::GoToSlice& go);
+  void apply(const edit::Measure&) { state_.is_playing = false; }
   void apply(edit::TogglePlayback) {
-    scene_.is_playing = !scene_.is_playing && scene_.slice_count > 1;
+    state_.is_playing = !state_.is_playing && state_.slice_count > 1;
   }
 
  private:
@@ -62,10 +66,11 @@ class Inputs {
   void reopen(const Screenshot& screenshot, const Worker::Post& post);
   void reload_if_changed();
   void read_ahead(int step);
-  Worker::OnFailure notify_of_failure();
 
-  Scene& scene_;
-  Listener listener_;
+  InputState& state_;
+  const Scene& scene_;
+  Messenger& messenger_;
+  std::function<void(const Screenshot&)> on_screenshot_;
   Opened opened_;
   Opened last_image_;
   std::optional<edit::Open> lone_series_;  // waits for its partner

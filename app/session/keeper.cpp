@@ -12,13 +12,15 @@ Keeper::Keeper(Workbench& workbench, bool is_set_up, const Path& config, Path st
       settings_file_(config / "settings.json"),
       recent_file_(state_ / "recent.json") {
   Session& session = workbench.session();
-  for (const std::string& message :
-       {recent_file_.read([&](std::string_view text) { session.recall(parse_recent(text)); }),
-        settings_file_.read(
-            [&](std::string_view text) { preferences_ = parse_preferences(text); })}) {
-    if (!message.empty()) session.notify(message, true);
+  for (const std::string& message : {recent_file_.read([&](std::string_view text) {
+                                       session.inputs().recall(parse_recent(text));
+                                     }),
+                                     settings_file_.read([&](std::string_view text) {
+                                       preferences_ = parse_preferences(text);
+                                     })}) {
+    if (!message.empty()) session.messenger().warn(message);
   }
-  session.recall(preferences_.filters, is_set_up);
+  session.messenger().post(session.chooser().recall(preferences_.filters, is_set_up), true);
   ViewState& view = workbench.interface().view();
   view.panes = preferences_.panes;
   kept_record_ = view.keeps_record &= preferences_.keeps_record;
@@ -45,40 +47,39 @@ void Keeper::write() {
   if (std::exchange(kept_record_, view.keeps_record) != view.keeps_record)
     preferences_.keeps_record = view.keeps_record;
   // Those of a filter that only a later version has stay as they are.
-  for (auto& [name, values] : session.changed_values())
+  for (auto& [name, values] : session.chooser().changed_values())
     preferences_.filters[name] = std::move(values);
   writer_.submit(
       [this, settings = preferences_json(preferences_),
-       recent = recent_json(session.scene().recent)](Progress&, const Worker::Post&) {
+       recent = recent_json(session.scene().input.recent)](Progress&, const Worker::Post&) {
         settings_file_.write(settings);
         recent_file_.write(recent);
       },
       [&session](const std::string& message) {
-        session.notify("The settings are not kept: " + message, true);
+        session.messenger().warn("The settings are not kept: " + message);
       });
 }
 
 void Keeper::keep_stopped_race() {
   Session& session = workbench_.session();
   const Scene& scene = session.scene();
-  if (!scene.measuring) return;
-  const Races& races = scene.measured(*scene.measuring).races;
+  if (!scene.measurements.under_way) return;
+  const Races& races = scene.measurements.of(*scene.measurements.under_way).races;
   if (races.empty()) {
-    session.notify("The race was stopped before it had measured anything.", false);
+    session.messenger().say("The race was stopped before it had measured anything.");
     return;
   }
   try {
     std::filesystem::create_directories(state_);
     const Path path = write_new_file(state_ / "stopped-race", ".json",
                                      [&](std::FILE* file) { write_all(file, races_json(races)); });
-    session.notify("The race was stopped. What it had measured is in " + path.string() +
-                       ", and among the recent files.",
-                   false);
-    std::vector<RecentInput> recent = scene.recent;
+    session.messenger().say("The race was stopped. What it had measured is in " + path.string() +
+                            ", and among the recent files.");
+    std::vector<RecentInput> recent = scene.input.recent;
     recent.push_back({{path}});
-    session.recall(recent);
+    session.inputs().recall(recent);
   } catch (const std::runtime_error& error) {
-    session.notify(std::string("The race was stopped, and is not kept: ") + error.what(), true);
+    session.messenger().warn(std::string("The race was stopped, and is not kept: ") + error.what());
   }
 }
 

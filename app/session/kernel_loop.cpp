@@ -4,9 +4,15 @@
 
 namespace ks {
 
-KernelLoop::KernelLoop(Scene& scene, KernelShelf& shelf, Listener listener)
-    : scene_(scene), shelf_(shelf), listener_(std::move(listener)) {
-  scene_.kernels = shelf_.files();
+KernelLoop::KernelLoop(Kernels& kernels, const Scene& scene, KernelShelf& shelf, Measurer& measurer,
+                       Messenger& messenger, AskFor ask_for)
+    : kernels_(kernels),
+      scene_(scene),
+      shelf_(shelf),
+      measurer_(measurer),
+      messenger_(messenger),
+      ask_for_(std::move(ask_for)) {
+  kernels_.files = shelf_.files();
 }
 
 void KernelLoop::collect() {
@@ -18,22 +24,23 @@ void KernelLoop::collect() {
     compiling_ = waiting_.front();
     waiting_.pop_front();
     compiler_.submit(
-        [this, path = compiling_, type = scene_.input->grey->type(),
-         card = scene_.machine->card.get()](Progress&, const Worker::Post& post) {
+        [this, path = compiling_, type = scene_.input.current->grey->type(),
+         card = scene_.chosen.machine->card.get()](Progress&, const Worker::Post& post) {
           if (card != nullptr) shelf_.process().warm_up();
           post([this, attempt = try_kernel(path, type, architecture_of(card))] { take(attempt); });
         },
-        [this](const std::string& message) { listener_.notify(message, true); });
+        messenger_.on_failure());
   }
-  scene_.is_compiling = compiler_.is_busy();
-  scene_.is_sanitizing = sanitizer_.is_busy();
+  kernels_.is_compiling = compiler_.is_busy();
+  kernels_.is_sanitizing = sanitizer_.is_busy();
 }
 
 bool KernelLoop::has_failed(const Variant& version) const {
-  const Races& races = scene_.race.races;
+  const Races& races = scene_.measurements.race.races;
   const RaceRow* row = races.empty() ? nullptr : races.front().row(version.name);
   return (row != nullptr && row->verdict.outcome == Outcome::failed) ||
-         (scene_.variant == &version && scene_.problem.starts_with(version.name + " failed"));
+         (scene_.chosen.variant == &version &&
+          scene_.live.problem.starts_with(version.name + " failed"));
 }
 
 void KernelLoop::take(Attempt attempt) {
@@ -45,38 +52,61 @@ void KernelLoop::take(Attempt attempt) {
       if (has_failed(*version)) shelf_.drop(version);
     }
     sanitizer_.cancel();
-    scene_.sanitizer_report.reset();
+    kernels_.sanitizer_report.reset();
   }
-  scene_.kernels = shelf_.files();
-  if (file != nullptr) listener_.on_new_version(*file);
+  kernels_.files = shelf_.files();
+  if (file != nullptr) turn_to(KernelFile(*file));
 }
 
-void KernelLoop::remove(const std::string& path) {
-  if (compiling_ == path) compiling_.clear();
-  shelf_.remove(path);
-  scene_.kernels = shelf_.files();
+void KernelLoop::turn_to(const KernelFile& file) {
+  measurer_.stop();
+  ask_for_(edit::ChooseFilter{file.filter});
+  if (file.filter->takes_series && !scene_.input.current->is_series() && file.saves == 1)
+    ask_for_(edit::Open{file.filter->example});
+  if (!scene_.chosen.machine->card) return;
+  ask_for_(edit::ChooseVariant{file.versions.back()});
+  measurer_.ask_when_checked({.is_quick = true});
 }
 
-void KernelLoop::choose(const Variant* tuned) {
-  shelf_.choose(tuned);
-  scene_.kernels = shelf_.files();
+void KernelLoop::apply(const edit::NewKernel& kernel) {
+  try {
+    write_starting_kernel(kernel.filter, kernel.path);
+    messenger_.say("Wrote " + std::filesystem::absolute(kernel.path).string() +
+                   ". Open it in an editor: it runs here each time you save.");
+    add(kernel.path);
+  } catch (const std::runtime_error& error) {
+    messenger_.warn(error.what());
+  }
 }
 
-void KernelLoop::toggle_sanitizer() {
+void KernelLoop::apply(const edit::RemoveKernel& kernel) {
+  measurer_.stop();
+  if (compiling_ == kernel.path) compiling_.clear();
+  shelf_.remove(kernel.path);
+  kernels_.files = shelf_.files();
+}
+
+void KernelLoop::apply(const edit::ChooseVariant& choice) {
+  if (choice.variant->user == nullptr) return;
+  shelf_.choose(choice.variant);
+  kernels_.files = shelf_.files();
+}
+
+void KernelLoop::apply(edit::ToggleSanitizer /*toggle*/) {
   if (sanitizer_.is_busy()) {
     sanitizer_.cancel();
     return;
   }
-  if (scene_.variant->user == nullptr || !scene_.task) return;
-  scene_.sanitizer_report.reset();
+  if (scene_.chosen.variant->user == nullptr || !scene_.chosen.task) return;
+  kernels_.sanitizer_report.reset();
   sanitizer_.submit(
-      [this, request = scene_.request(), setup = shelf_.process().setup()](
+      [this, request = scene_.chosen.request(), setup = shelf_.process().setup()](
           Progress& progress, const Worker::Post& post) {
         post([this, report = sanitize(request, setup, progress)] {
-          scene_.sanitizer_report = report;
+          kernels_.sanitizer_report = report;
         });
       },
-      [this](const std::string& message) { scene_.sanitizer_report = {message + '.'}; });
+      [this](const std::string& message) { kernels_.sanitizer_report = {message + '.'}; });
 }
 
 }  // namespace ks

@@ -3,37 +3,37 @@
 #include <deque>
 
 #include "app/kernels/kernel_shelf.hpp"
-#include "app/session/worker.hpp"
-#include "ui/model/edits.hpp"
+#include "app/session/measurer.hpp"
 
 namespace ks {
 
-// Compiles users' files as they are saved, in the background, and keeps that part of the scene.
+// Compiles users' files as they are saved, in the background, and turns to each new version.
 class KernelLoop {
  public:
-  struct Listener {
-    std::function<void(const KernelFile&)> on_new_version;
-    std::function<void(std::string text, bool is_error)> notify;
-  };
-
-  KernelLoop(Scene& scene, KernelShelf& shelf, Listener listener);
+  KernelLoop(Kernels& kernels, const Scene& scene, KernelShelf& shelf, Measurer& measurer,
+             Messenger& messenger, AskFor ask_for);
 
   void collect();
   [[nodiscard]] bool is_compiling() const { return compiler_.is_busy() || !waiting_.empty(); }
   [[nodiscard]] bool is_sanitizing() const { return sanitizer_.is_busy(); }
 
   void add(const std::string& path) { waiting_.push_back(path); }
-  void remove(const std::string& path);
-  void choose(const Variant* tuned);
-  void toggle_sanitizer();
+  void apply(const edit::NewKernel& kernel);
+  void apply(const edit::RemoveKernel& kernel);
+  void apply(const edit::ChooseVariant& choice);
+  void apply(edit::ToggleSanitizer);
 
  private:
   void take(Attempt attempt);
+  void turn_to(const KernelFile& file);
   [[nodiscard]] bool has_failed(const Variant& version) const;
 
-  Scene& scene_;
+  Kernels& kernels_;
+  const Scene& scene_;
   KernelShelf& shelf_;
-  Listener listener_;
+  Measurer& measurer_;
+  Messenger& messenger_;
+  AskFor ask_for_;
   std::deque<std::string> waiting_;
   std::string compiling_;  // emptied if the file is removed meanwhile
   Worker compiler_;

@@ -39,4 +39,11 @@ std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {
   return runs_.emplace_back(run);
 }
 
+Image computed_on_host(const Experiment& experiment, Progress& progress) {
+  const auto& [filter, input, settings] = experiment;
+  const Variant& variant = filter->fastest(Backend::cpu);
+  return compute({}, {plan_task(*filter, input, settings), &variant, variant.blocks.preferred},
+                 progress);
+}
+
 }  // namespace ks

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "ui/model/scene.hpp"
+#include "gpu/measure/sweep.hpp"
+#include "ui/model/live.hpp"
 
 namespace ks {
 
@@ -27,5 +28,8 @@ class LiveRunner {
   SharedImage host_copy_;
   Extent extent_;
 };
+
+// The output of the fastest CPU variant, for what is shown beside the live result.
+Image computed_on_host(const Experiment& experiment, Progress& progress);
 
 }  // namespace ks

@@ -5,7 +5,7 @@
 
 #include "gpu/measure/block_search.hpp"
 #include "gpu/user/user_kernel.hpp"
-#include "ui/style/widgets.hpp"
+#include "ui/model/words.hpp"
 
 namespace ks {
 
@@ -45,46 +45,73 @@ std::string best_block_text(const Race& final, const Variant& variant) {
 
 }  // namespace
 
-void Measurer::ask(const edit::Measure& what) {
-  asked_ = what;
-  scene_.measuring = what.kind;
-  scene_.measuring_progress = 0;
+void Measurer::follow() {
+  if (std::exchange(task_, scene_.chosen.task) != scene_.chosen.task) stop();
+  if (std::exchange(filter_, scene_.chosen.filter) != scene_.chosen.filter)
+    start_over(state_.plan.cache);
 }
 
-void Measurer::advance(const Reference& known) {
+void Measurer::start_over(Cache cache) {
+  stop();
+  state_.race = state_.block_race = state_.sweep = {};
+  state_.plan.cache = cache;
+}
+
+void Measurer::apply(const edit::Measure& what) {
+  if (state_.under_way) {
+    stop();
+  } else if (scene_.chosen.task) {
+    once_checked_.reset();
+    ask(what);
+  }
+}
+
+void Measurer::ask_if_checked() {
+  if (!once_checked_ || state_.under_way) return;
+  const bool is_checked = scene_.live.is_current && scene_.live.verdict;
+  if (is_checked) ask(*once_checked_);
+  if (is_checked || !scene_.live.problem.empty()) once_checked_.reset();
+}
+
+void Measurer::ask(const edit::Measure& what) {
+  asked_ = what;
+  state_.under_way = what.kind;
+  state_.progress = 0;
+}
+
+void Measurer::advance() {
   if (!asked_ || worker_.is_busy()) return;
   Order order{.what = *asked_,
-              .machine = scene_.machine,
-              .request = scene_.request(),
-              .settings = scene_.settings,
-              .axes = scene_.axes,
-              .options = {scene_.plan.cache, scene_.plan.budget_seconds},
-              .known = known};
+              .machine = scene_.chosen.machine,
+              .request = scene_.chosen.request(),
+              .settings = scene_.chosen.settings,
+              .axes = scene_.chosen.axes,
+              .options = {state_.plan.cache, state_.plan.budget_seconds},
+              .known = scene_.live.reference};
   asked_.reset();
-  for (const Entry& entry : entries_of(scene_.variants(), *scene_.machine)) {
+  for (const Entry& entry : entries_of(scene_.chosen.variants, *scene_.chosen.machine)) {
     const Variant& variant = *entry.variant;
     const bool is_rival =
         variant.user != nullptr || variant.name == "tuned" || variant.name == "npp";
-    if (!scene_.plan.left_out.contains(&variant) && (is_rival || !order.what.is_quick))
-      order.entries.push_back({&variant, scene_.block_of(variant)});
+    if (!state_.plan.left_out.contains(&variant) && (is_rival || !order.what.is_quick))
+      order.entries.push_back({&variant, scene_.chosen.block_of(variant)});
   }
   if (order.what.is_quick) {
     if (order.entries.empty()) return;
     order.options.budget_seconds = 0.3;
   }
   const Measurement kind = order.what.kind;
-  if (kind == Measurement::best_block && scene_.is_current(kind) &&
-      scene_.block_race.races.front().is_complete)
-    order.survey = scene_.block_race.races.front();
+  if (kind == Measurement::best_block && state_.is_current(kind, scene_.chosen) &&
+      state_.block_race.races.front().is_complete)
+    order.survey = state_.block_race.races.front();
   const auto measure = kind == Measurement::race    ? &Measurer::race
                        : kind == Measurement::sweep ? &Measurer::sweep
                                                     : &Measurer::search_blocks;
   if (order.entries.empty() && measure != &Measurer::search_blocks) {
-    listener_.notify("Tick a variant in the race first.", true);
+    messenger_.warn("Tick a variant in the race first.");
     return;
   }
-  worker_.submit(std::bind_front(measure, this, std::move(order)),
-                 [this](const std::string& message) { listener_.notify(message, true); });
+  worker_.submit(std::bind_front(measure, this, std::move(order)), messenger_.on_failure());
 }
 
 void Measurer::stop() {
@@ -96,19 +123,19 @@ void Measurer::stop() {
 void Measurer::collect() {
   worker_.deliver();
   if (const std::optional<double> progress = worker_.progress())
-    scene_.measuring_progress = std::max(scene_.measuring_progress, *progress);
-  if (!asked_ && !wants_display_times_ && !worker_.is_busy()) scene_.measuring.reset();
+    state_.progress = std::max(state_.progress, *progress);
+  if (!asked_ && !wants_display_times_ && !worker_.is_busy()) state_.under_way.reset();
 }
 
 void Measurer::finish_with(const DisplayTimes& times) {
-  if (std::exchange(wants_display_times_, false)) scene_.race.races.front().display = times;
+  if (std::exchange(wants_display_times_, false)) state_.race.races.front().display = times;
 }
 
-void Measurer::publish(const Order& order, Measured Scene::* slot, Races races,
+void Measurer::publish(const Order& order, Measured Measurements::* slot, Races races,
                        const Worker::Post& post) {
   post(
       [this, slot, measured = Measured{order.request.task, order.options.cache, std::move(races)}] {
-        if (measured.task->filter == scene_.filter) scene_.*slot = measured;
+        if (measured.task->filter == scene_.chosen.filter) state_.*slot = measured;
       });
 }
 
@@ -117,16 +144,20 @@ Reference Measurer::reference_for(const Order& order, Progress& progress,
   if (order.known.task == order.request.task) return order.known;
   Progress before_the_race(&progress);
   Reference reference = compute_reference(order.request.task, before_the_race);
-  post([this, reference] { listener_.on_reference(reference); });
+  post([this, reference] { live_.take(reference); });
   return reference;
 }
 
 void Measurer::race(const Order& order, Progress& progress, const Worker::Post& post) {
   RaceOptions options = order.options;
-  options.on_progress = [&](const Race& race) { publish(order, &Scene::race, {race}, post); };
+  options.on_progress = [&](const Race& race) {
+    publish(order, &Measurements::race, {race}, post);
+  };
   options.on_progress(run_race(*order.machine, reference_for(order, progress, post), order.entries,
                                options, progress));
-  post([this, task = order.request.task] { wants_display_times_ = task == scene_.task; });
+  post([this, task = order.request.task] {
+    wants_display_times_ = task == scene_.chosen.task && !state_.race.races.empty();
+  });
 }
 
 void Measurer::search_blocks(const Order& order, Progress& progress, const Worker::Post& post) {
@@ -138,7 +169,7 @@ void Measurer::search_blocks(const Order& order, Progress& progress, const Worke
     RaceOptions options = order.options;
     options.checks = 1;
     options.on_progress = [&](const Race& race) {
-      publish(order, &Scene::block_race, {race}, post);
+      publish(order, &Measurements::block_race, {race}, post);
     };
     progress.enter_stage(0, picks_best ? 2 : 1);
     options.on_progress(survey.emplace(
@@ -151,9 +182,10 @@ void Measurer::search_blocks(const Order& order, Progress& progress, const Worke
   const std::optional<Entry> best = winner_of(variant, final);
   if (!best) throw Refusal(variant.name + " has no block with which it can be ranked");
   post([this, &variant, winner = *best, text = best_block_text(final, *best->variant)] {
-    if (scene_.variant != &variant) return;
-    listener_.on_best_block(winner);
-    listener_.notify(text, false);
+    if (scene_.chosen.variant != &variant) return;
+    ask_for_(edit::ChooseVariant{winner.variant});
+    ask_for_(edit::ChooseBlock{winner.block});
+    messenger_.say(text);
   });
 }
 
@@ -163,7 +195,7 @@ void Measurer::sweep(const Order& order, Progress& progress, const Worker::Post&
   run_sweep(*order.machine, {task.filter, task.input, order.settings}, axis, values, order.entries,
             order.options, progress, [&](Races races) {
               races.back().is_complete = races.size() == values.size();
-              publish(order, &Scene::sweep, std::move(races), post);
+              publish(order, &Measurements::sweep, std::move(races), post);
             });
 }
 

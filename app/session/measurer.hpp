@@ -1,25 +1,36 @@
 #pragma once
 
-#include "app/session/worker.hpp"
-#include "ui/model/edits.hpp"
+#include "app/session/live_loop.hpp"
+#include "app/session/messenger.hpp"
 
 namespace ks {
 
-// Runs the window's races, block searches and sweeps, and keeps that part of the scene.
+// Runs the window's races, block searches and sweeps.
 class Measurer {
  public:
-  struct Listener {
-    std::function<void(const Reference&)> on_reference;
-    std::function<void(const Entry&)> on_best_block;
-    std::function<void(std::string text, bool is_error)> notify;
-  };
+  Measurer(Measurements& state, const Scene& scene, LiveLoop& live, Messenger& messenger,
+           AskFor ask_for)
+      : state_(state),
+        scene_(scene),
+        live_(live),
+        messenger_(messenger),
+        ask_for_(std::move(ask_for)) {}
 
-  Measurer(Scene& scene, Listener listener) : scene_(scene), listener_(std::move(listener)) {}
+  // Stops if the task has changed, and forgets the races of another filter.
+  void follow();
+  // Starts what was asked for. Nothing else may be computing until that is no longer under way.
+  void advance();
+  [[nodiscard]] bool is_settled() const { return !state_.under_way && !once_checked_; }
 
-  void ask(const edit::Measure& what);
-  // Starts what was asked for. Nothing else may be computing, until the scene is no longer
-  // `measuring`. `known` is used if it is of the scene's task.
-  void advance(const Reference& known);
+  void apply(const edit::Measure& what);
+  void apply(const edit::ChangePlan& change) { state_.plan = change.plan; }
+  void apply(edit::ResetEverything) { state_.plan = {}; }
+  void apply(const edit::Export&) { stop(); }
+  // The race waits until `ask_if_checked` finds the live result's picture and verdict there.
+  void ask_when_checked(const edit::Measure& what) { once_checked_ = what; }
+  void ask_if_checked();
+  // Forgets what has been measured, for an experiment that was recorded with this cache.
+  void start_over(Cache cache);
   // What has been measured stays.
   void stop();
   void collect();
@@ -31,14 +42,23 @@ class Measurer {
  private:
   struct Order;
 
+  void ask(const edit::Measure& what);
+
   void race(const Order& order, Progress& progress, const Worker::Post& post);
   void search_blocks(const Order& order, Progress& progress, const Worker::Post& post);
   void sweep(const Order& order, Progress& progress, const Worker::Post& post);
   Reference reference_for(const Order& order, Progress& progress, const Worker::Post& post);
-  void publish(const Order& order, Measured Scene::* slot, Races races, const Worker::Post& post);
+  void publish(const Order& order, Measured Measurements::* slot, Races races,
+               const Worker::Post& post);
 
-  Scene& scene_;
-  Listener listener_;
+  Measurements& state_;
+  const Scene& scene_;
+  LiveLoop& live_;
+  Messenger& messenger_;
+  AskFor ask_for_;
+  const Filter* filter_ = nullptr;
+  SharedTask task_;
+  std::optional<edit::Measure> once_checked_;
   std::optional<edit::Measure> asked_;
   bool wants_display_times_ = false;
   Worker worker_;

@@ -34,8 +34,8 @@ void Offscreen::settle(Progress& progress) {
   Session& session = workbench_.session();
   // Frames would only take the cores and the card from the work that is waited for.
   for (frame(); !session.is_settled(); workbench_.advance()) {
-    progress.report(scene().measuring ? scene().measuring_progress
-                                      : scene().check_progress.value_or(0));
+    progress.report(scene().measurements.under_way ? scene().measurements.progress
+                                                   : scene().live.check_progress.value_or(0));
     if (session.measurer().wants_display_times()) frame();
     std::this_thread::sleep_for(milliseconds(5));
     session.collect();
@@ -51,7 +51,7 @@ double Offscreen::microseconds_per_live_frame(int frames, Progress& progress) {
     progress.report(1.0 * i / frames);
     frame();
     glFinish();
-    workbench_.session().wait_for_run(milliseconds(1000));
+    workbench_.session().live().wait_for_run(milliseconds(1000));
   }
   return microseconds_since(start) / frames;
 }

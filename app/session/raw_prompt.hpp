@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/scene.hpp"
+#include "ui/model/input_state.hpp"
 
 namespace ks {
 

@@ -17,25 +17,28 @@ void drop_paths(Races& races) {
 }  // namespace
 
 Record record_of(const Scene& scene, const Source& source, const ViewState& view) {
-  Record record{
-      .setup = {scene.filter->name, named_values(*scene.filter, scene.settings),
-                scene.variant->name,
-                scene.variant->has_block() ? std::optional(scene.block()) : std::nullopt},
-      .look = look_of(scene, view),
-      .input = {source.file_names(), !source.folders().empty(), scene.reading, scene.slice,
-                scene.input->name, shape_text(*scene.input), hash_of(*scene.input)},
-      .card = scene.machine->card ? scene.machine->card->name() : "",
-      .cache = scene.plan.cache};
-  record.input.reading.truth = Path(scene.reading.truth).filename();
-  if (scene.result_is_current()) {
-    record.live_microseconds = scene.live_microseconds();
-    if (scene.verdict) record.verdict = name_of(scene.verdict->outcome);
+  Record record{.setup = {scene.chosen.filter->name,
+                          named_values(*scene.chosen.filter, scene.chosen.settings),
+                          scene.chosen.variant->name,
+                          scene.chosen.variant->has_block() ? std::optional(scene.chosen.block())
+                                                            : std::nullopt},
+                .look = look_of(scene, view),
+                .input = {source.file_names(), !source.folders().empty(), scene.input.reading,
+                          scene.input.slice, scene.input.current->name,
+                          shape_text(*scene.input.current), hash_of(*scene.input.current)},
+                .card = scene.chosen.machine->card ? scene.chosen.machine->card->name() : "",
+                .cache = scene.measurements.plan.cache};
+  record.input.reading.truth = Path(scene.input.reading.truth).filename();
+  if (scene.live.is_current) {
+    record.live_microseconds = scene.live.microseconds();
+    if (scene.live.verdict) record.verdict = name_of(scene.live.verdict->outcome);
   }
-  for (const Measured* measured : {&scene.race, &scene.block_race, &scene.sweep}) {
+  for (const Measured* measured :
+       {&scene.measurements.race, &scene.measurements.block_race, &scene.measurements.sweep}) {
     if (!measured->races.empty()) record.races.push_back(measured->races);
   }
-  if (scene.recording && (record.races.empty() || view.figures == Figures::recorded))
-    record.races = scene.recording->sets;
+  if (scene.replay.recording && (record.races.empty() || view.figures == Figures::recorded))
+    record.races = scene.replay.recording->sets;
   std::ranges::for_each(record.races, drop_paths);
   return record;
 }

@@ -21,9 +21,9 @@ void Saver::collect(Clock::duration patience) {
   std::erase_if(saving_, [&](std::future<Path>& saved) {
     if (saved.wait_for(patience) != std::future_status::ready) return false;
     try {
-      session_.notify("saved " + saved.get().string(), false);
+      session_.messenger().say("saved " + saved.get().string());
     } catch (const std::exception& error) {
-      session_.notify(error.what(), true);
+      session_.messenger().warn(error.what());
     }
     return true;
   });

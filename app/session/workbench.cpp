@@ -38,7 +38,7 @@ Workbench::Workbench(const Choices& choices, const Options& options)
 }
 
 void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) {
-  const Filter& filter = *session_.scene().filter;
+  const Filter& filter = *session_.scene().chosen.filter;
   if (!options.against.empty()) {
     session_.apply(edit::ChooseAgainst{&shelf.variant_named(filter, options.against)});
     session_.apply(edit::ChooseView{"difference"});
@@ -52,15 +52,17 @@ void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) 
         static_cast<Tab>(index_of(options.tab, {tab_names.begin(), tab_names.end()}, "tab"));
   if (!options.baseline.empty())
     interface_.view().baseline = shelf.variant_named(filter, options.baseline).name;
-  if ((options.shows_both || !options.source.truth.empty()) && !session_.scene().finds_surface()) {
+  if ((options.shows_both || !options.source.truth.empty()) &&
+      !session_.scene().chosen.finds_surface()) {
     throw UsageError(std::format("{} is for surfaces, and {} finds none",
                                  options.shows_both ? "--both" : "--truth", filter.name));
   }
-  if (options.shows_both && !session_.scene().shows_companion)
+  if (options.shows_both && !session_.scene().chosen.shows_companion)
     session_.apply(edit::ToggleCompanion{});
-  session_.apply(edit::ChangePlan{
-      {.cache = options.cache.empty() ? session_.scene().plan.cache : options.cache_wanted(),
-       .budget_seconds = options.budget_seconds}});
+  session_.apply(
+      edit::ChangePlan{{.cache = options.cache.empty() ? session_.scene().measurements.plan.cache
+                                                       : options.cache_wanted(),
+                        .budget_seconds = options.budget_seconds}});
   interface_.view().keeps_record = !options.no_record;
   if (options.example.empty()) return;
   std::vector<std::string> filters;
@@ -98,12 +100,13 @@ void Workbench::time_display(Clock::time_point frame_start) {
     return;
   }
   try {
-    DisplayMeter& meter = meter_ ? *meter_ : meter_.emplace(*scene.machine, *scene.task);
+    DisplayMeter& meter =
+        meter_ ? *meter_ : meter_.emplace(*scene.chosen.machine, *scene.chosen.task);
     if (const auto times = meter.take_sample(interface_.bridge(), frame_start))
       session_.measurer().finish_with(*times);
   } catch (const std::runtime_error& error) {
     session_.measurer().stop();
-    session_.notify(std::string("cannot time the display: ") + error.what(), true);
+    session_.messenger().warn(std::string("cannot time the display: ") + error.what());
   }
 }
 
@@ -125,7 +128,8 @@ void Workbench::apply(const Edit& edit) {
         } else if constexpr (std::is_same_v<Kind, edit::SaveRaces>) {
           save_races(change);
         } else if constexpr (std::is_same_v<Kind, edit::CopyCommand>) {
-          const std::string command = shell_line(apply_words(session_.export_job(change.to)));
+          const std::string command =
+              shell_line(apply_words(session_.exporter().job_for(change.to)));
           copy(command, command);
         } else if constexpr (std::is_same_v<Kind, edit::CopyText>) {
           copy(change.text, change.text);
@@ -141,14 +145,14 @@ void Workbench::reset() {
   ViewState& view = interface_.view();
   // Nobody expects a reset to start putting files' names into screenshots.
   view = {.keeps_record = view.keeps_record, .canvas = view.canvas};
-  session_.notify("The layout and every filter are back at their defaults.", false);
+  session_.messenger().say("The layout and every filter are back at their defaults.");
 }
 
 void Workbench::close() {
   session_.collect();
   saver_.collect(std::chrono::minutes(1));
-  if (session_.is_exporting())
-    session_.notify("The export was stopped. It has left no file, and changed none.", false);
+  if (session_.exporter().is_busy())
+    session_.messenger().say("The export was stopped. It has left no file, and changed none.");
 }
 
 Writer Workbench::with_record(Image picture) {
@@ -166,13 +170,13 @@ void Workbench::save_figure(const FigureOptions& options) {
   try {
     saver_.save("figure", ".png", with_record(figure(options)));
   } catch (const Refusal& refusal) {
-    session_.notify(refusal.what(), true);
+    session_.messenger().warn(refusal.what());
   }
 }
 
 void Workbench::copy(const std::string& text, const std::string& what) {
   ImGui::SetClipboardText(text.c_str());
-  session_.notify("copied " + what, false);
+  session_.messenger().say("copied " + what);
 }
 
 void Workbench::save_races(const edit::SaveRaces& what) {
@@ -192,10 +196,10 @@ void Workbench::save_races(const edit::SaveRaces& what) {
 
 void Workbench::save_output() {
   const Scene& scene = session_.scene();
-  if (!scene.result_is_current()) {
-    session_.notify("There is no output to save yet.", true);
-  } else if (scene.input->is_series()) {
-    saver_.save("output", ".csv", [series = scene.result->output](std::FILE* file) {
+  if (!scene.live.is_current) {
+    session_.messenger().warn("There is no output to save yet.");
+  } else if (scene.input.current->is_series()) {
+    saver_.save("output", ".csv", [series = scene.live.result->output](std::FILE* file) {
       write_csv(file, {.kind = OutputKind::series, .layout = series->layout(), .produce = [&](int) {
                          return series->copy();
                        }});
@@ -204,7 +208,7 @@ void Workbench::save_output() {
     try {
       saver_.save("output", ".png", png_writer(interface_.output_picture(scene)));
     } catch (const Refusal& refusal) {
-      session_.notify(std::string("cannot save the output: ") + refusal.what(), true);
+      session_.messenger().warn(std::string("cannot save the output: ") + refusal.what());
     }
   }
 }

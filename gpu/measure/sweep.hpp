@@ -9,6 +9,7 @@ struct Experiment {
   const Filter* filter = nullptr;
   SharedInput input;
   Settings settings;
+  bool operator==(const Experiment&) const = default;
 };
 
 // Something about an experiment that a sweep can vary.

@@ -19,7 +19,7 @@ class Faults : public Frames {
     const Arguments before = folder.names();
     for (const Edit& save :
          Edits{edit::SaveWindow{}, edit::SaveOutput{}, edit::SaveFigure{}, edit::Export{"old.npy"},
-               edit::SaveRaces{edit::SaveRaces::Format::json, scene().race.races}}) {
+               edit::SaveRaces{edit::SaveRaces::Format::json, scene().measurements.race.races}}) {
       screen().workbench().apply(edit::DismissNotice{});
       screen().workbench().apply(save);
       ASSERT_TRUE(draw_until([&] { return scene().notice.has_value(); }));
@@ -28,7 +28,7 @@ class Faults : public Frames {
     }
     EXPECT_EQ(folder.names(), before);
     EXPECT_EQ(folder.read("old.npy"), "old");
-    EXPECT_TRUE(scene().is_current(Measurement::race));
+    EXPECT_TRUE(scene().measurements.is_current(Measurement::race, scene().chosen));
   }
   void open_and_race() {
     folder.write("old.npy", "old");
@@ -73,14 +73,14 @@ TEST_F(Faults, AFileDeletedBetweenItsHeaderAndItsPixels) {
   EXPECT_THAT([&] { return source.load(29); }, throws("39.pgm: No such file"));
   screen().workbench().apply(edit::GoToSlice{29});
   EXPECT_TRUE(comes_to_say("39.pgm: No such file"));
-  EXPECT_EQ(scene().input->name, "10.pgm");
-  EXPECT_TRUE(draw_until([&] { return scene().slice_count == 29; }));
+  EXPECT_EQ(scene().input.current->name, "10.pgm");
+  EXPECT_TRUE(draw_until([&] { return scene().input.slice_count == 29; }));
 }
 
 TEST_F(Faults, QuittingDuringAnExport) {
   open({.inputs = {"sample:oct-stack"}, .filter = "similar", .assignments = {"radius=1"}});
   folder.write("old.npy", "old");
-  screen().workbench().apply(edit::ChooseVariant{&scene().filter->reference()});
+  screen().workbench().apply(edit::ChooseVariant{&scene().chosen.filter->reference()});
   screen().workbench().apply(edit::Export{"old.npy"});
   screen().workbench().close();
   EXPECT_THAT(scene().notice.value().text, HasSubstr("The export was stopped"));
@@ -105,18 +105,18 @@ TEST_F(Faults, ACudaErrorInOneOfOurVariants) {
         .assignments = {"threshold=9"},
         .device = has_card ? "cuda" : "cpu"});
   apply(edit::ChooseVariant{&broken});
-  EXPECT_THAT(scene().problem,
+  EXPECT_THAT(scene().live.problem,
               testing::StartsWith("broken failed: CUDA could not launch a kernel: "));
-  EXPECT_NE(scene().result, nullptr);
+  EXPECT_NE(scene().live.result, nullptr);
   Progress progress;
   const Race race =
-      run_race(machine(), compute_reference(scene().task, progress),
+      run_race(machine(), compute_reference(scene().chosen.task, progress),
                entries_of({&broken, &sound}, machine()), {.budget_seconds = 0.05}, progress);
   EXPECT_EQ(race.row("broken")->verdict.outcome, Outcome::failed);
   EXPECT_EQ(race.row(sound.name)->rank, 1);
   apply(edit::ChooseVariant{&sound});
-  EXPECT_EQ(scene().verdict.value().outcome, Outcome::matches);
-  EXPECT_EQ(scene().settings.number("threshold"), 9);
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
+  EXPECT_EQ(scene().chosen.settings.number("threshold"), 9);
   close();  // before the variant goes
 }
 
@@ -133,12 +133,12 @@ TEST_F(Faults, TheCardsMemoryRunsOut) {
   check(cudaMemPoolCreate(&small, &limit), "make a pool");
   check(cudaDeviceSetMemPool(0, small), "change pools");
   apply(edit::Open{{"sample:noise:4000x4000:f32"}});
-  EXPECT_THAT(scene().problem, HasSubstr("more of the card's memory"));
+  EXPECT_THAT(scene().live.problem, HasSubstr("more of the card's memory"));
   press(ImGuiKey_R);
-  EXPECT_EQ(scene().race.races.at(0).row("tuned")->verdict.outcome, Outcome::refused);
-  EXPECT_EQ(scene().race.races.at(0).row("cpu-tuned")->rank, 1);
+  EXPECT_EQ(scene().measurements.race.races.at(0).row("tuned")->verdict.outcome, Outcome::refused);
+  EXPECT_EQ(scene().measurements.race.races.at(0).row("cpu-tuned")->rank, 1);
   apply(edit::Open{{"sample:noise:64x64"}});
-  EXPECT_EQ(scene().verdict.value().outcome, Outcome::matches);
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
   close();
   check(cudaDeviceSetMemPool(0, usual), "change pools");
   check(cudaMemPoolDestroy(small), "end a pool");
@@ -159,11 +159,12 @@ TEST_F(Faults, OddNamesStayText) {
   for (const std::string name : {"two words.pgm", "é ü.pgm", "%s%n.pgm", "a##b.pgm", "=1+1.pgm"}) {
     open({.inputs = {folder.write(name, "P2 2 1 9 1 2")}, .filter = "erode"});
     press(ImGuiKey_R);
-    EXPECT_EQ(parse_races(races_json(scene().race.races)).at(0).conditions.input_name, name);
+    EXPECT_EQ(parse_races(races_json(scene().measurements.race.races)).at(0).conditions.input_name,
+              name);
     screen().workbench().apply(edit::SaveWindow{});
     ASSERT_TRUE(comes_to_say("saved "));
     apply(edit::Open{{scene().notice->text.substr(6)}});
-    EXPECT_EQ(scene().input->name, name);
+    EXPECT_EQ(scene().input.current->name, name);
     press_with(ImGuiMod_Ctrl, ImGuiKey_C);
     const Finished copied =
         Process({"sh", "-c", "PATH=$0:$PATH; eval \"$1\"", Path(kernelscope_path()).parent_path(),

@@ -11,9 +11,9 @@ using testing::HasSubstr;
 
 TEST_F(Frames, OpensOnTheSampleWithItsSurface) {
   open({});
-  EXPECT_EQ(scene().input->name, "sample:oct");
-  EXPECT_EQ(scene().variant->name, "cpu-tuned");
-  EXPECT_EQ(scene().verdict.value().outcome, Outcome::matches);
+  EXPECT_EQ(scene().input.current->name, "sample:oct");
+  EXPECT_EQ(scene().chosen.variant->name, "cpu-tuned");
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
   EXPECT_THAT(line_in_column(600), testing::Not(testing::IsEmpty()));
 }
 
@@ -39,7 +39,7 @@ TEST_F(Frames, TheLineFollowsTheThresholdDraggedOnTheHistogram) {
   point_at({box.min.x + 0.6F * box.size().x, box.centre().y});
   expect_line_at_row(25, 20);
   button(false);
-  EXPECT_NEAR(scene().settings.number("threshold"), 153, 1.5);
+  EXPECT_NEAR(scene().chosen.settings.number("threshold"), 153, 1.5);
 }
 
 TEST_F(Frames, ZoomKeepsThePixelUnderThePointerAndAClickPinsIt) {
@@ -91,17 +91,18 @@ TEST_F(Frames, EveryViewOfEveryFilterGetsItsVerdict) {
     apply(edit::ChooseFilter{&filter});
     for (const std::string& name : view_names(filter)) {
       apply(edit::ChooseView{name});
-      EXPECT_EQ(scene().verdict.value().outcome, Outcome::matches) << filter.name;
-      EXPECT_TRUE(scene().extra_view() == nullptr || scene().derived.view == scene().extra_view())
+      EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches) << filter.name;
+      EXPECT_TRUE(scene().chosen.extra_view() == nullptr ||
+                  scene().derived.extra.view == scene().chosen.extra_view())
           << name;
     }
   }
   apply(edit::Open{{"sample:series:500", "sample:series:70"}});
-  EXPECT_EQ(scene().result->output->width(), 569);
+  EXPECT_EQ(scene().live.result->output->width(), 569);
   apply(edit::ChooseFilter{&filter_named("similar")});
-  EXPECT_EQ(scene().input->name, "sample:chart:120x90");
-  apply(edit::ChooseVariant{&scene().filter->variant("cpu-overwrite")});
-  EXPECT_EQ(scene().verdict.value().outcome, Outcome::differs);
+  EXPECT_EQ(scene().input.current->name, "sample:chart:120x90");
+  apply(edit::ChooseVariant{&scene().chosen.filter->variant("cpu-overwrite")});
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::differs);
 }
 
 TEST_F(Frames, ABadFileLeavesWhatWasShown) {
@@ -116,17 +117,17 @@ TEST_F(Frames, RunsEveryFrameUntilPausedAndMarksChangesOfVariant) {
   Progress progress;
   const auto runs_in_ten_frames = [&] {
     screen().microseconds_per_live_frame(2, progress);
-    const std::size_t before = scene().times.size();
+    const std::size_t before = scene().live.times.size();
     screen().microseconds_per_live_frame(10, progress);
-    return scene().times.size() - before;
+    return scene().live.times.size() - before;
   };
   EXPECT_EQ(runs_in_ten_frames(), 10);
   press(ImGuiKey_Space);
   EXPECT_EQ(runs_in_ten_frames(), 0);
   press(ImGuiKey_N);
-  EXPECT_EQ(scene().times.back().change, "cpu-reference");
+  EXPECT_EQ(scene().live.times.back().change, "cpu-reference");
   press(ImGuiKey_R);
-  EXPECT_EQ(scene().race.races.at(0).rows.size(), 2);
+  EXPECT_EQ(scene().measurements.race.races.at(0).rows.size(), 2);
 }
 
 TEST_F(Frames, SlowWorkShowsProgressAndGivesWayToANewSetting) {
@@ -135,15 +136,15 @@ TEST_F(Frames, SlowWorkShowsProgressAndGivesWayToANewSetting) {
     screen().workbench().apply(edit::SetValue{side, {255}});
   ASSERT_TRUE(eventually([&] {
     screen().frame();
-    return scene().run_progress.value_or(0) > 0;
+    return scene().live.run_progress.value_or(0) > 0;
   }));
-  EXPECT_FALSE(scene().result_is_current());
+  EXPECT_FALSE(scene().live.is_current);
   for (const char* side : {"width", "height"})
     screen().workbench().apply(edit::SetValue{side, {1}});
   ASSERT_TRUE(eventually([&] {
     screen().frame();
-    EXPECT_NE(scene().result->task().settings.number("width"), 255);
-    return scene().result_is_current();
+    EXPECT_NE(scene().live.result->task().settings.number("width"), 255);
+    return scene().live.is_current;
   }));
 }
 
@@ -152,7 +153,7 @@ TEST_F(Frames, InteropAndTheHostPathGiveTheSamePixels) {
   const auto canvas = [&](const Options& options) {
     open(options);
     EXPECT_EQ(screen().workbench().interface().bridge().has_interop(), !options.no_interop);
-    EXPECT_EQ(scene().variant->name, "tuned");
+    EXPECT_EQ(scene().chosen.variant->name, "tuned");
     return values_of(screen().workbench().interface().output_picture(scene()));
   };
   for (const char* filter : {"surface", "sobel", "minconv"}) {

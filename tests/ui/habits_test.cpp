@@ -38,26 +38,26 @@ TEST_F(Habits, SettingsLayoutAndRecentFilesComeBack) {
   const Panes panes = view().panes;
 
   start({.filter = "erode"});
-  EXPECT_EQ(scene().task->settings.number("width"), 9);
+  EXPECT_EQ(scene().chosen.task->settings.number("width"), 9);
   EXPECT_EQ(view().panes, panes);
   EXPECT_TRUE(view().keeps_record);
   apply(edit::ChooseFilter{&filter_named("sobel")});
-  EXPECT_TRUE(scene().settings.is("invert", "true"));
-  ASSERT_EQ(scene().recent.size(), 1);
-  EXPECT_EQ(scene().recent[0].inputs, Arguments{raw});
-  apply(edit::OpenRecent{scene().recent[0]});
-  EXPECT_EQ(shape_text(*scene().input), "3×2 u8");
+  EXPECT_TRUE(scene().chosen.settings.is("invert", "true"));
+  ASSERT_EQ(scene().input.recent.size(), 1);
+  EXPECT_EQ(scene().input.recent[0].inputs, Arguments{raw});
+  apply(edit::OpenRecent{scene().input.recent[0]});
+  EXPECT_EQ(shape_text(*scene().input.current), "3×2 u8");
   apply(edit::ResetFilter{});
-  EXPECT_TRUE(scene().settings.is("invert", "false"));
+  EXPECT_TRUE(scene().chosen.settings.is("invert", "false"));
 
   start({.filter = "erode", .assignments = {"height=5"}});
-  EXPECT_EQ(scene().settings.number("width"), 3);
+  EXPECT_EQ(scene().chosen.settings.number("width"), 3);
   apply(edit::ResetEverything{});
   apply(edit::ForgetRecent{});
   start({.filter = "erode"});
-  EXPECT_EQ(scene().settings.number("height"), 3);
+  EXPECT_EQ(scene().chosen.settings.number("height"), 3);
   EXPECT_EQ(view().panes, Panes{});
-  EXPECT_THAT(scene().recent, testing::IsEmpty());
+  EXPECT_THAT(scene().input.recent, testing::IsEmpty());
 }
 
 TEST_F(Habits, ADamagedFileIsSetAsideAndANewerOneIsLeftAlone) {
@@ -81,13 +81,13 @@ TEST_F(Habits, QuittingInMidRaceKeepsWhatWasMeasured) {
   start({.inputs = {"sample:noise:900x700"}, .filter = "erode"});
   apply(edit::ChangePlan{{.budget_seconds = 3000}});
   screen().workbench().apply(edit::Measure{});
-  ASSERT_TRUE(draw_until([&] { return !scene().race.races.empty(); }));
+  ASSERT_TRUE(draw_until([&] { return !scene().measurements.race.races.empty(); }));
   keeper->close();
   EXPECT_THAT(scene().notice.value().text, HasSubstr("The race was stopped"));
   keeper.reset();
   start({});
-  apply(edit::OpenRecent{scene().recent.at(0)});
-  EXPECT_FALSE(scene().recording->sets.at(0).at(0).rows.empty());
+  apply(edit::OpenRecent{scene().input.recent.at(0)});
+  EXPECT_FALSE(scene().replay.recording->sets.at(0).at(0).rows.empty());
 }
 
 TEST_F(Habits, AnInputThatChangesIsReadAgainAndOneThatGoesStays) {
@@ -96,12 +96,12 @@ TEST_F(Habits, AnInputThatChangesIsReadAgainAndOneThatGoesStays) {
   folder.write("scan/1.pgm", "P2 2 1 9 3 4");
   ASSERT_TRUE(comes_to_say("changed on disk"));
   settle();
-  EXPECT_EQ(values_of(*scene().result->output), (Values{3, 3}));
+  EXPECT_EQ(values_of(*scene().live.result->output), (Values{3, 3}));
   folder.write("scan/2.pgm", "P2 2 1 9 5 6");
-  EXPECT_TRUE(draw_until([&] { return scene().slice_count == 2; }));
+  EXPECT_TRUE(draw_until([&] { return scene().input.slice_count == 2; }));
   std::filesystem::remove_all(folder / "scan");
   EXPECT_TRUE(comes_to_say("No such file"));
-  EXPECT_EQ(values_of(*scene().input->stored), (Values{3, 4}));
+  EXPECT_EQ(values_of(*scene().input.current->stored), (Values{3, 4}));
 }
 
 TEST_F(Habits, EachFilterHasAnExampleThatItsRecordingAnswers) {
@@ -109,10 +109,10 @@ TEST_F(Habits, EachFilterHasAnExampleThatItsRecordingAnswers) {
   open({});
   for (const Example& example : all_examples()) {
     screen().workbench().apply(edit::OpenExample{&example});
-    ASSERT_TRUE(draw_until([&] { return scene().example == &example; }));
-    const Race& race = scene().recording->sets.at(0).at(0);
-    EXPECT_EQ(race.conditions.filter, scene().filter->name);
-    EXPECT_EQ(race.conditions.input_hash, hash_of(*scene().input));
+    ASSERT_TRUE(draw_until([&] { return scene().replay.example == &example; }));
+    const Race& race = scene().replay.recording->sets.at(0).at(0);
+    EXPECT_EQ(race.conditions.filter, scene().chosen.filter->name);
+    EXPECT_EQ(race.conditions.input_hash, hash_of(*scene().input.current));
     EXPECT_EQ(race.cache, example.record.cache);
     EXPECT_EQ(view().figures, Figures::recorded);
     for (const std::string& rival : example.rivals) EXPECT_NE(race.row(rival), nullptr) << rival;
@@ -123,10 +123,10 @@ TEST_F(Habits, EachFilterHasAnExampleThatItsRecordingAnswers) {
 TEST_F(Habits, OnACardAnExampleRunsItsRace) {
   KS_REQUIRE_CARD();
   open({.device = "cuda", .example = "erode"});
-  const Race& race = scene().race.races.at(0);
-  EXPECT_EQ(race.rows.size(), scene().example->rivals.size());
+  const Race& race = scene().measurements.race.races.at(0);
+  EXPECT_EQ(race.rows.size(), scene().replay.example->rivals.size());
   EXPECT_EQ(race.row("ring-no-barrier")->verdict.outcome, Outcome::differs);
-  EXPECT_EQ(scene().variant->name, "ring-no-barrier");
+  EXPECT_EQ(scene().chosen.variant->name, "ring-no-barrier");
 }
 
 }  // namespace

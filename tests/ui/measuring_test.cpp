@@ -11,11 +11,11 @@ using testing::HasSubstr;
 
 TEST_F(Frames, ARaceTakesThoseTickedAndGoesOutOfDate) {
   open({.inputs = {terraces()}, .filter = "similar"});
-  RacePlan plan = scene().plan;
-  plan.left_out = {&scene().filter->reference()};
+  RacePlan plan = scene().measurements.plan;
+  plan.left_out = {&scene().chosen.filter->reference()};
   apply(edit::ChangePlan{plan});
   press(ImGuiKey_R);
-  const Race race = scene().race.races.at(0);
+  const Race race = scene().measurements.race.races.at(0);
   EXPECT_EQ(race.rows.size(), 2);
   EXPECT_EQ(race.row("cpu-overwrite")->rank, 0);
   EXPECT_GT(race.display.value().drawing.median, 0);
@@ -23,13 +23,13 @@ TEST_F(Frames, ARaceTakesThoseTickedAndGoesOutOfDate) {
     view().tab = static_cast<Tab>(tab);
     settle();
   }
-  EXPECT_TRUE(scene().is_current(Measurement::race));
+  EXPECT_TRUE(scene().measurements.is_current(Measurement::race, scene().chosen));
   apply(edit::SetValue{"k", {3}});
-  EXPECT_FALSE(scene().is_current(Measurement::race));
+  EXPECT_FALSE(scene().measurements.is_current(Measurement::race, scene().chosen));
   apply(edit::SetValue{"k", {8}});
-  EXPECT_TRUE(scene().is_current(Measurement::race));
+  EXPECT_TRUE(scene().measurements.is_current(Measurement::race, scene().chosen));
   apply(edit::ChooseBlock{{64, 2}});
-  EXPECT_FALSE(scene().is_current(Measurement::race));
+  EXPECT_FALSE(scene().measurements.is_current(Measurement::race, scene().chosen));
 
   apply(edit::SaveRaces{edit::SaveRaces::Format::markdown, {race}});
   EXPECT_THAT(ImGui::GetClipboardText(), HasSubstr(R"(similar on %s \#\#.png)"));
@@ -41,33 +41,33 @@ TEST_F(Frames, AStoppedRaceKeepsWhatItHas) {
   screen().workbench().apply(edit::Measure{});
   ASSERT_TRUE(eventually([&] {
     screen().frame();
-    return !scene().race.races.empty();
+    return !scene().measurements.race.races.empty();
   }));
   apply(edit::Measure{});
-  EXPECT_FALSE(scene().race.races.at(0).rows.empty());
-  EXPECT_TRUE(scene().result_is_current());
+  EXPECT_FALSE(scene().measurements.race.races.at(0).rows.empty());
+  EXPECT_TRUE(scene().live.is_current);
 }
 
 TEST_F(Frames, TheBlockMapAppliesAClickOrTheBest) {
   open({.inputs = {terraces()}, .filter = "sobel", .tab = "blocks"});
-  const std::vector<Block> shapes = scene().variant->blocks.shapes();
+  const std::vector<Block> shapes = scene().chosen.variant->blocks.shapes();
   click(view().block_map.max - ImVec2{3, 3});
-  EXPECT_EQ(scene().block(), shapes.back());
+  EXPECT_EQ(scene().chosen.block(), shapes.back());
   apply(edit::Measure{Measurement::best_block});
-  EXPECT_EQ(scene().block_race.races.at(0).rows.size(), shapes.size());
+  EXPECT_EQ(scene().measurements.block_race.races.at(0).rows.size(), shapes.size());
   EXPECT_THAT(scene().notice.value().text,
-              testing::StartsWith(std::format("{}×{} is the fastest", scene().block().width,
-                                              scene().block().height)));
+              testing::StartsWith(std::format("{}×{} is the fastest", scene().chosen.block().width,
+                                              scene().chosen.block().height)));
 }
 
 TEST_F(Frames, ASweepIsOutOfDateOnlyForOtherSettings) {
   open({.inputs = {terraces()}, .filter = "erode", .tab = "sweep"});
   apply(edit::Measure{Measurement::sweep, "width=3, 5,21"});
-  EXPECT_EQ(scene().sweep.races.at(2).axis_value, 21);
+  EXPECT_EQ(scene().measurements.sweep.races.at(2).axis_value, 21);
   apply(edit::SetValue{"width", {9}});
-  EXPECT_TRUE(scene().is_current(Measurement::sweep));
+  EXPECT_TRUE(scene().measurements.is_current(Measurement::sweep, scene().chosen));
   apply(edit::SetValue{"height", {9}});
-  EXPECT_FALSE(scene().is_current(Measurement::sweep));
+  EXPECT_FALSE(scene().measurements.is_current(Measurement::sweep, scene().chosen));
   apply(edit::Measure{Measurement::sweep, "width=4"});
   EXPECT_THAT(scene().notice.value().text, HasSubstr("odd"));
 }
@@ -75,16 +75,16 @@ TEST_F(Frames, ASweepIsOutOfDateOnlyForOtherSettings) {
 TEST_F(Frames, ASavedRaceOpensAloneOrBesideTheLiveOne) {
   open({.inputs = {terraces()}, .filter = "sobel"});
   press(ImGuiKey_R);
-  const std::string file = folder.write("race.json", races_json(scene().race.races));
+  const std::string file = folder.write("race.json", races_json(scene().measurements.race.races));
   apply(edit::Open{{file}});
   EXPECT_EQ(view().figures, Figures::both);
   open({.inputs = {file}});
-  EXPECT_EQ(scene().filter->name, "sobel");
+  EXPECT_EQ(scene().chosen.filter->name, "sobel");
   EXPECT_EQ(view().figures, Figures::recorded);
-  EXPECT_TRUE(scene().race.races.empty());
+  EXPECT_TRUE(scene().measurements.race.races.empty());
   apply(edit::Open{{folder.write("cut.json", "{")}});
   EXPECT_THAT(scene().notice.value().text, HasSubstr("cut.json"));
-  EXPECT_EQ(scene().recording->name, file);
+  EXPECT_EQ(scene().replay.recording->name, file);
 }
 
 TEST_F(Frames, OneWrongPixelInEightMillionIsSeenAndJumpedTo) {
@@ -111,7 +111,7 @@ TEST_F(Frames, EveryKindOfOutputHasADifferenceView) {
     open(options);
     apply(edit::ChooseVariant{&idle});
     press(ImGuiKey_J);
-    EXPECT_EQ(scene().difference()->count(), scene().verdict.value().wrong_outputs);
+    EXPECT_EQ(scene().derived.difference()->count(), scene().live.verdict.value().wrong_outputs);
     EXPECT_EQ(view().focus, first) << options.filter;
     open({});
   };

@@ -75,13 +75,13 @@ class Monkey : public Frames {
     for (const Edit& edit :
          Edits{edit::DismissRaw{}, edit::StopExport{}, edit::ResetEverything{}, edit::Reread{}})
       ask(edit);
-    if (scene().measuring) ask(edit::Measure{});
+    if (scene().measurements.under_way) ask(edit::Measure{});
     ask(edit::OpenRecent{{{"sample:noise:64x48"}}});
-    EXPECT_TRUE(draw_until([&] { return scene().input->name == "sample:noise:64x48"; }));
+    EXPECT_TRUE(draw_until([&] { return scene().input.current->name == "sample:noise:64x48"; }));
     for (const Filter& filter : all_filters()) apply(edit::ChooseFilter{&filter});
     apply(edit::ChangePlan{{.budget_seconds = 0.1}});
-    EXPECT_EQ(scene().verdict.value_or(Verdict{Outcome::failed}).outcome, Outcome::matches)
-        << scene().problem;
+    EXPECT_EQ(scene().live.verdict.value_or(Verdict{Outcome::failed}).outcome, Outcome::matches)
+        << scene().live.problem;
     screen().workbench().close();
 
     const struct mallinfo heap = mallinfo();
@@ -143,7 +143,7 @@ class Monkey : public Frames {
     tap(has_ctrl ? any_of(with_ctrl) : any_of(plain), has_ctrl);
   }
   void set_a_value() {
-    const Param& param = any_of(scene().filter->params);
+    const Param& param = any_of(scene().chosen.filter->params);
     if (!param.words.empty() && (!param.takes_numbers() || below(3) == 0)) {
       ask(edit::SetValue{param.key, {.word = any_of(param.words)}});
     } else {
@@ -153,7 +153,8 @@ class Monkey : public Frames {
   // While one is under way, this stops it.
   void measure() {
     const auto kind = static_cast<Measurement>(below(4));
-    ask(edit::Measure{kind, scene().axes.empty() ? "" : any_of(scene().axes).key + "=3,9"});
+    ask(edit::Measure{kind,
+                      scene().chosen.axes.empty() ? "" : any_of(scene().chosen.axes).key + "=3,9"});
   }
   void save() {
     const auto subject = static_cast<Subject>(below(subject_names.size()));

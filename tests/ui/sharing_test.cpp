@@ -51,19 +51,19 @@ TEST_F(Sharing, AScreenshotRestoresItsExperimentWithItsTimesAsRecorded) {
   view().is_pinned = true;
   view().wanted_zoom = 30;
   settle();
-  const Settings settings = scene().settings;
+  const Settings settings = scene().chosen.settings;
   const ImVec2 corner = on_screen(0, 0);
-  const double median = scene().race.races.at(0).rows.at(0).time.median;
+  const double median = scene().measurements.race.races.at(0).rows.at(0).time.median;
   const std::string shot = shoot();
 
   for (const bool at_start : {true, false}) {
     open(at_start ? Options{.inputs = {shot}} : Options{.filter = "minconv"});
     if (!at_start) apply(edit::Open{{shot}});
-    EXPECT_EQ(scene().input->name, "%s ##.png");
-    EXPECT_EQ(scene().reading, (SourceOptions{.flip_x = true, .spacing = Spacing{2, 3}}));
-    EXPECT_EQ(scene().settings, settings);
-    EXPECT_EQ(scene().block(), (Block{64, 2}));
-    EXPECT_EQ(scene().view, "changes");
+    EXPECT_EQ(scene().input.current->name, "%s ##.png");
+    EXPECT_EQ(scene().input.reading, (SourceOptions{.flip_x = true, .spacing = Spacing{2, 3}}));
+    EXPECT_EQ(scene().chosen.settings, settings);
+    EXPECT_EQ(scene().chosen.block(), (Block{64, 2}));
+    EXPECT_EQ(scene().chosen.view, "changes");
     EXPECT_EQ(view().tab, Tab::results);
     EXPECT_EQ(view().colour_map, 2);
     EXPECT_EQ(view().input_range, (Range{5, 150}));
@@ -71,16 +71,16 @@ TEST_F(Sharing, AScreenshotRestoresItsExperimentWithItsTimesAsRecorded) {
     EXPECT_NEAR(on_screen(0, 0).x, corner.x, 0.01);
     EXPECT_NEAR(on_screen(0, 0).y, corner.y, 0.01);
     EXPECT_EQ(view().figures, Figures::recorded);
-    EXPECT_TRUE(scene().race.races.empty());
-    EXPECT_EQ(scene().recording->sets.at(0).at(0).rows.at(0).time.median, median);
-    EXPECT_EQ(scene().recording->sets.at(1).at(1).axis_value, 5);
-    EXPECT_THAT(scene().recorded_run, HasSubstr("cpu-tuned 64x2 took"));
+    EXPECT_TRUE(scene().measurements.race.races.empty());
+    EXPECT_EQ(scene().replay.recording->sets.at(0).at(0).rows.at(0).time.median, median);
+    EXPECT_EQ(scene().replay.recording->sets.at(1).at(1).axis_value, 5);
+    EXPECT_THAT(scene().replay.recorded_run, HasSubstr("cpu-tuned 64x2 took"));
     EXPECT_FALSE(scene().notice);
   }
   open({.inputs = {shot}, .assignments = {"height=7"}, .view = "input"});
-  EXPECT_EQ(scene().settings.number("width"), 5);
-  EXPECT_EQ(scene().settings.number("height"), 7);
-  EXPECT_EQ(scene().view, "input");
+  EXPECT_EQ(scene().chosen.settings.number("width"), 5);
+  EXPECT_EQ(scene().chosen.settings.number("height"), 7);
+  EXPECT_EQ(scene().chosen.view, "input");
 }
 
 TEST_F(Sharing, NoFolderIsNamedAndTheHashFindsTheRightOne) {
@@ -97,12 +97,13 @@ TEST_F(Sharing, NoFolderIsNamedAndTheHashFindsTheRightOne) {
                                               Not(HasSubstr("Jane")), Not(HasSubstr("/"))));
   open({.inputs = {shot}});
   EXPECT_EQ(screen().workbench().session().source().inputs(), Arguments{right});
-  EXPECT_EQ(scene().slice, 1);
-  EXPECT_EQ(scene().truth.name, "labels.csv");
+  EXPECT_EQ(scene().input.slice, 1);
+  EXPECT_EQ(scene().surfaces.truth.name, "labels.csv");
 
   fs::remove_all(right);
   open({.inputs = {shot}});
-  EXPECT_THAT(scene().missing_input->description, HasSubstr("a stack of 3 files with s2.pgm"));
+  EXPECT_THAT(scene().input.missing_input->description,
+              HasSubstr("a stack of 3 files with s2.pgm"));
   apply(edit::Open{{shot, folder / "Zed"}});
   EXPECT_THAT(scene().notice.value().text, HasSubstr("s2.pgm is not the input"));
   EXPECT_THAT(scene().notice.value().text, HasSubstr("labels.csv, are not beside it"));
@@ -114,11 +115,11 @@ TEST_F(Sharing, AMissingInputIsAskedFor) {
   fs::rename(terraces(), folder / "moved.png");
   open({});
   apply(edit::Open{{shot}});
-  EXPECT_EQ(scene().filter->name, "surface");
+  EXPECT_EQ(scene().chosen.filter->name, "surface");
   type("moved.png");
   press(ImGuiKey_Enter);
-  EXPECT_EQ(scene().input->name, "moved.png");
-  EXPECT_EQ(scene().filter->name, "sobel");
+  EXPECT_EQ(scene().input.current->name, "moved.png");
+  EXPECT_EQ(scene().chosen.filter->name, "sobel");
   EXPECT_FALSE(scene().notice);
 
   const Finished refused = kernelscope({"screenshot", shot, "-o", "b.png"}, folder);
@@ -131,9 +132,9 @@ TEST_F(Sharing, ItIsAlsoAPlainImageAndTheRecordCanBeLeftOut) {
   open({.inputs = {terraces()}});
   const std::string shot = shoot();
   apply(edit::Open{.inputs = {shot}, .is_plain = true});
-  EXPECT_EQ(shape_text(*scene().input), "1280×720 RGB u8");
+  EXPECT_EQ(shape_text(*scene().input.current), "1280×720 RGB u8");
   apply(edit::Open{{shot, shoot()}});
-  EXPECT_EQ(scene().slice_count, 2);
+  EXPECT_EQ(scene().input.slice_count, 2);
   ASSERT_EQ(kernelscope({"apply", "sobel", shot, "-o", "a.npy"}, folder).status, 0);
   EXPECT_EQ(shape_text(*sample(folder / "a.npy")), "1280×720 u8");
   open({.inputs = {terraces()}, .no_record = true});
@@ -151,7 +152,7 @@ TEST_F(Sharing, ARecordNeverRunsAKernelOrReachesIntoAnotherFolder) {
   record.input.files = {"mine.cu"};
   apply(edit::Open{{with_record("b.png", record_json(record))}});
   apply(edit::OpenRecent{{{folder / "mine.cu"}}});
-  EXPECT_THAT(scene().kernels, testing::IsEmpty());
+  EXPECT_THAT(scene().kernels.files, testing::IsEmpty());
 
   record.input.files = {"../scan.png"};
   apply(edit::Open{{with_record("c.png", record_json(record))}});

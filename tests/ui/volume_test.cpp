@@ -28,7 +28,7 @@ class Volume : public Frames {
 
 TEST_F(Volume, TheHeightMapFollowsSettingsAndAClickGoesThere) {
   open({.inputs = {stack(12)}});
-  EXPECT_EQ(scene().height_map->statistics.mean, 16.5);
+  EXPECT_EQ(scene().surfaces.height_map->statistics.mean, 16.5);
   const Box box = view().height_map;
   const auto colour_of_slice = [&](float slice) {
     const ImVec2 point = box.min + box.size() * ImVec2{0.3F, (slice + 0.2F) / 12};
@@ -38,10 +38,10 @@ TEST_F(Volume, TheHeightMapFollowsSettingsAndAClickGoesThere) {
   EXPECT_EQ(colour_of_slice(11), IM_COL32(0xfd, 0xe7, 0x25, 255));
   apply(edit::SetValue{"depth", {9}});
   EXPECT_EQ(colour_of_slice(11), grey(255));
-  EXPECT_DOUBLE_EQ(scene().height_map->statistics.gap_share, 1.0 / 12);
+  EXPECT_DOUBLE_EQ(scene().surfaces.height_map->statistics.gap_share, 1.0 / 12);
 
   click(box.min + box.size() * ImVec2{30.5F / 40, 9.5F / 12});
-  EXPECT_EQ(scene().input->name, "s10.pgm");
+  EXPECT_EQ(scene().input.current->name, "s10.pgm");
   EXPECT_EQ(view().focus, (Pixel{30, 20}));
   expect_line_at_row(36, 20);
 }
@@ -50,12 +50,12 @@ TEST_F(Volume, KeysAndPlaybackGoThroughTheSlices) {
   open({.inputs = {stack(3)}});
   press(ImGuiKey_End);
   press(ImGuiKey_LeftArrow);
-  EXPECT_EQ(scene().input->name, "s2.pgm");
+  EXPECT_EQ(scene().input.current->name, "s2.pgm");
   screen().workbench().apply(edit::TogglePlayback{});
   std::vector<std::string> seen{"s2.pgm"};
   eventually([&] {
     screen().frame();
-    if (scene().input->name != seen.back()) seen.push_back(scene().input->name);
+    if (scene().input.current->name != seen.back()) seen.push_back(scene().input.current->name);
     return seen.size() == 4;
   });
   EXPECT_THAT(seen, ElementsAre("s2.pgm", "s3.pgm", "s1.pgm", "s2.pgm"));
@@ -66,13 +66,13 @@ TEST_F(Volume, DamagedAndOddSlicesAreNamedAndLeftAsGaps) {
   folder.write("stack/s2.pgm", "P5 40 30 255\nshort");
   folder.write("stack/s3.pgm", "P5 2 2 255\nfour");
   open({.inputs = {path}});
-  EXPECT_THAT(scene().height_map->problems,
+  EXPECT_THAT(scene().surfaces.height_map->problems,
               ElementsAre(HasSubstr("s2.pgm"), HasSubstr("s3.pgm is 2×2")));
-  EXPECT_EQ(scene().height_map->statistics.gap_share, 0.5);
+  EXPECT_EQ(scene().surfaces.height_map->statistics.gap_share, 0.5);
   press(ImGuiKey_PageDown);
   EXPECT_THAT(scene().notice.value().text, HasSubstr("s2.pgm"));
   press(ImGuiKey_PageDown);
-  EXPECT_EQ(scene().result->output->width(), 2);
+  EXPECT_EQ(scene().live.result->output->width(), 2);
 }
 
 TEST_F(Volume, AStackBeyondTheBudgetStreams) {
@@ -104,11 +104,11 @@ TEST_F(Volume, SpacingGivesTheTrueAspect) {
   EXPECT_NEAR(size.x / size.y, 400.0 / 75, 0.01);
   expect_line_at_row(20, 12);
 
-  SourceOptions turned = scene().reading;
+  SourceOptions turned = scene().input.reading;
   turned.transpose = true;
   apply(edit::Reread{turned});
-  EXPECT_EQ(scene().input->grey->width(), 30);
-  EXPECT_EQ(scene().reading.spacing, (Spacing{2.5, 10}));
+  EXPECT_EQ(scene().input.current->grey->width(), 30);
+  EXPECT_EQ(scene().input.reading.spacing, (Spacing{2.5, 10}));
 }
 
 TEST_F(Volume, ADroppedTruthIsDrawnAndScored) {
@@ -116,10 +116,23 @@ TEST_F(Volume, ADroppedTruthIsDrawnAndScored) {
   apply(edit::Open{{folder.write("labels.csv", "slice,column,row\n0,35,5\n1,35,10\n")}});
   expect_line_at_row(35, 5, colour::good);
   expect_line_at_row(35, 11);
-  EXPECT_EQ(scene().height_map->errors.value().mean, 4);
-  EXPECT_EQ(scene().height_map->errors.value().largest, 6);
+  EXPECT_EQ(scene().surfaces.height_map->errors.value().mean, 4);
+  EXPECT_EQ(scene().surfaces.height_map->errors.value().largest, 6);
   press(ImGuiKey_PageDown);
   expect_line_at_row(35, 10, colour::good);
+}
+
+TEST_F(Volume, TheOtherFiltersSurfaceComesBackWithItsImage) {
+  open({.inputs = {terraces()}, .shows_both = true});
+  ASSERT_EQ(scene().surfaces.companion.name, "trace");
+  apply(edit::Open{{"sample:series:50", "sample:series:70"}});
+  EXPECT_EQ(scene().surfaces.companion.rows, nullptr);
+  apply(edit::ChooseFilter{&filter_named("surface")});
+  EXPECT_EQ(scene().surfaces.companion.name, "trace");
+
+  screen().workbench().apply(edit::ChooseFilter{&filter_named("sobel")});
+  apply(edit::ChooseFilter{&filter_named("surface")});
+  EXPECT_EQ(scene().surfaces.companion.name, "trace");
 }
 
 TEST_F(Volume, AnUnknownFileGetsTheRawDialogWithAPreview) {
@@ -127,14 +140,14 @@ TEST_F(Volume, AnUnknownFileGetsTheRawDialogWithAPreview) {
   const std::string path =
       folder.write("scan.bin", std::string(3, '\0') + slice_from(12) + slice_from(20));
   apply(edit::Open{{path}});
-  EXPECT_THAT(scene().raw_prompt.value().mismatch, HasSubstr("the file has 2403"));
+  EXPECT_THAT(scene().input.raw_prompt.value().mismatch, HasSubstr("the file has 2403"));
   const RawLayout layout{.size = {40, 30}, .offset = 3};
   apply(edit::PreviewRaw{path, layout});
-  EXPECT_EQ(scene().raw_prompt.value().preview->grey->value(0, 12), 100);
-  EXPECT_THAT(scene().raw_prompt.value().mismatch, HasSubstr("a slice count of 2 would fit"));
+  EXPECT_EQ(scene().input.raw_prompt.value().preview->grey->value(0, 12), 100);
+  EXPECT_THAT(scene().input.raw_prompt.value().mismatch, HasSubstr("a slice count of 2 would fit"));
   apply(edit::Open{.inputs = {path}, .raw = RawLayout{.size = {40, 30}, .slices = 2, .offset = 3}});
-  EXPECT_FALSE(scene().raw_prompt);
-  EXPECT_EQ(scene().height_map->statistics.mean, 16);
+  EXPECT_FALSE(scene().input.raw_prompt);
+  EXPECT_EQ(scene().surfaces.height_map->statistics.mean, 16);
 }
 
 TEST_F(Volume, AnImageBeyondAnyTextureIsFilteredWholeAndShownReduced) {
@@ -145,7 +158,7 @@ TEST_F(Volume, AnImageBeyondAnyTextureIsFilteredWholeAndShownReduced) {
   apply(edit::Open{{folder.write("wide.pgm", std::format("P5 {} 30 255\n", width) +
                                                  std::string(12 * row_bytes, '\x0a') +
                                                  std::string(18 * row_bytes, '\x64'))}});
-  EXPECT_EQ(scene().result->output->width(), width);
+  EXPECT_EQ(scene().live.result->output->width(), width);
   view().wanted_zoom = 4;
   settle();
   const auto middle = static_cast<float>(width) / 2;

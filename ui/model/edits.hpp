@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <variant>
 
+#include "ui/model/examples.hpp"
 #include "ui/model/figure_options.hpp"
-#include "ui/model/scene.hpp"
+#include "ui/model/measurements.hpp"
 
 // All that the interface can ask for.
 namespace ks {
@@ -118,5 +120,7 @@ using Edit =
                  edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
                  edit::ResetEverything, edit::Quit>;
 using Edits = std::vector<Edit>;
+// How the owner of one part of the model has another part changed.
+using AskFor = std::function<void(const Edit&)>;
 
 }  // namespace ks

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "gpu/core/filter.hpp"
@@ -28,6 +29,14 @@ std::vector<const Filter*> filters_with(const std::vector<KernelFile>& files);
 struct SanitizerReport {
   std::string summary;
   Diagnostics findings;
+};
+
+// The users' files that the window watches.
+struct Kernels {
+  std::vector<KernelFile> files;
+  std::optional<SanitizerReport> sanitizer_report;
+  bool is_compiling = false;
+  bool is_sanitizing = false;
 };
 
 }  // namespace ks

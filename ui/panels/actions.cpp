@@ -6,17 +6,17 @@ namespace ks {
 namespace {
 
 void step_view(const Frame& frame) {
-  const std::vector<std::string> names = view_names(*frame.scene.filter);
-  const auto next = std::ranges::find(names, frame.scene.view) + 1;
+  const std::vector<std::string> names = view_names(*frame.scene.chosen.filter);
+  const auto next = std::ranges::find(names, frame.scene.chosen.view) + 1;
   frame.edits.emplace_back(edit::ChooseView{next == names.end() ? names.front() : *next});
 }
 
 void step_variant(const Frame& frame, int step) {
-  std::vector<const Variant*> variants = frame.scene.variants();
+  std::vector<const Variant*> variants = frame.scene.chosen.variants;
   if (step < 0) std::ranges::reverse(variants);
-  std::ranges::rotate(variants, std::ranges::find(variants, frame.scene.variant));
+  std::ranges::rotate(variants, std::ranges::find(variants, frame.scene.chosen.variant));
   const auto next = std::find_if(variants.begin() + 1, variants.end(), [&](const Variant* variant) {
-    return why_unavailable(frame.scene, *variant).empty();
+    return frame.scene.chosen.why_unavailable(*variant).empty();
   });
   if (next != variants.end()) frame.edits.emplace_back(edit::ChooseVariant{*next});
 }
@@ -37,12 +37,16 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
   };
   const auto flip = [](bool& flag) { return [&flag] { flag = !flag; }; };
   const auto turn = [&](const char* label, bool SourceOptions::* flag) {
-    SourceOptions options = scene.reading;
+    SourceOptions options = scene.input.reading;
     options.*flag = !(options.*flag);
-    return Action{
-        "Scan", label, nullptr, ImGuiKey_None, ask(edit::Reread{options}), scene.reading.*flag};
+    return Action{"Scan",
+                  label,
+                  nullptr,
+                  ImGuiKey_None,
+                  ask(edit::Reread{options}),
+                  scene.input.reading.*flag};
   };
-  SourceOptions without_truth = scene.reading;
+  SourceOptions without_truth = scene.input.reading;
   without_truth.truth.clear();
   return {
       {"File", "Open …", "Ctrl+O", ImGuiMod_Ctrl | ImGuiKey_O, [&] { dialogs.browser.open(); }},
@@ -51,11 +55,14 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
       {"File", "Open a screenshot as a plain image …", nullptr, ImGuiKey_None,
        [&] { dialogs.browser.open(Purpose::plain_image); }},
       {"File", "New kernel …", "Ctrl+N", ImGuiMod_Ctrl | ImGuiKey_N,
-       [&] { dialogs.kernel.open(scene); }},
+       [&] { dialogs.kernel.open(*scene.chosen.filter); }},
       {"File", "Export …", "Ctrl+E", ImGuiMod_Ctrl | ImGuiKey_E,
-       [&] { dialogs.exporting.open(scene); }},
+       [&] { dialogs.exporting.open(scene.input, scene.chosen); }},
       {"File", "Copy as command", "Ctrl+C", ImGuiMod_Ctrl | ImGuiKey_C,
-       [&] { frame.edits.emplace_back(edit::CopyCommand{dialogs.exporting.destination(scene)}); }},
+       [&] {
+         frame.edits.emplace_back(
+             edit::CopyCommand{dialogs.exporting.destination(scene.input, scene.chosen)});
+       }},
       {"File", "Save a screenshot", "S", ImGuiKey_S, ask(edit::SaveWindow{})},
       {"File", "Save the output with its overlay", "E", ImGuiKey_E, ask(edit::SaveOutput{})},
       {"File", "Save a figure …", "Ctrl+F", ImGuiMod_Ctrl | ImGuiKey_F,
@@ -67,25 +74,29 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
       turn("Transpose", &SourceOptions::transpose),
       turn("Flip left to right", &SourceOptions::flip_x),
       turn("Flip top to bottom", &SourceOptions::flip_y),
-      {"Scan", "Pixel spacing …", "U", ImGuiKey_U, [&] { dialogs.spacing.open(scene); },
-       scene.reading.spacing.has_value()},
+      {"Scan", "Pixel spacing …", "U", ImGuiKey_U,
+       [&] { dialogs.spacing.open(scene.input.reading); }, scene.input.reading.spacing.has_value()},
       {"Scan", "Open a labelled surface …", "Ctrl+T", ImGuiMod_Ctrl | ImGuiKey_T,
        [&] { dialogs.browser.open(Purpose::truth); }},
       {"Scan", "Close the labelled surface", nullptr, ImGuiKey_None,
        ask(edit::Reread{without_truth})},
       {"Scan", "Show surface and trace together", "T", ImGuiKey_T, ask(edit::ToggleCompanion{}),
-       scene.shows_companion},
-      {"Scan", "Next slice", "Page Down", ImGuiKey_PageDown, ask(edit::GoToSlice{scene.slice + 1})},
-      {"Scan", "Previous slice", "Page Up", ImGuiKey_PageUp, ask(edit::GoToSlice{scene.slice - 1})},
-      {"", "", "Right", ImGuiKey_RightArrow, ask(edit::GoToSlice{scene.slice + 1})},
-      {"", "", "Left", ImGuiKey_LeftArrow, ask(edit::GoToSlice{scene.slice - 1})},
+       scene.chosen.shows_companion},
+      {"Scan", "Next slice", "Page Down", ImGuiKey_PageDown,
+       ask(edit::GoToSlice{scene.input.slice + 1})},
+      {"Scan", "Previous slice", "Page Up", ImGuiKey_PageUp,
+       ask(edit::GoToSlice{scene.input.slice - 1})},
+      {"", "", "Right", ImGuiKey_RightArrow, ask(edit::GoToSlice{scene.input.slice + 1})},
+      {"", "", "Left", ImGuiKey_LeftArrow, ask(edit::GoToSlice{scene.input.slice - 1})},
       {"Scan", "First slice", "Home", ImGuiKey_Home, ask(edit::GoToSlice{0})},
-      {"Scan", "Last slice", "End", ImGuiKey_End, ask(edit::GoToSlice{scene.slice_count - 1})},
-      {"Scan", "Play", "K", ImGuiKey_K, ask(edit::TogglePlayback{}), scene.is_playing},
-      {"Run", "Pause", "Space", ImGuiKey_Space, ask(edit::TogglePause{}), scene.is_paused},
-      {"Run", "Race", "R", ImGuiKey_R, ask(edit::Measure{}), scene.measuring.has_value()},
+      {"Scan", "Last slice", "End", ImGuiKey_End,
+       ask(edit::GoToSlice{scene.input.slice_count - 1})},
+      {"Scan", "Play", "K", ImGuiKey_K, ask(edit::TogglePlayback{}), scene.input.is_playing},
+      {"Run", "Pause", "Space", ImGuiKey_Space, ask(edit::TogglePause{}), scene.chosen.is_paused},
+      {"Run", "Race", "R", ImGuiKey_R, ask(edit::Measure{}),
+       scene.measurements.under_way.has_value()},
       {"Run", "Show a race recorded on a card", nullptr, ImGuiKey_None,
-       ask(edit::Open{{"recording:" + scene.filter->name}})},
+       ask(edit::Open{{"recording:" + scene.chosen.filter->name}})},
       {"Run", "Next variant", "N", ImGuiKey_N, [&] { step_variant(frame, 1); }},
       {"Run", "Previous variant", "P", ImGuiKey_P, [&] { step_variant(frame, -1); }},
       {"View", "Next view", "V", ImGuiKey_V, [&] { step_view(frame); }},

@@ -92,7 +92,7 @@ void paint_cell(const Box& cell, const RaceRow& row, const RaceRow& best, bool i
                            cell.min + ImVec2{0, scaled(8)}, colour::canvas);
 }
 
-void draw_map(const Frame& frame, const std::string& variant, const std::vector<Block>& blocks,
+void draw_map(const RaceFrame& frame, const std::string& variant, const std::vector<Block>& blocks,
               const Race* race, bool is_current) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const Grid grid(blocks, {corner, corner + ImGui::GetContentRegionAvail()});
@@ -118,7 +118,7 @@ void draw_map(const Frame& frame, const std::string& variant, const std::vector<
     if (ImGui::InvisibleButton(block_text(block).c_str(), cell.size()))
       frame.choose({.variant = variant, .block = block});
     tooltip(details);
-    if (variant == frame.scene.variant->name && block == frame.scene.block()) {
+    if (variant == frame.chosen.variant->name && block == frame.chosen.block()) {
       draw.AddRect(cell.min, cell.max, colour::canvas, 0, 0, scaled(4));
       draw.AddRect(cell.min, cell.max, colour::text, 0, 0, scaled(2));
     }
@@ -127,8 +127,8 @@ void draw_map(const Frame& frame, const std::string& variant, const std::vector<
 
 }  // namespace
 
-void draw_blocks(const Frame& frame) {
-  const Variant& chosen = *frame.scene.variant;
+void draw_blocks(const RaceFrame& frame) {
+  const Variant& chosen = *frame.chosen.variant;
   ImGui::BeginDisabled(!chosen.has_block());
   measure_button(frame, "Measure every block", {Measurement::blocks});
   ImGui::SameLine();

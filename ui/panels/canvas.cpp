@@ -53,12 +53,12 @@ void follow_pointer(ViewState& view, const Image& image) {
   if (clicked || !view.is_pinned) view.focus = pixel;
 }
 
-void settle_camera(const Frame& frame) {
+void settle_camera(const ImageFrame& frame) {
   ViewState& view = frame.view;
   Camera& camera = view.camera;
-  const ImVec2 image = size_of(*frame.scene.input->stored);
+  const ImVec2 image = size_of(*frame.input.current->stored);
   const ImVec2 canvas = view.canvas.size();
-  const std::optional<Spacing>& spacing = frame.scene.reading.spacing;
+  const std::optional<Spacing>& spacing = frame.input.reading.spacing;
   const float aspect =
       spacing && view.has_true_aspect ? static_cast<float>(spacing->row / spacing->column) : 1;
   if (std::exchange(camera.aspect, aspect) != aspect) camera.fits = true;
@@ -76,45 +76,45 @@ void settle_camera(const Frame& frame) {
       std::clamp(camera.origin.y, kept - image.y * camera.pixel_size().y, canvas.y - kept);
 }
 
-bool shows_matches(const Scene& scene) {
-  return scene.result && scene.result->task().kind == OutputKind::matches;
+bool shows_matches(const ImageFrame& frame) {
+  return frame.live.result && frame.live.result->task().kind == OutputKind::matches;
 }
 
 }  // namespace
 
-void Canvas::draw(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void Canvas::draw(const ImageFrame& frame) {
   ViewState& view = frame.view;
   const Box& box = view.canvas;
   if (box.size().x < 1 || box.size().y < 1) return;
-  const bool is_split = scene.view == "split";
+  const bool is_split = frame.chosen.view == "split";
   if (is_split) drag_divider(view);
-  follow_pointer(view, *scene.input->stored);
+  follow_pointer(view, *frame.input.current->stored);
   if (!frame.is_figure) settle_camera(frame);
 
-  const Side input = frame.pictures.input_side(scene, view);
-  const Side output = frame.pictures.output_side(scene, view);
-  const float divide = std::round(box.size().x * (is_split                ? view.split
-                                                  : scene.view == "input" ? 1
-                                                                          : 0));
+  const Side input = frame.input_side();
+  const Side output = frame.output_side();
+  const float divide = std::round(box.size().x * (is_split                       ? view.split
+                                                  : frame.chosen.view == "input" ? 1
+                                                                                 : 0));
   paint(frame, input, output, divide);
 
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const ImVec2 top{box.min.x + divide, box.min.y};
   const ImVec2 foot{top.x, box.max.y};
   draw.PushClipRect(box.min, box.max, true);
-  if (const Difference* difference = scene.difference()) draw_difference_marks(frame, *difference);
+  if (const Difference* difference = frame.derived.difference())
+    draw_difference_marks(frame, *difference);
   draw_pixel_values(view, input, {box.min, foot});
   draw_pixel_values(view, output, {top, box.max});
-  const bool is_stale =
-      scene.result && !scene.result_is_current() && (scene.run_progress || !scene.problem.empty());
+  const bool is_stale = frame.live.result && !frame.live.is_current &&
+                        (frame.live.run_progress || !frame.live.problem.empty());
   if (is_stale) draw.AddRectFilled(top, box.max, IM_COL32(13, 15, 19, 130));
-  if (shows_matches(scene) && scene.view != "input")
-    draw_match_lines(view, *scene.result, frame.focus());
+  if (shows_matches(frame) && frame.chosen.view != "input")
+    draw_match_lines(view, *frame.live.result, frame.focus());
   if (view.focus && (view.is_pinned || !frame.is_figure)) draw_focus(view, frame.focus());
 
   const float margin = scaled(10);
-  const ExtraView* extra = scene.extra_view();
+  const ExtraView* extra = frame.chosen.extra_view();
   if (is_split) {
     draw.AddLine(top, foot, colour::text, scaled(1));
     plate(top + ImVec2{-margin, margin}, {1, 0}, "input");
@@ -125,12 +125,10 @@ void Canvas::draw(const Frame& frame) {
   if (!frame.pictures.problem().empty())
     plate(box.centre(), {0.5F, 0.5F}, frame.pictures.problem(), colour::bad);
   draw_legend(frame);
-  // At the foot, since a scan's surface is near its top.
-  if (!frame.is_figure) draw_run_summary(frame, {box.min.x + margin, box.max.y - margin}, {0, 1});
   draw.PopClipRect();
 }
 
-void Canvas::paint(const Frame& frame, const Side& left, const Side& right, float divide) {
+void Canvas::paint(const ImageFrame& frame, const Side& left, const Side& right, float divide) {
   const Box& box = frame.view.canvas;
   const Camera& camera = frame.view.camera;
   const float density = ImGui::GetIO().DisplayFramebufferScale.x;
@@ -140,8 +138,8 @@ void Canvas::paint(const Frame& frame, const Side& left, const Side& right, floa
   const RenderTarget& target = has_size ? *target_ : target_.emplace(size);
   ImGui::GetWindowDrawList()->AddImage(ImTextureID{target.texture()}, box.min, box.max);
   // The last picture stays until a quick result is there, or every new slice would flicker.
-  const Scene& scene = frame.scene;
-  if (has_size && !scene.result && scene.problem.empty() && !scene.run_progress && !scene.measuring)
+  if (has_size && !frame.live.result && frame.live.problem.empty() && !frame.live.run_progress &&
+      !frame.live.is_held)
     return;
 
   const ImVec2 origin = camera.origin * density;
@@ -153,13 +151,13 @@ void Canvas::paint(const Frame& frame, const Side& left, const Side& right, floa
     painter_.paint(target, right.layer, placement, static_cast<int>(divide * density));
 }
 
-Image Canvas::output_picture(const Frame& frame) {
-  const Size size{frame.scene.input->stored->width(), frame.scene.input->stored->height()};
+Image Canvas::output_picture(const ImageFrame& frame) {
+  const Size size{frame.input.current->stored->width(), frame.input.current->stored->height()};
   const RenderTarget target(size);
-  painter_.paint(target, frame.pictures.output_side(frame.scene, frame.view).layer, {});
+  painter_.paint(target, frame.output_side().layer, {});
   Image picture = read_pixels(size);
-  if (shows_matches(frame.scene) && frame.scene.view == "output")
-    draw_matches(*frame.scene.result, frame.focus(), picture);
+  if (shows_matches(frame) && frame.chosen.view == "output")
+    draw_matches(*frame.live.result, frame.focus(), picture);
   return picture;
 }
 

@@ -11,14 +11,14 @@
 namespace ks {
 namespace {
 
-void choose_filter(const Frame& frame) {
+void choose_filter(const ImageFrame& frame) {
   ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x - scaled(55));
-  if (!ImGui::BeginCombo("##filter", frame.scene.filter->name.c_str())) {
-    tooltip(frame.scene.filter->summary);
+  if (!ImGui::BeginCombo("##filter", frame.chosen.filter->name.c_str())) {
+    tooltip(frame.chosen.filter->summary);
     return;
   }
-  for (const Filter* filter : filters_with(frame.scene.kernels)) {
-    if (ImGui::Selectable(filter->name.c_str(), filter == frame.scene.filter))
+  for (const Filter* filter : frame.chosen.filters) {
+    if (ImGui::Selectable(filter->name.c_str(), filter == frame.chosen.filter))
       frame.edits.emplace_back(edit::ChooseFilter{filter});
     tooltip(filter->summary);
   }
@@ -42,23 +42,25 @@ std::optional<Value> word_widget(const Param& param, const Value& value) {
 }
 
 // The part of a parameter's range that its slider covers. Ctrl+click types any other value.
-Range slider_range(const Scene& scene, const Param& param) {
-  const Range samples = natural_range(scene.input->grey->type(), scene.input->extent);
+Range slider_range(const ImageFrame& frame, const Param& param) {
+  const Range samples =
+      natural_range(frame.input.current->grey->type(), frame.input.current->extent);
   switch (param.kind) {
-  case ParamKind::level: return scene.levels ? scene.levels->range : samples;
-  case ParamKind::rows: return {param.min, scene.input->grey->height() - 1.0};
+  case ParamKind::level: return frame.derived.levels ? frame.derived.levels->range : samples;
+  case ParamKind::rows: return {param.min, frame.input.current->grey->height() - 1.0};
   case ParamKind::real:
     return {param.min, std::isfinite(param.max) ? param.max : samples.high - samples.low};
   default: return {param.min, param.max};
   }
 }
 
-std::optional<Value> number_widget(const Frame& frame, const Param& param, const Value& value) {
-  const SampleType type = frame.scene.input->grey->type();
+std::optional<Value> number_widget(const ImageFrame& frame, const Param& param,
+                                   const Value& value) {
+  const SampleType type = frame.input.current->grey->type();
   const bool is_level = param.kind == ParamKind::level;
   const bool is_whole = param.is_whole() || (is_level && !is_float(type));
-  const Range range = slider_range(frame.scene, param);
-  const std::optional<double> shown = is_level ? frame.threshold() : value.number;
+  const Range range = slider_range(frame, param);
+  const std::optional<double> shown = is_level ? frame.chosen.threshold() : value.number;
   double number = shown.value_or(range.low);
   const char* format = !shown                                                       ? "none"
                        : param.kind == ParamKind::real && !std::isfinite(param.max) ? "%.6f"
@@ -77,10 +79,10 @@ std::optional<Value> number_widget(const Frame& frame, const Param& param, const
   return Value{std::clamp(number, param.min, param.max)};
 }
 
-std::string help_for(const Scene& scene, const Param& param) {
+std::string help_for(const ImageFrame& frame, const Param& param) {
   const std::string usual = "\nBy default " + param.initial + '.';
   if (!param.takes_numbers()) return param.help + usual;
-  const SampleType type = scene.input->grey->type();
+  const SampleType type = frame.input.current->grey->type();
   const std::string unit = param.kind == ParamKind::level
                                ? std::format(", in sample units: white is {:g} in {}",
                                              full_scale_of(type), name_of(type))
@@ -89,13 +91,13 @@ std::string help_for(const Scene& scene, const Param& param) {
                      allowed_text(param), unit, usual);
 }
 
-void edit_param(const Frame& frame, const Param& param) {
-  const Value& value = frame.scene.settings.at(param.key);
+void edit_param(const ImageFrame& frame, const Param& param) {
+  const Value& value = frame.chosen.settings.at(param.key);
   const float gap = scaled(3);
   const float word_width = scaled(40);
   const std::size_t buttons = param.takes_numbers() ? param.words.size() : 0;
   ImGui::PushID(param.key.c_str());
-  const std::string help = help_for(frame.scene, param);
+  const std::string help = help_for(frame, param);
   field_label(param.key, help, static_cast<float>(buttons) * (word_width + gap));
   std::optional<Value> changed =
       param.takes_numbers() ? number_widget(frame, param, value) : word_widget(param, value);
@@ -110,15 +112,14 @@ void edit_param(const Frame& frame, const Param& param) {
   if (changed) frame.edits.emplace_back(edit::SetValue{param.key, *changed});
 }
 
-void choose_variant(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void choose_variant(const ImageFrame& frame) {
   field_label("variant",
               "The way it is computed, which changes only the time. N and P step through them.");
-  if (!begin_combo("##variant", scene.variant->name)) return;
-  for (const Variant* variant : scene.variants()) {
-    const std::string obstacle = why_unavailable(scene, *variant);
+  if (!begin_combo("##variant", frame.chosen.variant->name)) return;
+  for (const Variant* variant : frame.chosen.variants) {
+    const std::string obstacle = frame.chosen.why_unavailable(*variant);
     const std::string label = variant->name + (variant->pitfall ? "  (pitfall)" : "");
-    if (selectable(label, variant == scene.variant, obstacle.empty())) {
+    if (selectable(label, variant == frame.chosen.variant, obstacle.empty())) {
       frame.edits.emplace_back(edit::ChooseVariant{variant});
     }
     tooltip(variant->idea + (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
@@ -126,8 +127,8 @@ void choose_variant(const Frame& frame) {
   ImGui::EndCombo();
 }
 
-void choose_constants(const Frame& frame, const UserKernel& kernel) {
-  const Variant& variant = *frame.scene.variant;
+void choose_constants(const ImageFrame& frame, const UserKernel& kernel) {
+  const Variant& variant = *frame.chosen.variant;
   for (std::size_t i = 0; const Tuning& tuning : kernel.declaration().tunings) {
     const int chosen = kernel.constants_of(variant)[i];
     field_label(tuning.name, "A tuning constant, which is compiled in.");
@@ -135,7 +136,7 @@ void choose_constants(const Frame& frame, const UserKernel& kernel) {
       for (const int value : std::set(tuning.values.begin(), tuning.values.end())) {
         if (!selectable(std::to_string(value), value == chosen)) continue;
         frame.edits.emplace_back(edit::ChooseVariant{kernel.retuned(variant, i, value)});
-        frame.edits.emplace_back(edit::ChooseBlock{frame.scene.block()});
+        frame.edits.emplace_back(edit::ChooseBlock{frame.chosen.block()});
       }
       ImGui::EndCombo();
     }
@@ -144,21 +145,23 @@ void choose_constants(const Frame& frame, const UserKernel& kernel) {
 }
 
 // A grid of shapes: a row per width, a column per height.
-void choose_block(const Frame& frame) {
-  const Scene& scene = frame.scene;
-  const BlockRule& rule = scene.variant->blocks;
+void choose_block(const ImageFrame& frame) {
+  const BlockRule& rule = frame.chosen.variant->blocks;
   const bool is_tile = rule.kind == BlockRule::Kind::tile;
   field_label(is_tile ? "tile" : "block",
               is_tile ? "Pixels that a core takes at a time." : "Threads per block.");
-  ImGui::BeginDisabled(!scene.variant->has_block());
-  if (ImGui::BeginCombo("##block",
-                        scene.variant->has_block() ? block_text(scene.block()).c_str() : "none",
-                        ImGuiComboFlags_HeightLargest)) {
+  ImGui::BeginDisabled(!frame.chosen.variant->has_block());
+  if (ImGui::BeginCombo(
+          "##block",
+          frame.chosen.variant->has_block() ? block_text(frame.chosen.block()).c_str() : "none",
+          ImGuiComboFlags_HeightLargest)) {
     const float cell = ImGui::CalcTextSize(is_tile ? "8192×1024" : "1024×1").x;
     for (int width = 0; const Block block : rule.shapes()) {
-      if (!scene.task || !objection_to({scene.task, scene.variant, block}).empty()) continue;
+      if (!frame.chosen.task ||
+          !objection_to({frame.chosen.task, frame.chosen.variant, block}).empty())
+        continue;
       if (std::exchange(width, block.width) == block.width) ImGui::SameLine();
-      if (ImGui::Selectable(block_text(block).c_str(), block == scene.block(), 0, {cell, 0}))
+      if (ImGui::Selectable(block_text(block).c_str(), block == frame.chosen.block(), 0, {cell, 0}))
         frame.edits.emplace_back(edit::ChooseBlock{block});
     }
     ImGui::EndCombo();
@@ -168,20 +171,19 @@ void choose_block(const Frame& frame) {
 
 }  // namespace
 
-void draw_controls(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_controls(const ImageFrame& frame) {
   heading("Filter");
   choose_filter(frame);
   ImGui::SameLine(0, scaled(3));
   if (ImGui::Button("reset", {scaled(52), 0})) frame.edits.emplace_back(edit::ResetFilter{});
   tooltip("This filter's parameters and blocks, back to their defaults.");
-  if (scene.input->is_series()) {
+  if (frame.input.current->is_series()) {
     paragraph("c[i] is the least a[j] + b[i − j]. Two series need no parameters.");
   } else {
-    for (const Param& param : scene.filter->params) edit_param(frame, param);
+    for (const Param& param : frame.chosen.filter->params) edit_param(frame, param);
     draw_histogram(frame);
-    if (const Filter* companion = companion_of(*scene.filter)) {
-      bool is_shown = scene.shows_companion;
+    if (const Filter* companion = companion_of(*frame.chosen.filter)) {
+      bool is_shown = frame.chosen.shows_companion;
       if (ImGui::Checkbox(("also show " + companion->name).c_str(), &is_shown))
         frame.edits.emplace_back(edit::ToggleCompanion{});
     }
@@ -190,11 +192,11 @@ void draw_controls(const Frame& frame) {
   heading("Kernel");
   choose_variant(frame);
   choose_block(frame);
-  if (const UserKernel* kernel = scene.variant->user) choose_constants(frame, *kernel);
-  if (scene.variant->pitfall) paragraph("A pitfall, wrong on purpose.", colour::bad);
-  paragraph(scene.variant->idea);
+  if (const UserKernel* kernel = frame.chosen.variant->user) choose_constants(frame, *kernel);
+  if (frame.chosen.variant->pitfall) paragraph("A pitfall, wrong on purpose.", colour::bad);
+  paragraph(frame.chosen.variant->idea);
 
-  if (!scene.input->is_series()) draw_display(frame);
+  if (!frame.input.current->is_series()) draw_display(frame);
 }
 
 }  // namespace ks

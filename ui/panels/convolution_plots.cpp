@@ -9,8 +9,8 @@
 
 namespace ks {
 
-void ConvolutionPlots::refresh(const Frame& frame) {
-  const Result& result = *frame.scene.result;
+void ConvolutionPlots::refresh(const ImageFrame& frame) {
+  const Result& result = *frame.live.result;
   const Pixel pixel = frame.focus();
   const auto line = [&] { return shown_.is_column ? pixel.x : pixel.y; };
   if (source_.lock() == result.output && line_ == line()) return;
@@ -22,10 +22,10 @@ void ConvolutionPlots::refresh(const Frame& frame) {
     indices_ = {-0.5, static_cast<double>(shown_.c.size()) - 0.5};
 }
 
-void ConvolutionPlots::draw(const Frame& frame) {
-  if (!frame.scene.result) return;
+void ConvolutionPlots::draw(const ImageFrame& frame) {
+  if (!frame.live.result) return;
   refresh(frame);
-  const bool are_series = frame.scene.input->is_series();
+  const bool are_series = frame.input.current->is_series();
   const int i = shown_.is_column ? frame.focus().y : frame.focus().x;
   const int j = shown_.winner(i);
   const int k = i + shown_.offset - j;
@@ -62,13 +62,13 @@ void ConvolutionPlots::draw(const Frame& frame) {
   if (aligns) ImPlot::EndAlignedPlots();
 }
 
-void ConvolutionPlots::draw_plot(const Frame& frame, char name, const std::vector<double>& values,
-                                 int marked, ImVec2 size) {
+void ConvolutionPlots::draw_plot(const ImageFrame& frame, char name,
+                                 const std::vector<double>& values, int marked, ImVec2 size) {
   if (!ImPlot::BeginPlot(std::format("##{}", name).c_str(), size, ImPlotFlags_CanvasOnly)) return;
   // An image's b is indexed by distance, and has an axis of its own.
-  const bool is_penalty = name == 'b' && !frame.scene.input->is_series();
+  const bool is_penalty = name == 'b' && !frame.input.current->is_series();
   const int first_index = is_penalty ? -shown_.offset : 0;
-  const bool has_indices = name == 'c' || !frame.scene.input->is_series();
+  const bool has_indices = name == 'c' || !frame.input.current->is_series();
   ImPlot::SetupAxes(nullptr, nullptr, has_indices ? 0 : ImPlotAxisFlags_NoTickLabels,
                     ImPlotAxisFlags_AutoFit);
   ImPlot::SetupAxisFormat(ImAxis_X1, "%.10g");
@@ -98,11 +98,10 @@ void ConvolutionPlots::draw_plot(const Frame& frame, char name, const std::vecto
   ImPlot::EndPlot();
 }
 
-void draw_at_cursor(const Frame& frame, ConvolutionPlots& convolution) {
-  const Scene& scene = frame.scene;
-  if (scene.filter->convolution_at) {
+void draw_at_cursor(const ImageFrame& frame, ConvolutionPlots& convolution) {
+  if (frame.chosen.filter->convolution_at) {
     convolution.draw(frame);
-  } else if (scene.task && scene.task->kind == OutputKind::matches) {
+  } else if (frame.chosen.task && frame.chosen.task->kind == OutputKind::matches) {
     draw_match_list(frame);
   } else {
     draw_profile(frame);

@@ -8,11 +8,11 @@ namespace ks {
 // plotted one above the other; an image's line under the cursor, side by side.
 class ConvolutionPlots {
  public:
-  void draw(const Frame& frame);
+  void draw(const ImageFrame& frame);
 
  private:
-  void refresh(const Frame& frame);
-  void draw_plot(const Frame& frame, char name, const std::vector<double>& values, int marked,
+  void refresh(const ImageFrame& frame);
+  void draw_plot(const ImageFrame& frame, char name, const std::vector<double>& values, int marked,
                  ImVec2 size);
 
   Convolution shown_;
@@ -22,6 +22,6 @@ class ConvolutionPlots {
 };
 
 // Those plots, the matches or the profile: whichever describes the pixel under the cursor.
-void draw_at_cursor(const Frame& frame, ConvolutionPlots& convolution);
+void draw_at_cursor(const ImageFrame& frame, ConvolutionPlots& convolution);
 
 }  // namespace ks

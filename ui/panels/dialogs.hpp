@@ -8,13 +8,13 @@ namespace ks {
 
 class ExportDialog {
  public:
-  void open(const Scene& scene);
-  void draw(const Frame& frame);
+  void open(const InputState& input, const Chosen& chosen);
+  void draw(const InputState& input, const Chosen& chosen, Edits& edits);
   // What was last asked for with this input and filter, or a likely name.
-  [[nodiscard]] edit::Export destination(const Scene& scene);
+  [[nodiscard]] edit::Export destination(const InputState& input, const Chosen& chosen);
 
  private:
-  void choose_format(const Scene& scene);
+  void choose_format(const InputState& input, const Chosen& chosen);
 
   bool is_opening_ = false;
   std::string stem_;  // of the suggestion that `output_` began as
@@ -24,8 +24,8 @@ class ExportDialog {
 
 class SpacingDialog {
  public:
-  void open(const Scene& scene);
-  void draw(const Frame& frame);
+  void open(const SourceOptions& reading);
+  void draw(const SourceOptions& reading, Edits& edits);
 
  private:
   bool is_opening_ = false;
@@ -34,7 +34,7 @@ class SpacingDialog {
 
 class KernelDialog {
  public:
-  void open(const Scene& scene);
+  void open(const Filter& filter);
   void draw(Edits& edits);
 
  private:
@@ -58,10 +58,10 @@ class FigureDialog {
   std::string caption_;  // empty for the usual one
 };
 
-// Open for as long as the scene has a prompt.
+// The dialog is open for as long as there is a prompt.
 class RawDialog {
  public:
-  void draw(const Frame& frame, Bridge& bridge);
+  void draw(const std::optional<RawPrompt>& prompt, Bridge& bridge, Edits& edits);
 
  private:
   void draw_preview(const SharedInput& preview, Bridge& bridge);

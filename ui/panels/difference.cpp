@@ -56,9 +56,9 @@ int level_for(const Difference& difference, float pixel_side) {
 
 }  // namespace
 
-void jump_to_difference(const Frame& frame) {
+void jump_to_difference(const ImageFrame& frame) {
   ViewState& view = frame.view;
-  const Difference* difference = frame.scene.difference();
+  const Difference* difference = frame.derived.difference();
   if (difference == nullptr || !view.wanted_jump) return;
   const bool backwards = std::exchange(view.wanted_jump, std::nullopt) == Direction::backwards;
   const std::optional<Place> place = difference->next(
@@ -75,11 +75,11 @@ void jump_to_difference(const Frame& frame) {
   view.wanted_zoom = std::max(view.camera.zoom, scaled(12));
 }
 
-void draw_difference_marks(const Frame& frame, const Difference& difference) {
+void draw_difference_marks(const ImageFrame& frame, const Difference& difference) {
   const ViewState& view = frame.view;
   const Camera& camera = view.camera;
   const bool are_columns = difference.task().kind == OutputKind::rows;
-  const Image& image = *frame.scene.input->stored;
+  const Image& image = *frame.input.current->stored;
   const ImVec2 size{static_cast<float>(image.width()), static_cast<float>(image.height())};
   const auto pixel_at = [&](ImVec2 point) {
     const ImVec2 place = camera.to_image(point);
@@ -108,21 +108,20 @@ void draw_difference_marks(const Frame& frame, const Difference& difference) {
   }
 }
 
-void draw_difference_bar(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_difference_bar(const ImageFrame& frame) {
   ImGui::AlignTextToFramePadding();
   text("against", colour::quiet);
   ImGui::SameLine();
-  if (begin_combo("##against", scene.against->name, scaled(170))) {
-    for (const Variant* variant : scene.variants()) {
-      if (selectable(variant->name, variant == scene.against,
-                     why_unavailable(scene, *variant).empty()))
+  if (begin_combo("##against", frame.chosen.against->name, scaled(170))) {
+    for (const Variant* variant : frame.chosen.variants) {
+      if (selectable(variant->name, variant == frame.chosen.against,
+                     frame.chosen.why_unavailable(*variant).empty()))
         frame.edits.emplace_back(edit::ChooseAgainst{variant});
     }
     ImGui::EndCombo();
   }
   ImGui::SameLine();
-  const Difference* difference = scene.difference();
+  const Difference* difference = frame.derived.difference();
   ImGui::BeginDisabled(difference == nullptr || difference->count() == 0);
   if (const auto step =
           switch_buttons({"next", "previous"}, -1, "J jumps to the next difference, Shift+J back."))
@@ -130,7 +129,7 @@ void draw_difference_bar(const Frame& frame) {
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (difference == nullptr) {
-    const std::string& problem = scene.contrast.problem;
+    const std::string& problem = frame.derived.contrast.problem;
     text(problem.empty() ? "comparing …" : problem, problem.empty() ? colour::quiet : colour::bad);
     return;
   }
@@ -151,12 +150,12 @@ void draw_difference_bar(const Frame& frame) {
     text(words, differs ? ink : colour::quiet);
     tooltip(words);
   };
-  line(scene.contrast.request, *difference->actual(), colour::overlay);
-  line(scene.contrast.against, *difference->expected(), colour::accent);
+  line(frame.derived.contrast.request, *difference->actual(), colour::overlay);
+  line(frame.derived.contrast.against, *difference->expected(), colour::accent);
   ImGui::PopStyleVar();
 }
 
-void draw_series_difference(const Frame& frame, const Difference& difference) {
+void draw_series_difference(const ImageFrame& frame, const Difference& difference) {
   const int length = difference.actual()->width();
   if (!ImPlot::BeginPlot("##difference", {-1, -1}, ImPlotFlags_CanvasOnly)) return;
   ImPlot::SetupAxes(nullptr, nullptr, 0, ImPlotAxisFlags_AutoFit);

@@ -6,15 +6,15 @@
 namespace ks {
 
 // Moves the focus, if a jump is wanted and the differences are known.
-void jump_to_difference(const Frame& frame);
+void jump_to_difference(const ImageFrame& frame);
 
 // Over the canvas.
-void draw_difference_marks(const Frame& frame, const Difference& difference);
+void draw_difference_marks(const ImageFrame& frame, const Difference& difference);
 
 // The other variant, the count, the buttons that jump, and both values at the focus.
-void draw_difference_bar(const Frame& frame);
+void draw_difference_bar(const ImageFrame& frame);
 
 // In place of the plots of a, b and c.
-void draw_series_difference(const Frame& frame, const Difference& difference);
+void draw_series_difference(const ImageFrame& frame, const Difference& difference);
 
 }  // namespace ks

@@ -32,16 +32,15 @@ void edit_range(const char* label, const Side& side, std::optional<Range>& chose
 
 }  // namespace
 
-void draw_display(const Frame& frame) {
+void draw_display(const ImageFrame& frame) {
   ViewState& view = frame.view;
   heading("Display");
-  const Side output = frame.pictures.output_side(frame.scene, view);
-  edit_range(output.has_own_range ? "input" : "range", frame.pictures.input_side(frame.scene, view),
-             view.input_range);
+  const Side output = frame.output_side();
+  edit_range(output.has_own_range ? "input" : "range", frame.input_side(), view.input_range);
   if (output.has_own_range) edit_range("output", output, view.output_range);
   field_label("colours");
   ImGui::Combo("##colours", &view.colour_map, colour_map_names.data(), colour_map_names.size());
-  if (frame.scene.reading.spacing) ImGui::Checkbox("true aspect", &view.has_true_aspect);
+  if (frame.input.reading.spacing) ImGui::Checkbox("true aspect", &view.has_true_aspect);
 }
 
 }  // namespace ks

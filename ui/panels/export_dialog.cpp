@@ -12,11 +12,11 @@ namespace {
 namespace fs = std::filesystem;
 
 // The first is the likeliest.
-std::vector<const char*> extensions_for(const Scene& scene) {
-  if (!scene.task || scene.task->kind == OutputKind::matches) return {".npy", ".csv"};
-  if (scene.task->kind == OutputKind::series) return {".csv", ".npy"};
-  if (scene.finds_surface()) return {".csv", ".npy", ".tif"};
-  if (scene.slice_count > 1 || is_float(scene.task->output.type)) return {".tif", ".npy"};
+std::vector<const char*> extensions_for(const InputState& input, const Chosen& chosen) {
+  if (!chosen.task || chosen.task->kind == OutputKind::matches) return {".npy", ".csv"};
+  if (chosen.task->kind == OutputKind::series) return {".csv", ".npy"};
+  if (chosen.finds_surface()) return {".csv", ".npy", ".tif"};
+  if (input.slice_count > 1 || is_float(chosen.task->output.type)) return {".tif", ".npy"};
   return {".png", ".tif", ".npy"};
 }
 
@@ -27,27 +27,27 @@ bool is_taken(const std::string& path) {
 
 }  // namespace
 
-edit::Export ExportDialog::destination(const Scene& scene) {
-  const std::string stem = scene.source_name + '-' + scene.filter->name;
-  if (std::exchange(stem_, stem) != stem) output_ = stem + extensions_for(scene).front();
-  const bool has_picture = has_picture_ && scene.finds_surface();
+edit::Export ExportDialog::destination(const InputState& input, const Chosen& chosen) {
+  const std::string stem = input.source_name + '-' + chosen.filter->name;
+  if (std::exchange(stem_, stem) != stem) output_ = stem + extensions_for(input, chosen).front();
+  const bool has_picture = has_picture_ && chosen.finds_surface();
   return {output_, has_picture ? fs::path(output_).replace_extension().string() + "-map.png" : ""};
 }
 
-void ExportDialog::open(const Scene& scene) {
-  static_cast<void>(destination(scene));
+void ExportDialog::open(const InputState& input, const Chosen& chosen) {
+  static_cast<void>(destination(input, chosen));
   is_opening_ = true;
 }
 
-void ExportDialog::choose_format(const Scene& scene) {
+void ExportDialog::choose_format(const InputState& input, const Chosen& chosen) {
   field_label("format");
-  for (const char* extension : extensions_for(scene)) {
+  for (const char* extension : extensions_for(input, chosen)) {
     if (toggle_button(extension, lower_case(output_).ends_with(extension)))
       output_ = fs::path(output_).replace_extension(extension);
     ImGui::SameLine(0, scaled(2));
   }
   ImGui::SameLine(0, scaled(14));
-  if (scene.finds_surface() && scene.slice_count > 1) {
+  if (chosen.finds_surface() && input.slice_count > 1) {
     ImGui::Checkbox("and the height map as a picture", &has_picture_);
   } else {
     has_picture_ = false;
@@ -55,20 +55,20 @@ void ExportDialog::choose_format(const Scene& scene) {
   }
 }
 
-void ExportDialog::draw(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void ExportDialog::draw(const InputState& input, const Chosen& chosen, Edits& edits) {
   constexpr const char* title = "Export";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
   if (!begin_dialog(title, {560, 0})) return;
-  paragraph(std::format(
-      "The exact output of {} for {}, as the command apply writes it.", scene.filter->name,
-      scene.slice_count > 1 ? std::format("all {} slices", scene.slice_count) : scene.input->name));
+  paragraph(std::format("The exact output of {} for {}, as the command apply writes it.",
+                        chosen.filter->name,
+                        input.slice_count > 1 ? std::format("all {} slices", input.slice_count)
+                                              : input.current->name));
   field_label("file");
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
   const bool is_entered = ImGui::InputText(
       "##file", &output_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-  choose_format(scene);
-  const edit::Export to = destination(scene);
+  choose_format(input, chosen);
+  const edit::Export to = destination(input, chosen);
   std::error_code no_folder;
   paragraph(fs::absolute(to.output, no_folder).string());
   const bool replaces = is_taken(to.output) || is_taken(to.picture);
@@ -83,8 +83,8 @@ void ExportDialog::draw(const Frame& frame) {
   ImGui::SameLine();
   const bool copies = ImGui::Button("Copy as command");
   ImGui::EndDisabled();
-  if (exports) frame.edits.emplace_back(to);
-  if (copies) frame.edits.emplace_back(edit::CopyCommand{to});
+  if (exports) edits.emplace_back(to);
+  if (copies) edits.emplace_back(edit::CopyCommand{to});
   ImGui::SameLine();
   if (is_cancelled() || exports || copies) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

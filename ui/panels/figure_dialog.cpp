@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ui/figure.hpp"
 #include "ui/panels/dialogs.hpp"
+#include "ui/panels/figure_text.hpp"
 #include "ui/style/widgets.hpp"
 
 namespace ks {

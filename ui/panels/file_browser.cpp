@@ -123,7 +123,7 @@ void FileBrowser::explain_missing_input(Edits& edits) {
   ImGui::CloseCurrentPopup();
 }
 
-Edit FileBrowser::edit_for(const Scene& scene, std::vector<std::string> paths) const {
+Edit FileBrowser::edit_for(const InputState& input, std::vector<std::string> paths) const {
   if (purpose_ == Purpose::missing_input) {
     paths.insert(paths.begin(), missing_->screenshot);
     return edit::Open{paths};
@@ -131,17 +131,17 @@ Edit FileBrowser::edit_for(const Scene& scene, std::vector<std::string> paths) c
   if (purpose_ == Purpose::plain_image) return edit::Open{.inputs = paths, .is_plain = true};
   if (purpose_ == Purpose::input) return edit::Open{paths, column_};
   if (purpose_ == Purpose::raw) return edit::PreviewRaw{paths.front()};
-  SourceOptions options = scene.reading;
+  SourceOptions options = input.reading;
   options.truth = paths.front();
   return edit::Reread{options};
 }
 
-void FileBrowser::draw(const Scene& scene, Edits& edits) {
+void FileBrowser::draw(const InputState& input, Edits& edits) {
   constexpr std::array titles{
       "Open an image, a stack, a series, a kernel, a screenshot or a saved race",
       "Open samples without a header", "Open a labelled surface",
       "Open a screenshot as a plain image", "Where is the screenshot's input?"};
-  if (scene.missing_input && std::exchange(missing_, scene.missing_input) != scene.missing_input) {
+  if (input.missing_input && std::exchange(missing_, input.missing_input) != input.missing_input) {
     folder_ = fs::path(missing_->screenshot).parent_path();
     open(Purpose::missing_input);
   }
@@ -151,7 +151,7 @@ void FileBrowser::draw(const Scene& scene, Edits& edits) {
   if (purpose_ == Purpose::missing_input) explain_missing_input(edits);
   for (const std::vector<std::string>& paths : {draw_path(), draw_items(), draw_buttons()}) {
     if (paths.empty()) continue;
-    edits.push_back(edit_for(scene, paths));
+    edits.push_back(edit_for(input, paths));
     ImGui::CloseCurrentPopup();
   }
   ImGui::EndPopup();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ui/model/edits.hpp"
+#include "ui/model/input_state.hpp"
 
 namespace ks {
 
@@ -13,7 +14,7 @@ class FileBrowser {
   enum class Purpose : u8 { input, raw, truth, plain_image, missing_input };
 
   void open(Purpose purpose = Purpose::input);
-  void draw(const Scene& scene, Edits& edits);
+  void draw(const InputState& input, Edits& edits);
 
  private:
   struct Item {
@@ -30,7 +31,7 @@ class FileBrowser {
   [[nodiscard]] std::vector<std::string> chosen_paths() const;
 
   void explain_missing_input(Edits& edits);
-  [[nodiscard]] Edit edit_for(const Scene& scene, std::vector<std::string> paths) const;
+  [[nodiscard]] Edit edit_for(const InputState& input, std::vector<std::string> paths) const;
 
   Purpose purpose_ = Purpose::input;
   bool is_opening_ = false;

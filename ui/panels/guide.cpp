@@ -4,15 +4,12 @@
 
 namespace ks {
 
-void draw_guide(const Frame& frame) {
-  const Example* example = frame.scene.example;
-  if (example == nullptr) return;
-  text(example->question, colour::accent, Font::strong);
+void draw_guide(const Example& example, const Machine& machine, Edits& edits) {
+  text(example.question, colour::accent, Font::strong);
   align_right(ImGui::GetFrameHeight());
-  if (ImGui::SmallButton("×##guide")) frame.edits.emplace_back(edit::OpenExample{nullptr});
+  if (ImGui::SmallButton("×##guide")) edits.emplace_back(edit::OpenExample{nullptr});
   tooltip("Close this text.");
-  paragraph(example->text +
-                (frame.scene.machine->card ? "" : " With no card here, the answer is a recording."),
+  paragraph(example.text + (machine.card ? "" : " With no card here, the answer is a recording."),
             colour::text);
 }
 

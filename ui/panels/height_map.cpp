@@ -12,17 +12,16 @@ namespace ks {
 namespace {
 
 // The whole room, or as much of it as the true aspect allows.
-Box map_box(const Frame& frame, Box room) {
-  const std::optional<Spacing>& spacing = frame.scene.reading.spacing;
+Box map_box(const ImageFrame& frame, Box room) {
+  const std::optional<Spacing>& spacing = frame.input.reading.spacing;
   if (!spacing || !spacing->slice || !frame.view.has_true_aspect) return room;
-  const ImVec2 extent{static_cast<float>(frame.scene.input->grey->width() * spacing->column),
-                      static_cast<float>(frame.scene.slice_count * *spacing->slice)};
+  const ImVec2 extent{static_cast<float>(frame.input.current->grey->width() * spacing->column),
+                      static_cast<float>(frame.input.slice_count * *spacing->slice)};
   const ImVec2 size = extent * std::min(room.size().x / extent.x, room.size().y / extent.y);
   return {room.centre() - size / 2, room.centre() + size / 2};
 }
 
-void follow_pointer(const Frame& frame, const HeightMap& map, const Box& box) {
-  const Scene& scene = frame.scene;
+void follow_pointer(const ImageFrame& frame, const HeightMap& map, const Box& box) {
   ImGui::SetCursorScreenPos(box.min);
   ImGui::InvisibleButton("map", {std::max(box.size().x, 1.0F), std::max(box.size().y, 1.0F)});
   if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return;
@@ -32,7 +31,7 @@ void follow_pointer(const Frame& frame, const HeightMap& map, const Box& box) {
                       count - 1);
   };
   const int column = index(share.x, map.rows->width());
-  const int slice = index(share.y, scene.slice_count);
+  const int slice = index(share.y, frame.input.slice_count);
   const int row = slice < map.rows->height() ? map.rows->plane<i32>()(column, slice) : -1;
   if (ImGui::IsItemActive()) {
     frame.edits.emplace_back(edit::GoToSlice{slice});
@@ -41,28 +40,28 @@ void follow_pointer(const Frame& frame, const HeightMap& map, const Box& box) {
   }
   if (slice < map.rows->height() && ImGui::BeginTooltip()) {
     text(std::format("slice {}, column {}: {}", slice + 1, column,
-                     row < 0 ? "a gap" : depth_text(row, scene.reading.spacing)));
+                     row < 0 ? "a gap" : depth_text(row, frame.input.reading.spacing)));
     ImGui::EndTooltip();
   }
 }
 
-void draw_map(const Frame& frame, const HeightMap& map, const GlTexture& texture, const Box& box) {
-  const Scene& scene = frame.scene;
+void draw_map(const ImageFrame& frame, const HeightMap& map, const GlTexture& texture,
+              const Box& box) {
   const auto point = [&](double column, double slice) {
     return box.min + box.size() * ImVec2{static_cast<float>(column / map.rows->width()),
-                                         static_cast<float>(slice / scene.slice_count)};
+                                         static_cast<float>(slice / frame.input.slice_count)};
   };
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(box.min, box.max, colour::canvas);
   texture.keep_pixels_sharp();
   draw.AddImage(ImTextureID{texture.name()}, box.min, point(map.rows->width(), map.rows->height()));
   if (!frame.is_figure)
-    draw.AddLine(point(0, scene.slice + 0.5), point(map.rows->width(), scene.slice + 0.5),
-                 colour::bad, scaled(1));
+    draw.AddLine(point(0, frame.input.slice + 0.5),
+                 point(map.rows->width(), frame.input.slice + 0.5), colour::bad, scaled(1));
   if (frame.view.is_pinned)
-    draw.AddCircle(point(frame.focus().x + 0.5, scene.slice + 0.5), scaled(5), colour::bad, 0,
+    draw.AddCircle(point(frame.focus().x + 0.5, frame.input.slice + 0.5), scaled(5), colour::bad, 0,
                    scaled(2));
-  if (const std::optional<Spacing>& spacing = scene.reading.spacing;
+  if (const std::optional<Spacing>& spacing = frame.input.reading.spacing;
       spacing && box.size().y > scaled(40))
     scale_bar(box.max - ImVec2{scaled(6), scaled(6)},
               spacing->column * map.rows->width() / box.size().x);
@@ -94,9 +93,9 @@ void draw_colour_bar(const HeightMap& map, double unit, const Box& box) {
   }
 }
 
-void draw_figures(const Scene& scene, const HeightMap& map, double unit) {
+void draw_figures(const ImageFrame& frame, const HeightMap& map, double unit) {
   const SurfaceStatistics& it = map.statistics;
-  const char* unit_name = scene.reading.spacing ? "µm" : "rows";
+  const char* unit_name = frame.input.reading.spacing ? "µm" : "rows";
   const auto line = [](const char* label, const std::string& value, const char* help) {
     text(label, colour::quiet);
     tooltip(help);
@@ -113,28 +112,28 @@ void draw_figures(const Scene& scene, const HeightMap& map, double unit) {
   line("gaps, in white", std::format("{:.1f}%", 100 * it.gap_share),
        "Columns where no surface was found.");
   if (map.errors && map.errors->labelled > 0)
-    paragraph(errors_line(*map.errors, scene.reading.spacing), colour::good);
-  if (map.rows->height() < scene.slice_count) {
-    paragraph(std::format("{} of {} slices so far …", map.rows->height(), scene.slice_count),
+    paragraph(errors_line(*map.errors, frame.input.reading.spacing), colour::good);
+  if (map.rows->height() < frame.input.slice_count) {
+    paragraph(std::format("{} of {} slices so far …", map.rows->height(), frame.input.slice_count),
               colour::overlay);
   } else {
-    paragraph(std::format("{} slices by {}\nin {}{}", scene.slice_count, map.variant,
-                          time_text(map.microseconds), map.settings == scene.settings ? "" : " …"));
+    paragraph(std::format("{} slices by {}\nin {}{}", frame.input.slice_count, map.variant,
+                          time_text(map.microseconds),
+                          map.settings == frame.chosen.settings ? "" : " …"));
   }
   for (const std::string& problem : map.problems) paragraph(problem, colour::bad);
 }
 
 }  // namespace
 
-void draw_height_map(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_height_map(const ImageFrame& frame) {
   const GlTexture* texture = frame.pictures.height_map();
-  if (!scene.height_map || texture == nullptr) {
+  if (!frame.surfaces.height_map || texture == nullptr) {
     paragraph("Loading the slices …");
     return;
   }
-  const HeightMap& map = *scene.height_map;
-  const double unit = scene.reading.spacing ? scene.reading.spacing->row : 1;
+  const HeightMap& map = *frame.surfaces.height_map;
+  const double unit = frame.input.reading.spacing ? frame.input.reading.spacing->row : 1;
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 end = corner + ImGui::GetContentRegionAvail();
   const float figures_left = end.x - scaled(190);
@@ -144,7 +143,7 @@ void draw_height_map(const Frame& frame) {
   draw_map(frame, map, *texture, frame.view.height_map);
   draw_colour_bar(map, unit, {{bar_left, corner.y}, {figures_left, end.y}});
   ImGui::SetCursorScreenPos({figures_left, corner.y});
-  if (ImGui::BeginChild("figures")) draw_figures(scene, map, unit);
+  if (ImGui::BeginChild("figures")) draw_figures(frame, map, unit);
   ImGui::EndChild();
 }
 

@@ -30,7 +30,8 @@ std::vector<float> bar_heights(const Levels& levels, int count) {
   return heights;
 }
 
-void drag_threshold(const Frame& frame, const Param& param, const Box& box, const Range& range) {
+void drag_threshold(const ImageFrame& frame, const Param& param, const Box& box,
+                    const Range& range) {
   if (ImGui::IsItemHovered() || ImGui::IsItemActive())
     ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
   tooltip("Drag to set the threshold.");
@@ -38,26 +39,26 @@ void drag_threshold(const Frame& frame, const Param& param, const Box& box, cons
   const double share = std::clamp((ImGui::GetMousePos().x - box.min.x) / box.size().x, 0.0F, 1.0F);
   const double level = std::lerp(range.low, range.high, share);
   frame.edits.emplace_back(edit::SetValue{
-      param.key, {is_float(frame.scene.input->grey->type()) ? level : std::round(level)}});
+      param.key, {is_float(frame.input.current->grey->type()) ? level : std::round(level)}});
 }
 
 }  // namespace
 
-void draw_histogram(const Frame& frame) {
+void draw_histogram(const ImageFrame& frame) {
   ImGui::InvisibleButton("histogram",
                          {std::max(ImGui::GetContentRegionAvail().x, scaled(8)), scaled(68)});
   const Box box = frame.view.histogram = {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()};
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(box.min, box.max, colour::canvas, scaled(4));
-  if (!frame.scene.levels) {
+  if (!frame.derived.levels) {
     ImGui::NewLine();
     return;
   }
 
-  const Levels& levels = *frame.scene.levels;
-  if (const Param* param = frame.scene.filter->threshold())
+  const Levels& levels = *frame.derived.levels;
+  if (const Param* param = frame.chosen.filter->threshold())
     drag_threshold(frame, *param, box, levels.range);
-  const std::optional<double> threshold = frame.threshold();
+  const std::optional<double> threshold = frame.chosen.threshold();
   const double share =
       threshold ? (*threshold - levels.range.low) / (levels.range.high - levels.range.low) : 2;
   const float cut = box.min.x + box.size().x * static_cast<float>(std::clamp(share, 0.0, 1.0));
@@ -73,7 +74,7 @@ void draw_histogram(const Frame& frame) {
     draw.AddCircleFilled({cut, box.min.y + scaled(5)}, scaled(5), colour::overlay);
   }
 
-  const SampleType type = frame.scene.input->grey->type();
+  const SampleType type = frame.input.current->grey->type();
   const char* caption = levels.are_outputs ? "strength (log count)" : "samples (log count)";
   text(sample_text(levels.range.low, type), colour::quiet);
   ImGui::SameLine(ImGui::GetCursorStartPos().x +

@@ -6,10 +6,9 @@
 
 namespace ks {
 
-void KernelDialog::open(const Scene& scene) {
+void KernelDialog::open(const Filter& filter) {
   is_opening_ = true;
-  choose(std::ranges::count(contract_filters(), scene.filter->name) > 0 ? scene.filter->name
-                                                                        : "sobel");
+  choose(std::ranges::count(contract_filters(), filter.name) > 0 ? filter.name : "sobel");
 }
 
 void KernelDialog::choose(const std::string& filter) {

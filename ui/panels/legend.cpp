@@ -6,10 +6,9 @@
 
 namespace ks {
 
-void draw_legend(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_legend(const ImageFrame& frame) {
   const ViewState& view = frame.view;
-  const std::optional<Spacing>& spacing = scene.reading.spacing;
+  const std::optional<Spacing>& spacing = frame.input.reading.spacing;
   const float margin = scaled(10);
   const ImVec2 corner = view.canvas.max - ImVec2{margin, margin};
   const ImVec2 pixel = view.camera.pixel_size();
@@ -31,21 +30,22 @@ void draw_legend(const Frame& frame) {
     add(std::format("Filtered whole, but shown reduced to 1/{}: larger than any texture.",
                     reduction),
         colour::overlay);
-  if (!scene.result || !scene.finds_surface() || scene.view == "input" ||
-      scene.view == "difference")
+  if (!frame.live.result || !frame.chosen.finds_surface() || frame.chosen.view == "input" ||
+      frame.chosen.view == "difference")
     return;
 
   const auto add_surface = [&](const std::string& name, const Image& rows, ImU32 ink) {
     const SurfaceErrors errors =
-        scene.labels ? surface_errors(rows, *scene.labels, scene.input->grey->height())
-                     : SurfaceErrors{};
+        frame.surfaces.labels
+            ? surface_errors(rows, *frame.surfaces.labels, frame.input.current->grey->height())
+            : SurfaceErrors{};
     add("— " + name + (errors.labelled > 0 ? ": " + errors_line(errors, spacing) : ""), ink);
   };
-  if (scene.truth.rows) add("— " + scene.truth.name, colour::good);
-  if (scene.companion.rows)
-    add_surface(scene.companion.name, *scene.companion.rows, colour::accent);
-  if (scene.truth.rows || scene.companion.rows)
-    add_surface(scene.filter->name, *scene.result->output, colour::overlay);
+  if (frame.surfaces.truth.rows) add("— " + frame.surfaces.truth.name, colour::good);
+  if (frame.surfaces.companion.rows)
+    add_surface(frame.surfaces.companion.name, *frame.surfaces.companion.rows, colour::accent);
+  if (frame.surfaces.truth.rows || frame.surfaces.companion.rows)
+    add_surface(frame.chosen.filter->name, *frame.live.result->output, colour::overlay);
 }
 
 }  // namespace ks

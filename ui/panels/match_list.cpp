@@ -7,14 +7,14 @@
 
 namespace ks {
 
-void draw_match_list(const Frame& frame) {
+void draw_match_list(const ImageFrame& frame) {
   const Pixel pixel = frame.focus();
   text(std::format("Matches of ({}, {})", pixel.x, pixel.y), colour::text, Font::strong);
   ImGui::SameLine(0, scaled(14));
   text(frame.view.is_pinned ? "pinned; Esc lets go" : "a click pins the pixel", colour::quiet);
-  if (!frame.scene.result) return;
+  if (!frame.live.result) return;
 
-  const Result& result = *frame.scene.result;
+  const Result& result = *frame.live.result;
   const std::vector<Match> matches = matches_at(result, pixel);
   const auto table_row = [&](const char* label, std::size_t first, auto cell) {
     ImGui::TableNextColumn();

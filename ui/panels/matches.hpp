@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ui/model/scene.hpp"
+#include "ui/model/live.hpp"
 #include "ui/panels/view_state.hpp"
 
 namespace ks {

@@ -6,20 +6,19 @@
 
 namespace ks {
 
-void measure_button(const Frame& frame, const std::string& label, const edit::Measure& what,
+void measure_button(const RaceFrame& frame, const std::string& label, const edit::Measure& what,
                     float width) {
-  const Scene& scene = frame.scene;
-  const bool is_running = scene.measuring == what.kind;
+  const bool is_running = frame.measurements.under_way == what.kind;
   const std::string words =
-      is_running ? std::format("Stop ({})", percent_text(scene.measuring_progress)) : label;
+      is_running ? std::format("Stop ({})", percent_text(frame.measurements.progress)) : label;
   if (width == 0)
     width = ImGui::CalcTextSize(label.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x;
-  ImGui::BeginDisabled(!scene.task || (scene.measuring && !is_running));
+  ImGui::BeginDisabled(!frame.chosen.task || (frame.measurements.under_way && !is_running));
   if (toggle_button((words + "###" + label).c_str(), true, width)) frame.edits.emplace_back(what);
   ImGui::EndDisabled();
 }
 
-void draw_provenance(const Frame& frame, const Shown& shown) {
+void draw_provenance(const RaceFrame& frame, const Shown& shown) {
   const Race& race = shown.races->back();
   const Conditions& it = race.conditions;
   if (shown.recording != nullptr) {
@@ -29,11 +28,11 @@ void draw_provenance(const Frame& frame, const Shown& shown) {
   } else if (!shown.is_current) {
     paragraph("Out of date: measured with other settings.", colour::overlay);
   }
-  if (!race.is_complete && (shown.recording != nullptr || !frame.scene.measuring))
+  if (!race.is_complete && (shown.recording != nullptr || !frame.measurements.under_way))
     paragraph("Stopped early.", colour::overlay);
 }
 
-void draw_save_buttons(const Frame& frame, const Shown& shown) {
+void draw_save_buttons(const RaceFrame& frame, const Shown& shown) {
   using Format = edit::SaveRaces::Format;
   const auto button = [&](const char* label, Format format, const char* help) {
     if (ImGui::Button(label) && shown.races != nullptr)

@@ -22,8 +22,8 @@ void sample_menu(Edits& edits) {
 }
 
 void recent_menu(const Frame& frame) {
-  if (!ImGui::BeginMenu("Open recent", !frame.scene.recent.empty())) return;
-  for (const RecentInput& recent : frame.scene.recent) {
+  if (!ImGui::BeginMenu("Open recent", !frame.scene.input.recent.empty())) return;
+  for (const RecentInput& recent : frame.scene.input.recent) {
     const std::size_t others = recent.inputs.size() - 1;
     const std::string name = std::filesystem::path(recent.inputs.front()).filename().string() +
                              (others > 0 ? std::format(" and {} more", others) : "");
@@ -42,13 +42,13 @@ void recent_menu(const Frame& frame) {
 void examples_menu(const Frame& frame) {
   for (const Example& example : all_examples()) {
     if (ImGui::MenuItem(example.question.c_str(), example.record.setup.filter.c_str(),
-                        &example == frame.scene.example))
+                        &example == frame.scene.replay.example))
       frame.edits.emplace_back(edit::OpenExample{&example});
   }
 }
 
 void device_label(const Frame& frame) {
-  const Machine& machine = *frame.scene.machine;
+  const Machine& machine = *frame.scene.chosen.machine;
   const Bridge& bridge = frame.pictures.bridge();
   const std::string label =
       !machine.card ? "CPU only"

@@ -4,11 +4,9 @@
 
 namespace ks {
 
-void draw_notice(const Frame& frame, const Box& area) {
-  if (!frame.scene.notice) return;
-  const Notice& notice = *frame.scene.notice;
+void draw_notice(const Notice& notice, const Box& area, Edits& edits) {
   if (!notice.is_error && Clock::now() - notice.posted > std::chrono::seconds(6)) {
-    frame.edits.emplace_back(edit::DismissNotice{});
+    edits.emplace_back(edit::DismissNotice{});
   }
   ImGui::SetNextWindowPos({area.centre().x, area.min.y + scaled(10)}, ImGuiCond_Always, {0.5F, 0});
   ImGui::PushStyleColor(ImGuiCol_WindowBg, colour::field);
@@ -20,7 +18,7 @@ void draw_notice(const Frame& frame, const Box& area) {
   text(notice.text, notice.is_error ? colour::bad : colour::text);
   ImGui::PopTextWrapPos();
   ImGui::SameLine();
-  if (ImGui::SmallButton("×")) frame.edits.emplace_back(edit::DismissNotice{});
+  if (ImGui::SmallButton("×")) edits.emplace_back(edit::DismissNotice{});
   ImGui::End();
   ImGui::PopStyleVar();
   ImGui::PopStyleColor();

@@ -1,5 +1,6 @@
 #include "ui/panels/pictures.hpp"
 
+#include "ui/panels/frame.hpp"
 #include "ui/panels/reduction.hpp"
 #include "ui/style/theme.hpp"
 
@@ -15,28 +16,28 @@ bool take_if_new(std::weak_ptr<T>& shown, const std::shared_ptr<T>& wanted) {
 
 }  // namespace
 
-void Pictures::update(const Scene& scene) {
-  if (scene.input->is_series()) return;
-  const SharedImage& input = scene.input->stored;
+void Pictures::update(const ImageFrame& frame) {
+  if (frame.input.current->is_series()) return;
+  const SharedImage& input = frame.input.current->stored;
   if (input_.shown.lock() != input) {
     problem_.clear();
     reduction_ = ceil_div(std::max(input->width(), input->height()), largest_texture_side());
   }
   try {
     show(input, input_, reduction_);
-    if (const Difference* difference = scene.difference()) {
+    if (const Difference* difference = frame.derived.difference()) {
       // The very run that was compared, which matters where runs differ.
       shown_result_.reset();
       if (difference->task().kind != OutputKind::matches)
         show(difference->actual(), output_, reduction_);
-      if (scene.finds_surface()) show(difference->expected(), expected_, reduction_);
-    } else if (take_if_new(shown_result_, scene.result)) {
-      show_result(*scene.result);
+      if (frame.chosen.finds_surface()) show(difference->expected(), expected_, reduction_);
+    } else if (take_if_new(shown_result_, frame.live.result)) {
+      show_result(*frame.live.result);
     }
-    show(scene.derived.image, derived_, reduction_);
-    show(scene.truth.rows, truth_, reduction_);
-    show(scene.companion.rows, companion_, reduction_);
-    if (scene.height_map) show(scene.height_map->picture, height_map_, 1);
+    show(frame.derived.extra.image, derived_, reduction_);
+    show(frame.surfaces.truth.rows, truth_, reduction_);
+    show(frame.surfaces.companion.rows, companion_, reduction_);
+    if (frame.surfaces.height_map) show(frame.surfaces.height_map->picture, height_map_, 1);
   } catch (const Refusal& refusal) {
     problem_ = std::string("The picture cannot be shown: ") + refusal.what() + '.';
   }
@@ -64,36 +65,37 @@ void Pictures::show_result(const Result& result) {
   output_.shown.reset();
 }
 
-std::vector<Line> Pictures::lines(const Scene& scene) const {
+std::vector<Line> Pictures::lines(const ImageFrame& frame) const {
   std::vector<Line> found;
-  if (scene.difference() != nullptr) {
+  if (frame.derived.difference() != nullptr) {
     found.push_back({expected_.texture(), colour::accent});
   } else {
-    if (scene.truth.rows) found.push_back({truth_.texture(), colour::good});
-    if (scene.companion.rows) found.push_back({companion_.texture(), colour::accent});
+    if (frame.surfaces.truth.rows) found.push_back({truth_.texture(), colour::good});
+    if (frame.surfaces.companion.rows) found.push_back({companion_.texture(), colour::accent});
   }
   found.push_back({output_.texture(), colour::overlay});
   return found;
 }
 
-Side Pictures::input_side(const Scene& scene, const ViewState& view) const {
-  const Image& stored = *scene.input->stored;
-  return {{input_.texture(),
-           view.input_range.value_or(natural_range(stored.type(), scene.input->extent)),
-           view.colour_map, reduction_},
-          &stored};
+Side Pictures::input_side(const ImageFrame& frame) const {
+  const Image& stored = *frame.input.current->stored;
+  return {
+      {input_.texture(),
+       frame.view.input_range.value_or(natural_range(stored.type(), frame.input.current->extent)),
+       frame.view.colour_map, reduction_},
+      &stored};
 }
 
-Side Pictures::output_side(const Scene& scene, const ViewState& view) const {
-  Side side = input_side(scene, view);
-  if (!scene.result) return side;
-  const Result& result = *scene.result;
+Side Pictures::output_side(const ImageFrame& frame) const {
+  Side side = input_side(frame);
+  if (!frame.live.result) return side;
+  const Result& result = *frame.live.result;
   const auto use_own_range = [&](const Extent& extent) {
     side.has_own_range = true;
-    side.layer.range = view.output_range.value_or(natural_range(side.values->type(), extent));
+    side.layer.range = frame.view.output_range.value_or(natural_range(side.values->type(), extent));
   };
 
-  if (const Derived& derived = scene.derived; derived.image && derived.view == scene.extra_view()) {
+  if (const ExtraPicture& derived = frame.derived.extra; derived.image) {
     side.layer.picture = derived_.texture();
     side.values = derived.image.get();
     if (derived.view->in_input_units) return side;
@@ -104,14 +106,14 @@ Side Pictures::output_side(const Scene& scene, const ViewState& view) const {
       side.values = result.output.get();
     }
   } else if (result.task().kind == OutputKind::rows) {
-    side.layer.lines = lines(scene);
+    side.layer.lines = lines(frame);
   } else if (result.task().kind == OutputKind::image) {
     side.layer.picture = output_.texture();
-    const Difference* difference = scene.difference();
+    const Difference* difference = frame.derived.difference();
     side.values = difference != nullptr ? difference->actual().get() : result.output.get();
-    if (scene.filter->before_threshold) use_own_range(result.extent);
+    if (frame.chosen.filter->before_threshold) use_own_range(result.extent);
     // A thresholded image is black and white, whatever part of the scale the input fills.
-    const Param* threshold = scene.filter->threshold();
+    const Param* threshold = frame.chosen.filter->threshold();
     if (!side.has_own_range && threshold != nullptr &&
         result.task().settings.at(threshold->key).word.empty()) {
       side.layer.range = {0, full_scale_of(side.values->type())};

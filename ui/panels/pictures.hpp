@@ -2,10 +2,12 @@
 
 #include "ui/gl/bridge.hpp"
 #include "ui/gl/painter.hpp"
-#include "ui/model/scene.hpp"
+#include "ui/model/live.hpp"
 #include "ui/panels/view_state.hpp"
 
 namespace ks {
+
+struct ImageFrame;
 
 // A layer, and the stored values that it shows.
 struct Side {
@@ -19,7 +21,7 @@ class Pictures {
  public:
   Pictures(const Machine& machine, bool allow_interop) : bridge_(machine, allow_interop) {}
 
-  void update(const Scene& scene);
+  void update(const ImageFrame& frame);
 
   [[nodiscard]] Bridge& bridge() { return bridge_; }
   [[nodiscard]] const Bridge& bridge() const { return bridge_; }
@@ -28,9 +30,9 @@ class Pictures {
   // More than 1 where the image is larger than any texture.
   [[nodiscard]] int reduction() const { return reduction_; }
 
-  [[nodiscard]] Side input_side(const Scene& scene, const ViewState& view) const;
+  [[nodiscard]] Side input_side(const ImageFrame& frame) const;
   // The input, until there is a result.
-  [[nodiscard]] Side output_side(const Scene& scene, const ViewState& view) const;
+  [[nodiscard]] Side output_side(const ImageFrame& frame) const;
   [[nodiscard]] const GlTexture* height_map() const { return height_map_.texture(); }
 
  private:
@@ -43,7 +45,7 @@ class Pictures {
 
   void show(const SharedImage& image, Slot& slot, int reduction);
   void show_result(const Result& result);
-  [[nodiscard]] std::vector<Line> lines(const Scene& scene) const;
+  [[nodiscard]] std::vector<Line> lines(const ImageFrame& frame) const;
 
   Bridge bridge_;
   int reduction_ = 1;

@@ -17,11 +17,10 @@ std::vector<double> column_of(const Image& image, int x) {
 
 }  // namespace
 
-void draw_profile(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_profile(const ImageFrame& frame) {
   const int x = frame.focus().x;
-  const std::vector<double> input = column_of(*scene.input->grey, x);
-  const Result* result = scene.result.get();
+  const std::vector<double> input = column_of(*frame.input.current->grey, x);
+  const Result* result = frame.live.result.get();
   const bool has_surface = result != nullptr && result->task().kind == OutputKind::rows;
   const bool has_image = result != nullptr && result->task().kind == OutputKind::image;
   const int hit = has_surface ? static_cast<int>(result->output->value(x, 0)) : -1;
@@ -33,10 +32,10 @@ void draw_profile(const Frame& frame) {
   };
   key("input by row", colour::accent);
   if (has_image) key("output", colour::good);
-  const std::optional<double> threshold = frame.threshold();
+  const std::optional<double> threshold = frame.chosen.threshold();
   if (threshold) key("threshold " + sample_text(*threshold, SampleType::f32), colour::overlay);
   if (has_surface)
-    key(hit < 0 ? "no surface" : "surface at " + depth_text(hit, scene.reading.spacing),
+    key(hit < 0 ? "no surface" : "surface at " + depth_text(hit, frame.input.reading.spacing),
         colour::text);
 
   if (!ImPlot::BeginPlot("##profile", {-1, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))

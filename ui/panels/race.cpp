@@ -8,8 +8,8 @@
 namespace ks {
 namespace {
 
-void edit_plan(const Frame& frame) {
-  RacePlan plan = frame.scene.plan;
+void edit_plan(const RaceFrame& frame) {
+  RacePlan plan = frame.measurements.plan;
   bool is_changed = false;
   ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, scaled(5));
   if (const auto cache = switch_buttons(
@@ -35,29 +35,28 @@ void edit_plan(const Frame& frame) {
   if (is_changed) frame.edits.emplace_back(edit::ChangePlan{plan});
 }
 
-void choose_figures(const Frame& frame) {
+void choose_figures(const RaceFrame& frame) {
   if (const auto figures =
           switch_buttons({"live", "recorded", "both"}, static_cast<int>(frame.view.figures)))
     frame.view.figures = static_cast<Figures>(*figures);
   align_right(ImGui::GetFrameHeight());
   if (ImGui::Button("×", {ImGui::GetFrameHeight(), 0}))
     frame.edits.emplace_back(edit::CloseRecording{});
-  tooltip("Close " + frame.scene.recording->name + '.');
+  tooltip("Close " + frame.replay.recording->name + '.');
 }
 
 }  // namespace
 
-void draw_race(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_race(const RaceFrame& frame) {
   heading("Race");
-  const bool leaves_out = std::ranges::any_of(scene.variants(), [&](const Variant* variant) {
-    return scene.plan.left_out.contains(variant);
+  const bool leaves_out = std::ranges::any_of(frame.chosen.variants, [&](const Variant* variant) {
+    return frame.measurements.plan.left_out.contains(variant);
   });
   measure_button(frame, leaves_out ? "Measure those ticked (R)" : "Measure every variant (R)", {},
                  -FLT_MIN);
   edit_plan(frame);
-  if (!scene.recorded_run.empty()) paragraph(scene.recorded_run, colour::recorded);
-  if (scene.recording) choose_figures(frame);
+  if (!frame.replay.recorded_run.empty()) paragraph(frame.replay.recorded_run, colour::recorded);
+  if (frame.replay.recording) choose_figures(frame);
   ImGui::Spacing();
 
   const Shown recorded =
@@ -71,10 +70,10 @@ void draw_race(const Frame& frame) {
     ImGui::PopID();
     return;
   }
-  if (scene.machine->card) return;
-  if (!scene.recording && ImGui::Button("Show a race recorded on a card", {-FLT_MIN, 0}))
-    frame.edits.emplace_back(edit::Open{{"recording:" + scene.filter->name}});
-  paragraph("CUDA variants are greyed out: " + scene.machine->why_no_card + '.');
+  if (frame.chosen.machine->card) return;
+  if (!frame.replay.recording && ImGui::Button("Show a race recorded on a card", {-FLT_MIN, 0}))
+    frame.edits.emplace_back(edit::Open{{"recording:" + frame.chosen.filter->name}});
+  paragraph("CUDA variants are greyed out: " + frame.chosen.machine->why_no_card + '.');
 }
 
 }  // namespace ks

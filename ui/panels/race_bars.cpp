@@ -36,12 +36,12 @@ class BarScale {
   double most_ = 0;
 };
 
-void tick_box(const Frame& frame, const Variant& variant, bool can_run) {
-  bool is_ticked = can_run && !frame.scene.plan.left_out.contains(&variant);
+void tick_box(const RaceFrame& frame, const Variant& variant, bool can_run) {
+  bool is_ticked = can_run && !frame.measurements.plan.left_out.contains(&variant);
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
   ImGui::BeginDisabled(!can_run);
   if (ImGui::Checkbox("##ticked", &is_ticked)) {
-    RacePlan plan = frame.scene.plan;
+    RacePlan plan = frame.measurements.plan;
     if (plan.left_out.erase(&variant) == 0) plan.left_out.insert(&variant);
     frame.edits.emplace_back(edit::ChangePlan{plan});
   }
@@ -52,17 +52,17 @@ void tick_box(const Frame& frame, const Variant& variant, bool can_run) {
 }
 
 // A clickable line with the variant's name. Returns the room under it for a bar.
-Box begin_row(const Frame& frame, const RaceRow& row, const std::string& details, bool is_live) {
-  const Scene& scene = frame.scene;
-  const Variant* variant = scene.variant_named(row.variant);
+Box begin_row(const RaceFrame& frame, const RaceRow& row, const std::string& details,
+              bool is_live) {
+  const Variant* variant = frame.chosen.variant_named(row.variant);
   const std::string obstacle =
-      variant != nullptr ? why_unavailable(scene, *variant) : "it is not here";
+      variant != nullptr ? frame.chosen.why_unavailable(*variant) : "it is not here";
   if (is_live && variant != nullptr) tick_box(frame, *variant, obstacle.empty());
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float width = ImGui::GetContentRegionAvail().x;
   const float line = ImGui::GetTextLineHeight();
   ImGui::PushStyleColor(ImGuiCol_Header, colour::field);
-  if (ImGui::Selectable("", is_live && variant == scene.variant,
+  if (ImGui::Selectable("", is_live && variant == frame.chosen.variant,
                         obstacle.empty() ? 0 : ImGuiSelectableFlags_Disabled,
                         {0, line + scaled(8)})) {
     frame.choose(row);
@@ -105,7 +105,7 @@ void draw_bar(const Box& bar, const BarScale& scale, const Race& race, const Rac
   mark(row.backend == Backend::cuda ? race.copy : race.host_copy, colour::overlay);
 }
 
-void draw_measured(const Frame& frame, const Shown& shown, const RaceRow& row,
+void draw_measured(const RaceFrame& frame, const Shown& shown, const RaceRow& row,
                    const BarScale& scale) {
   const Race& race = shown.races->front();
   const Box bar =
@@ -130,9 +130,9 @@ void draw_measured(const Frame& frame, const Shown& shown, const RaceRow& row,
   end_row(bar);
 }
 
-void draw_unmeasured(const Frame& frame, const Variant& variant) {
+void draw_unmeasured(const RaceFrame& frame, const Variant& variant) {
   const Box bar = begin_row(frame, {variant.name}, "", true);
-  const bool needs_card = variant.backend == Backend::cuda && !frame.scene.machine->card;
+  const bool needs_card = variant.backend == Backend::cuda && !frame.chosen.machine->card;
   text_at_right(needs_card        ? "needs a card"
                 : variant.pitfall ? "pitfall"
                                   : name_of(variant.backend),
@@ -153,7 +153,7 @@ void draw_footnote(const Race& race) {
 
 }  // namespace
 
-void draw_race_bars(const Frame& frame, const Shown& shown) {
+void draw_race_bars(const RaceFrame& frame, const Shown& shown) {
   const Race* race = shown.races != nullptr ? &shown.races->front() : nullptr;
   if (race != nullptr) {
     draw_provenance(frame, shown);
@@ -164,7 +164,7 @@ void draw_race_bars(const Frame& frame, const Shown& shown) {
       ImGui::PopID();
     }
   }
-  for (const Variant* variant : frame.scene.variants()) {
+  for (const Variant* variant : frame.chosen.variants) {
     if (shown.recording != nullptr || frame.is_figure ||
         (race != nullptr && race->row(variant->name) != nullptr))
       continue;

@@ -57,9 +57,9 @@ void RawDialog::draw_preview(const SharedInput& preview, Bridge& bridge) {
   ImGui::Image(ImTextureID{target.texture()}, room);
 }
 
-void RawDialog::draw(const Frame& frame, Bridge& bridge) {
+void RawDialog::draw(const std::optional<RawPrompt>& prompt, Bridge& bridge, Edits& edits) {
   constexpr const char* title = "Samples without a header";
-  const std::optional<RawPrompt>& prompt = frame.scene.raw_prompt;
+
   if (prompt && !ImGui::IsPopupOpen(title)) {
     ImGui::OpenPopup(title);
     layout_ = prompt->layout;
@@ -76,15 +76,15 @@ void RawDialog::draw(const Frame& frame, Bridge& bridge) {
               colour::text);
     const RawLayout before = layout_;
     edit_layout(layout_, prompt->file_bytes);
-    if (layout_ != before) frame.edits.emplace_back(edit::PreviewRaw{prompt->path, layout_});
+    if (layout_ != before) edits.emplace_back(edit::PreviewRaw{prompt->path, layout_});
     const bool fits = layout_.file_bytes() == prompt->file_bytes;
     ImGui::Spacing();
     ImGui::BeginDisabled(!fits);
     if (toggle_button("Open", true, scaled(90)))
-      frame.edits.emplace_back(edit::Open{.inputs = {prompt->path}, .raw = layout_});
+      edits.emplace_back(edit::Open{.inputs = {prompt->path}, .raw = layout_});
     ImGui::EndDisabled();
     ImGui::SameLine();
-    if (is_cancelled()) frame.edits.emplace_back(edit::DismissRaw{});
+    if (is_cancelled()) edits.emplace_back(edit::DismissRaw{});
     paragraph(fits ? "This fits the file." : prompt->mismatch,
               fits ? colour::good : colour::overlay);
   }

@@ -29,7 +29,7 @@ void set_up_columns(const Table& table) {
 }
 
 // `draw_after` fills one more column. A click on a row runs its variant.
-void draw_table(const Frame& frame, const char* id, const Table& table,
+void draw_table(const RaceFrame& frame, const char* id, const Table& table,
                 const std::function<void(const RaceRow&)>& draw_after = {}) {
   constexpr std::array inks{colour::text, colour::quiet, colour::good, colour::bad};
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {scaled(4), scaled(2)});
@@ -63,7 +63,7 @@ void draw_table(const Frame& frame, const char* id, const Table& table,
 }
 
 // Null, after offering to measure, if there is none.
-const Race* begin_tab(const Frame& frame, const char* purpose) {
+const Race* begin_tab(const RaceFrame& frame, const char* purpose) {
   const Shown shown = frame.shown(Measurement::race);
   if (shown.races == nullptr) {
     paragraph(purpose);
@@ -74,7 +74,7 @@ const Race* begin_tab(const Frame& frame, const char* purpose) {
   return &shown.races->front();
 }
 
-void choose_baseline(const Frame& frame, const Race& race) {
+void choose_baseline(const RaceFrame& frame, const Race& race) {
   const RaceRow* baseline = baseline_of(race, frame.view.baseline);
   ImGui::AlignTextToFramePadding();
   text("baseline", colour::quiet);
@@ -98,7 +98,7 @@ void choose_baseline(const Frame& frame, const Race& race) {
   }
 }
 
-void draw_comparison(const Frame& frame, const Shown& recorded, const Shown& live) {
+void draw_comparison(const RaceFrame& frame, const Shown& recorded, const Shown& live) {
   const Race& before = recorded.races->front();
   const Race& after = live.races->front();
   draw_provenance(frame, recorded);
@@ -123,7 +123,7 @@ void draw_shares(const Stages& stages) {
 
 }  // namespace
 
-void draw_results(const Frame& frame) {
+void draw_results(const RaceFrame& frame) {
   const Shown recorded = frame.recorded(Measurement::race);
   const Shown live = frame.live(Measurement::race);
   if (frame.view.figures == Figures::both && recorded.races != nullptr && live.races != nullptr) {
@@ -136,7 +136,7 @@ void draw_results(const Frame& frame) {
   }
 }
 
-void draw_end_to_end(const Frame& frame) {
+void draw_end_to_end(const RaceFrame& frame) {
   const Race* race =
       begin_tab(frame, "What a result costs besides its kernel: upload, interop copy and drawing.");
   if (race == nullptr) return;
@@ -150,7 +150,7 @@ void draw_end_to_end(const Frame& frame) {
              [&](const RaceRow& row) { draw_shares(stages_of(*race, row)); });
 }
 
-void draw_kernels(const Frame& frame) {
+void draw_kernels(const RaceFrame& frame) {
   const Race* race =
       begin_tab(frame, "Each kernel's registers, memory, occupancy and instructions.");
   if (race == nullptr) return;
@@ -161,7 +161,7 @@ void draw_kernels(const Frame& frame) {
   }
   paragraph("No CUDA variant ran in this race.");
   if (ImGui::Button("Show a race recorded on a card"))
-    frame.edits.emplace_back(edit::Open{{"recording:" + frame.scene.filter->name}});
+    frame.edits.emplace_back(edit::Open{{"recording:" + frame.chosen.filter->name}});
 }
 
 }  // namespace ks

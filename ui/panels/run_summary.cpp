@@ -13,22 +13,22 @@ struct State {
   ImU32 ink;
 };
 
-State state_of(const Scene& scene) {
-  if (!scene.problem.empty()) return {scene.problem, colour::bad};
-  if ((scene.measuring || scene.is_sanitizing) && !(scene.result_is_current() && scene.verdict))
+State state_of(const Live& live, const Chosen& chosen) {
+  if (!live.problem.empty()) return {live.problem, colour::bad};
+  if (live.is_held && !(live.is_current && live.verdict))
     return {"waiting until the measuring is over", colour::quiet};
-  if (!scene.result_is_current() && (scene.run_progress || !scene.result)) {
-    return {(scene.result ? "out of date · computing " : "computing ") +
-                percent_text(scene.run_progress.value_or(0)),
+  if (!live.is_current && (live.run_progress || !live.result)) {
+    return {(live.result ? "out of date · computing " : "computing ") +
+                percent_text(live.run_progress.value_or(0)),
             colour::overlay};
   }
-  if (!scene.verdict) {
+  if (!live.verdict) {
     return {"comparing with the reference " +
-                (scene.check_progress ? percent_text(*scene.check_progress) : "…"),
+                (live.check_progress ? percent_text(*live.check_progress) : "…"),
             colour::quiet};
   }
-  const Verdict& verdict = *scene.verdict;
-  if (scene.variant == scene.filter->own_reference && verdict.outcome == Outcome::matches)
+  const Verdict& verdict = *live.verdict;
+  if (chosen.variant == chosen.filter->own_reference && verdict.outcome == Outcome::matches)
     return {"is the reference for this filter", colour::quiet};
   if (verdict.outcome == Outcome::matches) return {"✓ equals the reference", colour::good};
   return {(verdict.outcome == Outcome::differs ? "differs: " : "not checked: ") + verdict.reason,
@@ -37,21 +37,21 @@ State state_of(const Scene& scene) {
 
 }  // namespace
 
-void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
-  const Scene& scene = frame.scene;
+void draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels, ImVec2 place,
+                      ImVec2 anchor) {
   // The picture of an earlier run stays, but its time must not stand beside another's failure.
-  const bool has_time = scene.result && (scene.problem.empty() || scene.result_is_current());
-  const Request shown = has_time ? scene.result->request() : scene.request();
+  const bool has_time = live.result && (live.problem.empty() || live.is_current);
+  const Request shown = has_time ? live.result->request() : chosen.request();
   const std::string title = variant_text(*shown.variant, shown.block) +
-                            (has_time ? "   " + time_text(scene.live_microseconds()) : "");
-  const bool is_stale = std::ranges::any_of(scene.kernels, [&](const KernelFile& file) {
+                            (has_time ? "   " + time_text(live.microseconds()) : "");
+  const bool is_stale = std::ranges::any_of(kernels.files, [&](const KernelFile& file) {
     return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
   });
-  const char* kind = is_stale    ? "  last good version"
-                     : !has_time ? ""
-                     : scene.is_paused || scene.measuring || scene.is_sanitizing ? "  paused"
-                                                                                 : "  live";
-  const State state = state_of(scene);
+  const char* kind = is_stale                           ? "  last good version"
+                     : !has_time                        ? ""
+                     : chosen.is_paused || live.is_held ? "  paused"
+                                                        : "  live";
+  const State state = state_of(live, chosen);
 
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();
@@ -73,8 +73,8 @@ void draw_run_summary(const Frame& frame, ImVec2 place, ImVec2 anchor) {
                is_stale ? colour::overlay : colour::quiet, kind);
   draw.AddText(nullptr, 0, corner + padding + ImVec2{0, title_size + scaled(3)}, state.ink,
                state.words.c_str(), nullptr, wrap);
-  if (scene.run_progress) {
-    const float reached = std::lerp(corner.x, end.x, static_cast<float>(*scene.run_progress));
+  if (live.run_progress) {
+    const float reached = std::lerp(corner.x, end.x, static_cast<float>(*live.run_progress));
     draw.AddRectFilled({corner.x, end.y - scaled(2)}, {reached, end.y}, colour::overlay);
   }
 }

@@ -30,46 +30,45 @@ std::string state_of(const KernelFile& file, const Machine& machine) {
                      is_reference ? "the reference for" : "a variant of", file.filter->name);
 }
 
-void draw_file(const Frame& frame, const KernelFile& file) {
+void draw_file(const KernelFile& file, const Machine& machine, Edits& edits) {
   ImGui::PushID(&file);
-  if (ImGui::SmallButton("×")) frame.edits.emplace_back(edit::RemoveKernel{file.path});
+  if (ImGui::SmallButton("×")) edits.emplace_back(edit::RemoveKernel{file.path});
   tooltip("Stop watching it, and take its versions out of the race. The file stays.");
   ImGui::PopID();
   ImGui::SameLine();
   text(file.name, colour::text, Font::strong);
   tooltip(file.path);
   ImGui::SameLine();
-  paragraph(state_of(file, *frame.scene.machine), file.has_errors ? colour::bad : colour::good);
+  paragraph(state_of(file, machine), file.has_errors ? colour::bad : colour::good);
   draw_diagnostics(file.diagnostics);
 }
 
-void draw_tools(const Frame& frame) {
-  const Scene& scene = frame.scene;
-  const UserKernel* kernel = scene.variant->user;
-  ImGui::BeginDisabled(kernel == nullptr || !scene.machine->card);
-  if (toggle_button(scene.is_sanitizing ? "Stop compute-sanitizer###sanitize"
-                                        : "Run under compute-sanitizer###sanitize",
-                    scene.is_sanitizing))
-    frame.edits.emplace_back(edit::ToggleSanitizer{});
+void draw_tools(const Kernels& kernels, const Chosen& chosen, Edits& edits) {
+  const UserKernel* kernel = chosen.variant->user;
+  ImGui::BeginDisabled(kernel == nullptr || !chosen.machine->card);
+  if (toggle_button(kernels.is_sanitizing ? "Stop compute-sanitizer###sanitize"
+                                          : "Run under compute-sanitizer###sanitize",
+                    kernels.is_sanitizing))
+    edits.emplace_back(edit::ToggleSanitizer{});
   tooltip("Finds the line of a stray access or a missing barrier, in your kernel on this input.");
   ImGui::SameLine();
   if (ImGui::Button("Copy block and constants") && kernel != nullptr)
-    frame.edits.emplace_back(edit::CopyText{kernel->lines_to_paste(*scene.variant, scene.block())});
+    edits.emplace_back(edit::CopyText{kernel->lines_to_paste(*chosen.variant, chosen.block())});
   tooltip("As lines to paste into the file. Apply the best, in the blocks tab, finds them.");
   ImGui::EndDisabled();
   ImGui::SameLine();
   const char* hint =
-      scene.machine->card ? "Save the file, and it runs." : "Save the file, and it is compiled.";
-  text(scene.is_compiling ? "compiling …" : hint,
-       scene.is_compiling ? colour::overlay : colour::quiet);
+      chosen.machine->card ? "Save the file, and it runs." : "Save the file, and it is compiled.";
+  text(kernels.is_compiling ? "compiling …" : hint,
+       kernels.is_compiling ? colour::overlay : colour::quiet);
 }
 
 }  // namespace
 
-void draw_source(const Frame& frame) {
-  draw_tools(frame);
-  for (const KernelFile& file : frame.scene.kernels) draw_file(frame, file);
-  if (const std::optional<SanitizerReport>& report = frame.scene.sanitizer_report) {
+void draw_source(const Kernels& kernels, const Chosen& chosen, Edits& edits) {
+  draw_tools(kernels, chosen, edits);
+  for (const KernelFile& file : kernels.files) draw_file(file, *chosen.machine, edits);
+  if (const std::optional<SanitizerReport>& report = kernels.sanitizer_report) {
     ImGui::Separator();
     paragraph(report->summary, colour::text);
     draw_diagnostics(report->findings);

@@ -7,16 +7,16 @@
 
 namespace ks {
 
-void SpacingDialog::open(const Scene& scene) {
+void SpacingDialog::open(const SourceOptions& reading) {
   is_opening_ = true;
   fields_ = {};
-  if (const std::optional<Spacing>& spacing = scene.reading.spacing) {
+  if (const std::optional<Spacing>& spacing = reading.spacing) {
     fields_ = {number_text(spacing->column), number_text(spacing->row),
                spacing->slice ? number_text(*spacing->slice) : ""};
   }
 }
 
-void SpacingDialog::draw(const Frame& frame) {
+void SpacingDialog::draw(const SourceOptions& reading, Edits& edits) {
   constexpr const char* title = "Pixel spacing";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
   if (!begin_dialog(title, {380, 0})) return;
@@ -34,7 +34,7 @@ void SpacingDialog::draw(const Frame& frame) {
     ++i;
   }
 
-  SourceOptions options = frame.scene.reading;
+  SourceOptions options = reading;
   options.spacing.reset();
   const auto& [column, row, slice] = fields_;
   bool is_valid = (column + row + slice).find(',') == std::string::npos;
@@ -49,7 +49,7 @@ void SpacingDialog::draw(const Frame& frame) {
   ImGui::BeginDisabled(!is_valid);
   const bool applies = toggle_button("Apply", true, scaled(90)) || (is_entered && is_valid);
   ImGui::EndDisabled();
-  if (applies) frame.edits.emplace_back(edit::Reread{options});
+  if (applies) edits.emplace_back(edit::Reread{options});
   ImGui::SameLine();
   if (is_cancelled() || applies) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

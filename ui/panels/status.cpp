@@ -14,41 +14,43 @@ std::string pixel_text(const Image& image, Pixel pixel) {
   return words;
 }
 
-std::string readout(const Frame& frame) {
-  const Scene& scene = frame.scene;
+std::string readout(const ImageFrame& frame) {
   const Pixel pixel = frame.focus();
-  if (scene.input->is_series()) {
-    return std::format("i {}{}", pixel.x,
-                       scene.result ? "  c" + pixel_text(*scene.result->output, pixel) : "");
+  if (frame.input.current->is_series()) {
+    return std::format(
+        "i {}{}", pixel.x,
+        frame.live.result ? "  c" + pixel_text(*frame.live.result->output, pixel) : "");
   }
-  std::string words =
-      std::format("x {}  y {}  in{}", pixel.x, pixel.y, pixel_text(*scene.input->stored, pixel));
-  if (scene.input->stored != scene.input->grey)
-    words += "  grey" + pixel_text(*scene.input->grey, pixel);
-  const Side output = frame.pictures.output_side(scene, frame.view);
-  if (output.values != scene.input->stored.get())
+  std::string words = std::format("x {}  y {}  in{}", pixel.x, pixel.y,
+                                  pixel_text(*frame.input.current->stored, pixel));
+  if (frame.input.current->stored != frame.input.current->grey)
+    words += "  grey" + pixel_text(*frame.input.current->grey, pixel);
+  const Side output = frame.output_side();
+  if (output.values != frame.input.current->stored.get())
     words += "  out" + pixel_text(*output.values, pixel);
   if (!output.layer.lines.empty()) {
-    const double row = scene.result->output->value(pixel.x, 0);
-    words += row < 0 ? "  no surface" : "  surface at " + depth_text(row, scene.reading.spacing);
+    const double row = frame.live.result->output->value(pixel.x, 0);
+    words +=
+        row < 0 ? "  no surface" : "  surface at " + depth_text(row, frame.input.reading.spacing);
   }
   return words;
 }
 
 }  // namespace
 
-void draw_status(const Frame& frame) {
-  const Scene& scene = frame.scene;
+void draw_status(const ImageFrame& frame, std::optional<double> export_progress) {
   text(readout(frame) + (frame.view.is_pinned ? "  pinned" : ""), colour::text, Font::number);
-  if (scene.export_progress) {
+  if (export_progress) {
     ImGui::SameLine(0, scaled(20));
-    text("exporting " + percent_text(*scene.export_progress), colour::overlay);
+    text("exporting " + percent_text(*export_progress), colour::overlay);
     ImGui::SameLine();
     if (ImGui::SmallButton("stop")) frame.edits.emplace_back(edit::StopExport{});
   }
-  text_at_right(std::format("{}{}  ·  {}  ·  {:.0f} fps", scene.is_loading ? "loading …  ·  " : "",
-                            scene.input->name, shape_text(*scene.input), ImGui::GetIO().Framerate),
-                colour::quiet);
+  text_at_right(
+      std::format("{}{}  ·  {}  ·  {:.0f} fps", frame.input.is_loading ? "loading …  ·  " : "",
+                  frame.input.current->name, shape_text(*frame.input.current),
+                  ImGui::GetIO().Framerate),
+      colour::quiet);
 }
 
 }  // namespace ks

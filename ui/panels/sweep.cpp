@@ -20,11 +20,11 @@ struct Style {
 };
 
 // By the variant's place in its table, so that a curve keeps its look while the sweep goes on.
-Style style_of(const Scene& scene, const std::string& name) {
+Style style_of(const RaceFrame& frame, const std::string& name) {
   constexpr std::array inks{colour::accent, colour::overlay, colour::good,  colour::recorded,
                             colour::yellow, colour::text,    colour::indigo};
   constexpr std::array markers{ImPlotMarker_Circle, ImPlotMarker_Square, ImPlotMarker_Up};
-  const std::vector<const Variant*> variants = scene.variants();
+  const std::vector<const Variant*> variants = frame.chosen.variants;
   const auto found = std::ranges::find(variants, name, &Variant::name);
   const std::size_t index = found != variants.end()
                                 ? static_cast<std::size_t>(found - variants.begin())
@@ -32,8 +32,8 @@ Style style_of(const Scene& scene, const std::string& name) {
   return {inks.at(index % inks.size()), markers.at(index / inks.size() % markers.size())};
 }
 
-void choose_axis(const Frame& frame) {
-  const std::vector<Axis>& axes = frame.scene.axes;
+void choose_axis(const RaceFrame& frame) {
+  const std::vector<Axis>& axes = frame.chosen.axes;
   ViewState& view = frame.view;
   auto chosen = std::ranges::find(axes, view.axis, &Axis::key);
   if (chosen == axes.end()) {
@@ -64,7 +64,7 @@ void choose_axis(const Frame& frame) {
   tooltip("The values, with commas between them.");
 }
 
-void plot_variant(const Scene& scene, const Races& sweep, const std::string& name) {
+void plot_variant(const RaceFrame& frame, const Races& sweep, const std::string& name) {
   Polyline timed;
   Polyline wrong;
   for (const Race& race : sweep) {
@@ -76,8 +76,8 @@ void plot_variant(const Scene& scene, const Races& sweep, const std::string& nam
       line->y.push_back(row->time.median);
     }
   }
-  const auto [ink, marker] = style_of(scene, name);
-  ImPlot::SetNextLineStyle(ImColor(ink), scaled(scene.variant->name == name ? 3 : 1.5F));
+  const auto [ink, marker] = style_of(frame, name);
+  ImPlot::SetNextLineStyle(ImColor(ink), scaled(frame.chosen.variant->name == name ? 3 : 1.5F));
   ImPlot::SetNextMarkerStyle(marker, scaled(3), ImColor(ink));
   ImPlot::PlotLine("##curve", timed.x.data(), timed.y.data(), static_cast<int>(timed.x.size()));
   ImPlot::SetNextMarkerStyle(ImPlotMarker_Cross, scaled(8), {}, scaled(2), ImColor(colour::bad));
@@ -105,7 +105,7 @@ void mark_crossover(const Races& sweep, const Crossover& crossover) {
   }
 }
 
-void draw_curves(const Scene& scene, const Races& sweep, float width) {
+void draw_curves(const RaceFrame& frame, const Races& sweep, float width) {
   std::vector<double> times;
   std::vector<double> values;
   for (const Race& race : sweep) {
@@ -129,17 +129,17 @@ void draw_curves(const Scene& scene, const Races& sweep, float width) {
   if (values.size() > 1 && values.size() <= 10)
     ImPlot::SetupAxisTicks(ImAxis_X1, values.data(), static_cast<int>(values.size()));
   set_up_time_axis(times, 1.8);
-  for (const std::string& name : variants_in(sweep)) plot_variant(scene, sweep, name);
+  for (const std::string& name : variants_in(sweep)) plot_variant(frame, sweep, name);
   for (const Crossover& crossover : crossovers_in(sweep)) mark_crossover(sweep, crossover);
   ImPlot::EndPlot();
 }
 
-void draw_key(const Frame& frame, const Races& sweep) {
+void draw_key(const RaceFrame& frame, const Races& sweep) {
   constexpr std::array<std::pair<ImPlotMarker, const char*>, 3> shapes{
       {{ImPlotMarker_Circle, "● "}, {ImPlotMarker_Square, "■ "}, {ImPlotMarker_Up, "▲ "}}};
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, scaled(2));
   for (const std::string& name : variants_in(sweep)) {
-    const auto [ink, marker] = style_of(frame.scene, name);
+    const auto [ink, marker] = style_of(frame, name);
     text(std::ranges::find(shapes, marker, [](const auto& shape) { return shape.first; })->second +
              name,
          ink);
@@ -164,7 +164,7 @@ void draw_key(const Frame& frame, const Races& sweep) {
 
 }  // namespace
 
-void draw_sweep(const Frame& frame) {
+void draw_sweep(const RaceFrame& frame) {
   if (!frame.is_figure) choose_axis(frame);
   const Shown shown = frame.shown(Measurement::sweep);
   if (shown.races == nullptr) {
@@ -173,7 +173,7 @@ void draw_sweep(const Frame& frame) {
   }
   draw_provenance(frame, shown);
   const float room = ImGui::GetContentRegionAvail().x;
-  draw_curves(frame.scene, *shown.races, room - std::min(scaled(220), room / 3));
+  draw_curves(frame, *shown.races, room - std::min(scaled(220), room / 3));
   ImGui::SameLine();
   if (ImGui::BeginChild("key")) draw_key(frame, *shown.races);
   ImGui::EndChild();

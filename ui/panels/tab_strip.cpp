@@ -7,9 +7,10 @@ namespace ks {
 
 void draw_tab_strip(const Frame& frame) {
   const Scene& scene = frame.scene;
-  const bool has_height_map = scene.slice_count > 1 && scene.finds_surface();
+  const bool has_height_map = scene.input.slice_count > 1 && scene.chosen.finds_surface();
   const auto is_there = [&](Tab tab) {
-    return tab == Tab::height_map ? has_height_map : tab != Tab::source || !scene.kernels.empty();
+    return tab == Tab::height_map ? has_height_map
+                                  : tab != Tab::source || !scene.kernels.files.empty();
   };
   Tab& chosen = frame.view.tab;
   if (!is_there(chosen)) chosen = Tab::cursor;
@@ -32,7 +33,8 @@ void draw_tab_strip(const Frame& frame) {
   ImGui::PopStyleColor();
 
   if (chosen == Tab::cursor || chosen == Tab::height_map || chosen == Tab::source) return;
-  draw_save_buttons(frame, frame.shown(chosen == Tab::blocks  ? Measurement::blocks
+  const RaceFrame races = frame.races();
+  draw_save_buttons(races, races.shown(chosen == Tab::blocks  ? Measurement::blocks
                                        : chosen == Tab::sweep ? Measurement::sweep
                                                               : Measurement::race));
 }

@@ -8,8 +8,8 @@
 
 namespace ks {
 
-void draw_timeline(const Frame& frame) {
-  const std::deque<LiveTime>& times = frame.scene.times;
+void draw_timeline(const Live& live) {
+  const std::deque<LiveTime>& times = live.times;
   text("Live time", colour::text, Font::strong);
   text_at_right(std::format("last {} runs, a guide", times.size()), colour::quiet);
   tooltip(

@@ -7,7 +7,7 @@
 namespace ks {
 namespace {
 
-void view_buttons(const Frame& frame, const std::vector<std::string>& names,
+void view_buttons(const ImageFrame& frame, const std::vector<std::string>& names,
                   const std::string& chosen) {
   for (const std::string& name : names) {
     ImGui::SameLine(0, scaled(&name == &names.front() ? 14 : 2));
@@ -28,35 +28,33 @@ void zoom_buttons(ViewState& view) {
   text(std::format("{:.0f}%", 100 * view.camera.zoom), colour::quiet);
 }
 
-void slice_tools(const Frame& frame) {
-  const Scene& scene = frame.scene;
-  if (toggle_button("play", scene.is_playing, scaled(66)))
+void slice_tools(const ImageFrame& frame) {
+  if (toggle_button("play", frame.input.is_playing, scaled(66)))
     frame.edits.emplace_back(edit::TogglePlayback{});
   tooltip("Go through the stack again and again (K).");
   ImGui::SameLine(0, scaled(14));
   ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x * 0.62F);
-  int number = scene.slice + 1;
-  if (ImGui::SliderInt("##slice", &number, 1, scene.slice_count,
-                       std::format("slice %d of {}", scene.slice_count).c_str()))
+  int number = frame.input.slice + 1;
+  if (ImGui::SliderInt("##slice", &number, 1, frame.input.slice_count,
+                       std::format("slice %d of {}", frame.input.slice_count).c_str()))
     frame.edits.emplace_back(edit::GoToSlice{std::max(number, 1) - 1});
   tooltip(
       "Page Up and Page Down, or the left and right arrows, go through the stack. Ctrl+click to "
       "type a number.");
   ImGui::SameLine();
-  text(scene.input->name);
+  text(frame.input.current->name);
 }
 
 }  // namespace
 
-void draw_toolbar(const Frame& frame) {
-  const Scene& scene = frame.scene;
-  const bool shows_difference = scene.view == "difference";
-  if (toggle_button(scene.is_paused ? "resume###pause" : "pause###pause", scene.is_paused,
-                    scaled(66)))
+void draw_toolbar(const ImageFrame& frame) {
+  const bool shows_difference = frame.chosen.view == "difference";
+  if (toggle_button(frame.chosen.is_paused ? "resume###pause" : "pause###pause",
+                    frame.chosen.is_paused, scaled(66)))
     frame.edits.emplace_back(edit::TogglePause{});
   tooltip("Paused, the filter runs only when a setting changes (Space).");
-  if (scene.input->is_series()) {
-    view_buttons(frame, {"output", "difference"}, shows_difference ? scene.view : "output");
+  if (frame.input.current->is_series()) {
+    view_buttons(frame, {"output", "difference"}, shows_difference ? frame.chosen.view : "output");
     ImGui::SameLine();
     if (shows_difference) {
       text("Scroll to zoom.", colour::quiet);
@@ -64,10 +62,10 @@ void draw_toolbar(const Frame& frame) {
       text("Point at c to see the pair that won; click to pin it. Scroll to zoom.", colour::quiet);
     }
   } else {
-    view_buttons(frame, view_names(*scene.filter), scene.view);
+    view_buttons(frame, view_names(*frame.chosen.filter), frame.chosen.view);
     zoom_buttons(frame.view);
   }
-  if (scene.slice_count > 1) slice_tools(frame);
+  if (frame.input.slice_count > 1) slice_tools(frame);
   if (!shows_difference) return;
   // Its height is fixed, so that the image stays put while a comparison comes and goes.
   const float top = ImGui::GetCursorPosY();

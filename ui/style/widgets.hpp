@@ -3,9 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "gpu/core/spacing.hpp"
-#include "gpu/measure/surface_statistics.hpp"
 #include "gpu/measure/verdict.hpp"
+#include "ui/model/words.hpp"
 #include "ui/style/theme.hpp"
 
 // Small pieces that several panels use. Text given to these is never a format or an ImGui label, so
@@ -47,14 +46,5 @@ enum class Bar : u8 { level, upright, in_pixels };
 void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind = Bar::level);
 
 ImU32 colour_of(Outcome outcome);
-// "row 96", and "row 96, 371 µm" with a spacing.
-std::string depth_text(double row, const std::optional<Spacing>& spacing);
-std::string errors_line(const SurfaceErrors& errors, const std::optional<Spacing>& spacing);
-std::string percent_text(double fraction);
-// A sample, short enough to print in a pixel or a status line.
-std::string sample_text(double value, SampleType type);
-// "tuned 32×4"
-std::string variant_text(const Variant& variant, Block block);
-std::string block_text(Block block);
 
 }  // namespace ks

@@ -1,0 +1,153 @@
+#include "app/session/chooser.hpp"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "app/sources/sample_axes.hpp"
+#include "gpu/filters/filters.hpp"
+
+namespace ks {
+namespace {
+
+// Saving the file that defines a filter makes another Filter of the same name, whose sliders should
+// stay where they were.
+Settings carried_over(const Filter& before, const Settings& values, const Filter& after) {
+  Settings settings(after.params);
+  for (const Param& param : after.params) {
+    const auto old = std::ranges::find(before.params, param.key, &Param::key);
+    if (old != before.params.end() && old->kind == param.kind && old->initial == param.initial)
+      settings.set(param.key, {std::clamp(values.number(param.key), param.min, param.max)});
+  }
+  return settings;
+}
+
+}  // namespace
+
+void Chooser::follow(const std::vector<std::string>& inputs) {
+  follow_kernels();
+  const SharedInput& input = scene_.input.current;
+  if (planned_.filter == chosen_.filter && has_seen(input) && planned_.settings == chosen_.settings)
+    return;
+  planned_ = {chosen_.filter, input, chosen_.settings};
+  chosen_.axes = axes_for(planned_, inputs);
+  try {
+    chosen_.task = plan_task(*chosen_.filter, input, chosen_.settings);
+  } catch (const Refusal& refusal) {
+    chosen_.task.reset();
+    chosen_.refusal = refusal.what();
+  }
+}
+
+void Chooser::follow_kernels() {
+  const std::vector<KernelFile>& files = scene_.kernels.files;
+  chosen_.filters = filters_with(files);
+  if (std::ranges::count(chosen_.filters, chosen_.filter) == 0) {
+    const auto namesake = std::ranges::find(chosen_.filters, chosen_.filter->name, &Filter::name);
+    apply(
+        edit::ChooseFilter{namesake != chosen_.filters.end() ? *namesake : &filter_named("sobel")});
+  }
+  const std::vector<const Variant*> variants = variants_of(*chosen_.filter, files);
+  if (std::exchange(chosen_.variants, variants) == variants) return;
+  if (std::ranges::count(variants, chosen_.against) == 0)
+    chosen_.against = &chosen_.filter->reference();
+  if (std::ranges::count(variants, chosen_.variant) == 0) chosen_.variant = &usual_variant();
+}
+
+const Variant& Chooser::usual_variant() const {
+  return chosen_.filter->fastest(chosen_.machine->card ? chosen_.variant->backend : Backend::cpu);
+}
+
+void Chooser::apply(const edit::ChooseFilter& choice) {
+  const Filter& before = *chosen_.filter;
+  const Filter& filter = *choice.filter;
+  if (&filter == &before) return;
+  settings_of_others_[&before] = chosen_.settings;
+  chosen_.settings = filter.name == before.name ? carried_over(before, chosen_.settings, filter)
+                                                : settings_for(filter);
+  chosen_.filter = &filter;
+  chosen_.variants = variants_of(filter, scene_.kernels.files);
+  chosen_.variant = &usual_variant();
+  chosen_.against = &filter.reference();
+  if (std::ranges::count(view_names(filter), chosen_.view) == 0) chosen_.view = "output";
+}
+
+void Chooser::apply(edit::ResetFilter /*reset*/) {
+  chosen_.settings = Settings(chosen_.filter->params);
+  for (const Variant* variant : chosen_.variants) chosen_.blocks.erase(variant);
+}
+
+void Chooser::apply(edit::ResetEverything /*reset*/) {
+  settings_of_others_.clear();
+  chosen_.blocks.clear();
+  apply(edit::ResetFilter{});
+}
+
+bool Chooser::set_up(const Record& record, std::vector<std::string>& notes) {
+  const auto found = std::ranges::find(chosen_.filters, record.setup.filter, &Filter::name);
+  if (found == chosen_.filters.end()) {
+    notes.push_back(
+        std::format("The filter {} is not here: a user's filter runs only when you name its file.",
+                    record.setup.filter));
+    return false;
+  }
+  const Filter& filter = **found;
+  apply(edit::ChooseFilter{&filter});
+  chosen_.settings = settings_of(filter, record.setup.params, notes);
+  choose_recorded_variant(record.setup, notes);
+
+  const Look& look = record.look;
+  chosen_.view = std::ranges::count(view_names(filter), look.view) > 0 ? look.view : "output";
+  const Variant* against = chosen_.variant_named(look.against);
+  chosen_.against = against != nullptr ? against : &filter.reference();
+  chosen_.shows_companion = look.shows_companion;
+  return true;
+}
+
+void Chooser::choose_recorded_variant(const Setup& setup, std::vector<std::string>& notes) {
+  const Machine& machine = *chosen_.machine;
+  const Variant* named = chosen_.variant_named(setup.variant);
+  if (named != nullptr && (named->backend == Backend::cpu || machine.card)) {
+    chosen_.variant = named;
+    const Block block = setup.block.value_or(named->blocks.preferred);
+    const std::string objection = block_objection(*named, block);
+    chosen_.blocks[named] = objection.empty() ? block : named->blocks.preferred;
+    if (!objection.empty()) notes.push_back(objection + '.');
+    return;
+  }
+  chosen_.variant = &chosen_.filter->fastest(machine.card ? Backend::cuda : Backend::cpu);
+  if (setup.variant.empty()) return;
+  notes.push_back(std::format(
+      "{} runs in place of {}: {}.", chosen_.variant->name, setup.variant,
+      named != nullptr ? machine.why_no_card : "a user's kernel runs only when you name its file"));
+}
+
+Settings Chooser::settings_for(const Filter& filter) const {
+  if (&filter == chosen_.filter) return chosen_.settings;
+  const auto other = settings_of_others_.find(&filter);
+  return other != settings_of_others_.end() ? other->second : Settings(filter.params);
+}
+
+std::map<std::string, NamedValues> Chooser::changed_values() const {
+  std::map<std::string, NamedValues> changed;
+  for (const Filter& filter : all_filters()) {
+    const Settings defaults(filter.params);
+    NamedValues& values = changed[filter.name] = named_values(filter, settings_for(filter));
+    std::erase_if(values, [&](const auto& it) { return it.second == defaults.at(it.first); });
+  }
+  return changed;
+}
+
+std::vector<std::string> Chooser::recall(const std::map<std::string, NamedValues>& values,
+                                         bool is_set_up) {
+  std::vector<std::string> notes;
+  for (const Filter& filter : all_filters()) {
+    const auto kept = values.find(filter.name);
+    if (kept == values.end()) continue;
+    settings_of_others_[&filter] = settings_of(filter, kept->second, notes);
+    if (&filter == chosen_.filter && !is_set_up) chosen_.settings = settings_of_others_[&filter];
+  }
+  return notes;
+}
+
+}  // namespace ks

@@ -1,0 +1,137 @@
+#include "app/session/live_loop.hpp"
+
+#include <utility>
+
+#include "ui/model/words.hpp"
+
+namespace ks {
+namespace {
+
+// A data race that hides in one run is still there, so a match never replaces a difference.
+Verdict over_all_runs(const Verdict& so_far, const Verdict& latest, bool has_changed) {
+  Verdict verdict = latest.outcome == Outcome::matches ? so_far : latest;
+  if ((has_changed || so_far.changes_between_runs) && verdict.outcome == Outcome::differs)
+    verdict.note_change();
+  return verdict;
+}
+
+}  // namespace
+
+LiveLoop::LiveLoop(Live& live, const Scene& scene)
+    : live_(live),
+      scene_(scene),
+      chosen_(scene.chosen),
+      runs_(*chosen_.machine),
+      reference_([](const Request& a, const Request& b) { return a.task == b.task; }),
+      verdict_([](const OutputKey& a, const OutputKey& b) { return a.request == b.request; }) {}
+
+void LiveLoop::follow() {
+  follow_request();
+  runner_.deliver();
+  live_.is_current = live_.result && live_.result->request() == followed_;
+  live_.is_held = scene_.measurements.under_way || scene_.kernels.is_sanitizing;
+  live_.run_progress = runner_.progress();
+
+  reference_.want(chosen_.task ? std::optional(followed_) : std::nullopt);
+  verdict_.want(live_.result ? std::optional(OutputKey(*live_.result)) : std::nullopt);
+  live_.reference = reference_.value().value_or(Reference{});
+  live_.check_progress = reference_.is_busy() ? reference_.progress() : verdict_.progress();
+  live_.verdict.reset();
+  if (verdict_.value()) live_.verdict = verdict_.value()->verdict;
+  for (const std::string& failure : {reference_.failure(), verdict_.failure()}) {
+    if (!live_.verdict && !failure.empty()) live_.verdict = Verdict{Outcome::refused, failure};
+  }
+}
+
+void LiveLoop::follow_request() {
+  if (std::exchange(timed_filter_, chosen_.filter) != chosen_.filter) live_.times.clear();
+  if (live_.result && (live_.result->task().filter != chosen_.filter ||
+                       live_.result->task().input != scene_.input.current))
+    live_.result.reset();
+  if (std::exchange(followed_, chosen_.request()) == chosen_.request() && chosen_.task) return;
+  has_submitted_ = false;
+  live_.problem = chosen_.task ? objection_to(followed_) : chosen_.refusal;
+  if (!live_.problem.empty()) runner_.cancel();
+}
+
+void LiveLoop::advance(bool wants_host_copies) {
+  if (!chosen_.task) return;
+  // A run that takes long is not repeated: it would keep a core or the card busy for nothing.
+  constexpr double slow_microseconds = 250'000;
+  const bool repeats = !chosen_.is_paused && live_.is_current && !runner_.is_busy() &&
+                       live_.result->microseconds < slow_microseconds;
+  if (live_.problem.empty() && (!has_submitted_ || repeats)) {
+    // A pitfall's output may change from run to run, so it is followed where that is cheap.
+    constexpr std::size_t cheap_bytes = 16'000'000;
+    start_run(wants_host_copies ||
+              (chosen_.variant->pitfall && chosen_.task->output.bytes() < cheap_bytes));
+  }
+  if (live_.is_current) start_check();
+}
+
+void LiveLoop::pause() {
+  if (runner_.is_busy()) has_submitted_ = false;
+  runner_.cancel();
+  reference_.pause();
+  verdict_.pause();
+}
+
+bool LiveLoop::is_busy() const {
+  return runner_.is_busy() || reference_.is_busy() || verdict_.is_busy();
+}
+
+bool LiveLoop::is_settled() const {
+  return !live_.problem.empty() || (live_.is_current && live_.verdict);
+}
+
+void LiveLoop::start_run(bool wants_host_copy) {
+  has_submitted_ = true;
+  runner_.submit(
+      [this, wants_host_copy, request = followed_](Progress& progress, const Worker::Post& post) {
+        try {
+          post([this, result = runs_.run(request, wants_host_copy, progress)] { accept(result); });
+        } catch (const CudaError& error) {
+          throw std::runtime_error(request.variant->name + " failed: " + error.what() +
+                                   ". If the other CUDA variants fail too, restart kernelscope; "
+                                   "those named cpu-… work meanwhile.");
+        }
+      },
+      [this, request = followed_](const std::string& message) {
+        if (request == followed_) live_.problem = message;
+      });
+}
+
+void LiveLoop::accept(const Result& result) {
+  const Request& request = result.request();
+  if (request.task->filter != chosen_.filter || request.task->input != scene_.input.current) return;
+  const bool is_first = !live_.result || live_.result->request() != request;
+  live_.result = std::make_shared<const Result>(result);
+
+  const bool is_change =
+      live_.times.empty() || std::pair(request.variant, request.block) != last_timed_;
+  last_timed_ = {request.variant, request.block};
+  live_.times.push_back({result.microseconds, is_first,
+                         is_change ? variant_text(*request.variant, request.block) : ""});
+  constexpr std::size_t kept_times = 360;
+  if (live_.times.size() > kept_times) live_.times.pop_front();
+}
+
+void LiveLoop::start_check() {
+  if (!reference_.value() && !reference_.is_busy() &&
+      chosen_.variant == &chosen_.filter->reference())
+    take({chosen_.task, live_.result->output, live_.result->microseconds});
+  if (!reference_.value()) {
+    reference_.start_when_idle(
+        [](const auto& job) { return compute_reference(job.key.task, job.progress); });
+    return;
+  }
+  verdict_.start_when_idle([expected = reference_.value()->output](const auto& job) {
+    const SharedImage& output = job.key.image;
+    const Verdict latest = compare(*job.key.request.task, *expected, *output);
+    if (!job.before) return Checked{latest, output};
+    const bool has_changed = !are_identical(*job.before->output, *output);
+    return Checked{over_all_runs(job.before->verdict, latest, has_changed), output};
+  });
+}
+
+}  // namespace ks

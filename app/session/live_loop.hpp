@@ -1,0 +1,53 @@
+#pragma once
+
+#include "app/session/computed.hpp"
+#include "app/session/live_runner.hpp"
+#include "app/session/output_key.hpp"
+#include "ui/model/scene.hpp"
+
+namespace ks {
+
+// Runs the chosen request again and again, and checks its output against the reference. The
+// picture comes first, then its time, then the verdict.
+class LiveLoop {
+ public:
+  LiveLoop(Live& live, const Scene& scene);
+
+  // Takes in finished work, and drops what is not of the chosen filter and input.
+  void follow();
+  void advance(bool wants_host_copies);
+  // Stops all work until the next `advance`.
+  void pause();
+  [[nodiscard]] bool is_busy() const;
+  [[nodiscard]] bool is_settled() const;
+  void wait_for_run(Clock::duration patience) { runner_.wait(patience); }
+
+  // Takes a reference that was computed elsewhere, if it is of the chosen task.
+  void take(const Reference& reference) { reference_.take({reference.task}, reference); }
+
+ private:
+  struct Checked {
+    Verdict verdict;
+    SharedImage output;
+  };
+
+  void follow_request();
+  void start_run(bool wants_host_copy);
+  void accept(const Result& result);
+  void start_check();
+
+  Live& live_;
+  const Scene& scene_;
+  const Chosen& chosen_;
+  const Filter* timed_filter_ = nullptr;
+  std::pair<const Variant*, Block> last_timed_;
+  Request followed_;
+  bool has_submitted_ = false;  // the followed request
+  LiveRunner runs_;
+  // Any request of a task has the same reference, but another request tries again after a failure.
+  Computed<Request, Reference> reference_;
+  Computed<OutputKey, Checked> verdict_;
+  Worker runner_;
+};
+
+}  // namespace ks

@@ -1,0 +1,83 @@
+#include "app/session/replayer.hpp"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "app/stored/race_files.hpp"
+#include "gpu/filters/filters.hpp"
+
+namespace ks {
+
+void Replayer::follow() {
+  if (std::exchange(filter_, scene_.chosen.filter) != scene_.chosen.filter) replay_ = {};
+  const std::shared_ptr<const Source>& source = owners_.inputs.opened().source();
+  if (std::exchange(source_, source) != source) replay_.recorded_run.clear();
+}
+
+void Replayer::show(const std::string& name, Races races) {
+  owners_.chooser.apply(edit::ChooseFilter{&filter_named(races.front().conditions.filter)});
+  follow();
+  replay_.recording = std::make_shared<const Recording>(name, std::vector<Races>{std::move(races)});
+}
+
+std::vector<std::string> Replayer::set_up(const Record& record) {
+  std::vector<std::string> notes;
+  const bool is_here = owners_.chooser.set_up(record, notes);
+  follow();
+  if (!is_here) return notes;
+  owners_.kernels.apply(edit::ChooseVariant{scene_.chosen.variant});
+  owners_.measurer.start_over(record.cache);
+  replay_ = {.wanted_look = std::make_shared<const Look>(record.look)};
+  return notes;
+}
+
+void Replayer::restore(const Screenshot& screenshot) {
+  const Record& record = screenshot.record;
+  const std::string name = screenshot.path.filename();
+  const std::string warning = hash_warning(screenshot, *scene_.input.current);
+  std::vector<std::string> notes = set_up(record);
+  if (!warning.empty()) notes.insert(notes.begin(), warning);
+  if (!record.input.reading.truth.empty() && scene_.input.reading.truth.empty())
+    notes.push_back("Its labels, " + record.input.reading.truth + ", are not beside it.");
+  owners_.messenger.post(notes, !warning.empty());
+
+  if (!record.races.empty())
+    replay_.recording = std::make_shared<const Recording>(name, record.races);
+  if (!record.live_microseconds) return;
+  replay_.recorded_run = std::format(
+      "Recorded in {}, {}: {} took {} live{}.", name,
+      record.card.empty() ? "with no card" : "on " + record.card, screenshot.recorded_variant,
+      time_text(*record.live_microseconds), record.verdict.empty() ? "" : " and " + record.verdict);
+}
+
+void Replayer::apply(const edit::OpenExample& open) {
+  replay_.example = nullptr;
+  if (const Example* example = open.example)
+    owners_.inputs.load(example->record.input.files, {}, 0,
+                        [this, example] { start_example(*example); });
+}
+
+void Replayer::start_example(const Example& example) {
+  const bool has_card = scene_.chosen.machine->card != nullptr;
+  Record record = example.record;
+  // With no card the example's variant cannot run, so there is no difference to look at.
+  if (!has_card) record.look.view = "output";
+  set_up(record);
+  replay_.example = &example;
+  owners_.messenger.dismiss();
+  if (!has_card) {
+    const std::string name = "recording:" + record.setup.filter;
+    show(name, load_races(name));
+    return;
+  }
+  RacePlan plan = scene_.measurements.plan;
+  for (const Variant& variant : scene_.chosen.filter->variants) {
+    plan.left_out.erase(&variant);
+    if (std::ranges::count(example.rivals, variant.name) == 0) plan.left_out.insert(&variant);
+  }
+  owners_.measurer.apply(edit::ChangePlan{plan});
+  owners_.measurer.ask_when_checked({});
+}
+
+}  // namespace ks

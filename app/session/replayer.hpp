@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/session/chooser.hpp"
+#include "app/session/inputs.hpp"
+#include "app/session/kernel_loop.hpp"
+
+namespace ks {
+
+// Sets the session up as an example, a screenshot or a saved race has it, and keeps what came with
+// that for as long as it applies.
+class Replayer {
+ public:
+  // The owners of what a record sets.
+  struct Owners {
+    Inputs& inputs;
+    KernelLoop& kernels;
+    Chooser& chooser;
+    Measurer& measurer;
+    Messenger& messenger;
+  };
+
+  Replayer(Replay& replay, const Scene& scene, const Owners& owners)
+      : replay_(replay), scene_(scene), owners_(owners) {}
+
+  // Drops what was of another filter or another input.
+  void follow();
+
+  // The screenshot's input must be on display.
+  void restore(const Screenshot& screenshot);
+  // Also chooses the races' filter.
+  void show(const std::string& name, Races races);
+  void apply(const edit::OpenExample& open);
+  void apply(edit::CloseRecording) { replay_.recording.reset(); }
+
+ private:
+  void start_example(const Example& example);
+  // Returns a sentence for each thing that is not as the record has it.
+  std::vector<std::string> set_up(const Record& record);
+
+  Replay& replay_;
+  const Scene& scene_;
+  Owners owners_;
+  const Filter* filter_ = nullptr;
+  std::shared_ptr<const Source> source_;
+};
+
+}  // namespace ks

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/measure/sweep.hpp"
+
+namespace ks {
+
+// What the user has chosen to run and to look at, and what else there is to choose from.
+struct Chosen {
+  const Machine* machine = nullptr;
+  const Filter* filter = nullptr;
+  Settings settings;
+  const Variant* variant = nullptr;
+  std::map<const Variant*, Block> blocks;  // those that the user chose
+  std::string view = "output";
+  const Variant* against = nullptr;  // in the difference view
+  bool shows_companion = false;
+  bool is_paused = false;
+
+  SharedTask task;  // null if the filter refuses the input
+  std::string refusal;
+
+  // The filters and the variants are ours, then the users'.
+  std::vector<const Filter*> filters;
+  std::vector<const Variant*> variants;
+  std::vector<Axis> axes;
+
+  // Also finds a user's with other tuning constants. Null if there is none.
+  [[nodiscard]] const Variant* variant_named(std::string_view name) const;
+  // Why the variant cannot be chosen now, or nothing.
+  [[nodiscard]] std::string why_unavailable(const Variant& any) const;
+  [[nodiscard]] Block block_of(const Variant& any) const;
+  [[nodiscard]] Block block() const { return block_of(*variant); }
+  [[nodiscard]] Request request() const { return {task, variant, block()}; }
+  [[nodiscard]] bool finds_surface() const { return task && task->kind == OutputKind::rows; }
+  // The number that the threshold stands at, if there is one.
+  [[nodiscard]] std::optional<double> threshold() const;
+  // The extra view that the chosen view shows, if any.
+  [[nodiscard]] const ExtraView* extra_view() const;
+};
+
+// "input", "output", "split", the filter's own, and "difference".
+std::vector<std::string> view_names(const Filter& filter);
+
+// The other filter that finds a surface, if this one does.
+const Filter* companion_of(const Filter& filter);
+
+}  // namespace ks

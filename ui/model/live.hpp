@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "gpu/measure/verdict.hpp"
+
+namespace ks {
+
+// One finished run.
+struct Result {
+  std::shared_ptr<const Run> run;  // its output buffer stays untouched for as long as this is held
+  SharedImage output;  // on the host; at times that of an earlier run of the same request
+  Extent extent;
+  double microseconds = 0;
+
+  [[nodiscard]] const Request& request() const { return run->request(); }
+  [[nodiscard]] const Task& task() const { return *request().task; }
+};
+
+struct LiveTime {
+  double microseconds = 0;
+  bool is_first_of_request = false;
+  std::string change;  // set where the variant or the block is another than before
+};
+
+// What running the chosen request again and again has given.
+struct Live {
+  std::string problem;                   // why the request does not run
+  std::shared_ptr<const Result> result;  // of this filter and input, but maybe of older settings
+  bool is_current = false;               // the result is of the chosen request
+  bool is_held = false;                  // nothing runs, since something is being measured
+  Reference reference;                   // of the chosen task; empty until it is known
+  std::optional<Verdict> verdict;        // of `result`
+  std::deque<LiveTime> times;
+
+  // Set while that work has been going on for long enough to be worth showing.
+  std::optional<double> run_progress;
+  std::optional<double> check_progress;
+
+  // The median of the last few times, since one frame's time flickers too fast to read.
+  [[nodiscard]] double microseconds() const;
+};
+
+}  // namespace ks

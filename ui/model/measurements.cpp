@@ -1,0 +1,33 @@
+#include "ui/model/measurements.hpp"
+
+#include <algorithm>
+
+#include "gpu/measure/block_search.hpp"
+
+namespace ks {
+
+const Measured& Measurements::of(Measurement kind) const {
+  return kind == Measurement::race ? race : kind == Measurement::sweep ? sweep : block_race;
+}
+
+bool Measurements::is_current(Measurement kind, const Chosen& chosen) const {
+  const SharedTask& task = chosen.task;
+  const Measured& it = of(kind);
+  if (it.races.empty() || !task || it.task->input != task->input || it.cache != plan.cache)
+    return false;
+  const Race& first = it.races.front();
+  const auto is_unchanged = [&](const Param& param) {
+    // As text, since a threshold may be NaN.
+    return param.key == first.axis ||
+           value_text(it.task->settings.at(param.key)) == value_text(task->settings.at(param.key));
+  };
+  const auto is_as_chosen = [&](const RaceRow& row) {
+    if (&it == &block_race) return tuning_named(*chosen.variant, row.variant) != nullptr;
+    const Variant* raced = chosen.variant_named(row.variant);
+    return !row.block || raced == nullptr || row.block == chosen.block_of(*raced);
+  };
+  return std::ranges::all_of(chosen.filter->params, is_unchanged) &&
+         std::ranges::all_of(first.rows, is_as_chosen);
+}
+
+}  // namespace ks

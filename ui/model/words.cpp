@@ -1,0 +1,35 @@
+#include "ui/model/words.hpp"
+
+#include <algorithm>
+#include <format>
+
+namespace ks {
+
+std::string depth_text(double row, const std::optional<Spacing>& spacing) {
+  return std::format("row {:.5g}{}", row,
+                     spacing ? std::format(", {:.5g} µm", row * spacing->row) : "");
+}
+
+std::string errors_line(const SurfaceErrors& errors, const std::optional<Spacing>& spacing) {
+  const double unit = spacing ? spacing->row : 1;
+  return std::format("mean error {:.2f}, 95% within {:.1f}, largest {:.1f} {}", unit * errors.mean,
+                     unit * errors.percentile_95, unit * errors.largest, spacing ? "µm" : "rows");
+}
+
+std::string percent_text(double fraction) {
+  return std::format("{:.0f}%", 100 * std::clamp(fraction, 0.0, 1.0));
+}
+
+std::string sample_text(double value, SampleType type) {
+  return is_float(type) ? std::format("{:.6g}", value) : number_text(value);
+}
+
+std::string block_text(Block block) {
+  return std::format("{}×{}", block.width, block.height);
+}
+
+std::string variant_text(const Variant& variant, Block block) {
+  return variant.has_block() ? variant.name + ' ' + block_text(block) : variant.name;
+}
+
+}  // namespace ks

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gpu/core/filter.hpp"
+#include "gpu/core/spacing.hpp"
+#include "gpu/measure/surface_statistics.hpp"
+
+namespace ks {
+
+// "row 96", and "row 96, 371 µm" with a spacing.
+std::string depth_text(double row, const std::optional<Spacing>& spacing);
+std::string errors_line(const SurfaceErrors& errors, const std::optional<Spacing>& spacing);
+std::string percent_text(double fraction);
+// A sample, short enough to print in a pixel or a status line.
+std::string sample_text(double value, SampleType type);
+// "tuned 32×4"
+std::string variant_text(const Variant& variant, Block block);
+std::string block_text(Block block);
+
+}  // namespace ks

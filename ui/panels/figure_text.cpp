@@ -1,0 +1,50 @@
+#include "ui/panels/figure_text.hpp"
+
+#include <format>
+
+namespace ks {
+
+std::string why_no_figure(const Frame& frame, Subject subject) {
+  const Scene& scene = frame.scene;
+  if (subject == Subject::race)
+    return frame.races().shown(Measurement::race).races != nullptr ? ""
+                                                                   : "no race has been measured";
+  if (subject == Subject::sweep)
+    return frame.races().shown(Measurement::sweep).races != nullptr
+               ? ""
+               : "no sweep along an axis has been measured";
+  if (subject == Subject::height_map)
+    return scene.surfaces.height_map
+               ? ""
+               : "there is no height map, which is a tab of a stack's surfaces";
+  if (subject == Subject::image && scene.input.current->is_series())
+    return "series have no image, and their plots are the figure named cursor";
+  return scene.live.is_current ? "" : "there is no output yet";
+}
+
+std::string usual_caption(const Frame& frame, Subject subject) {
+  const Scene& scene = frame.scene;
+  if (!why_no_figure(frame, subject).empty()) return {};
+  if (subject == Subject::race || subject == Subject::sweep) {
+    const bool is_race = subject == Subject::race;
+    const Conditions& it = frame.races()
+                               .shown(is_race ? Measurement::race : Measurement::sweep)
+                               .races->front()
+                               .conditions;
+    return std::format("{} on {}{}, measured on {}.{}", it.filter, it.input_name,
+                       is_race ? std::format(" ({}; {})", it.input_shape, it.params_text()) : "",
+                       it.device(),
+                       is_race && frame.view.has_log_bars ? " The bars are logarithmic." : "");
+  }
+  const bool is_stack = subject == Subject::height_map;
+  const Conditions it{
+      .params = named_values(*scene.chosen.filter, is_stack ? scene.surfaces.height_map->settings
+                                                            : scene.chosen.task->settings)};
+  return std::format(
+      "{} on {} ({}){}", scene.chosen.filter->name,
+      is_stack ? std::format("{} slices", scene.input.slice_count) : scene.input.current->name,
+      shape_text(*scene.input.current),
+      scene.input.current->is_series() ? "" : ": " + it.params_text());
+}
+
+}  // namespace ks

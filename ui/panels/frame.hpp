@@ -1,0 +1,70 @@
+#pragma once
+
+#include "ui/model/edits.hpp"
+#include "ui/model/scene.hpp"
+#include "ui/panels/pictures.hpp"
+
+// What a panel is given: the parts of the model that it draws, the view, which it may change, and
+// the edits, to which it adds what the user asks for.
+namespace ks {
+
+// For the panels that show the input and what has been computed from it.
+struct ImageFrame {
+  const InputState& input;
+  const Chosen& chosen;
+  const Live& live;
+  const Derived& derived;
+  const Surfaces& surfaces;
+  const Pictures& pictures;
+  ViewState& view;
+  Edits& edits;
+  bool is_figure = false;
+
+  // The pixel that the panels describe: the image's middle until the pointer has been over it.
+  [[nodiscard]] Pixel focus() const;
+  [[nodiscard]] Side input_side() const { return pictures.input_side(*this); }
+  [[nodiscard]] Side output_side() const { return pictures.output_side(*this); }
+};
+
+// Races on display. They are all live, or all recorded.
+struct Shown {
+  const Races* races = nullptr;  // null if there are none
+  const Recording* recording = nullptr;
+  bool is_current = true;
+};
+
+// For the panels that show races.
+struct RaceFrame {
+  const Chosen& chosen;
+  const Measurements& measurements;
+  const Replay& replay;
+  ViewState& view;
+  Edits& edits;
+  bool is_figure = false;
+
+  [[nodiscard]] Shown live(Measurement kind) const;
+  [[nodiscard]] Shown recorded(Measurement kind) const;
+  // Whichever of the two the user has chosen, or the one that there is.
+  [[nodiscard]] Shown shown(Measurement kind) const;
+  // Runs the variant of a race's row, if it is here and can run.
+  void choose(const RaceRow& row) const;
+};
+
+// For what leads to every panel: the layout, the menus, the strip of tabs and figures.
+struct Frame {
+  const Scene& scene;
+  const Pictures& pictures;
+  ViewState& view;
+  Edits& edits;
+  bool is_figure = false;  // a figure leaves out what is only there to be clicked
+
+  [[nodiscard]] ImageFrame image() const {
+    return {scene.input, scene.chosen, scene.live, scene.derived, scene.surfaces,
+            pictures,    view,         edits,      is_figure};
+  }
+  [[nodiscard]] RaceFrame races() const {
+    return {scene.chosen, scene.measurements, scene.replay, view, edits, is_figure};
+  }
+};
+
+}  // namespace ks
