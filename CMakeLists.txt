@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
+project(kernelscope VERSION 0.1.0 LANGUAGES CXX)
 include(cmake/cuda_architectures.cmake)
-project(kernelscope VERSION 0.1.0 LANGUAGES CXX CUDA)
+enable_language(CUDA)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CUDA_STANDARD 20)
@@ -18,6 +19,7 @@ include_directories("${PROJECT_SOURCE_DIR}")
 
 include(cmake/compile_together.cmake)
 include(cmake/embed.cmake)
+include(cmake/private_libraries.cmake)
 find_package(CUDAToolkit REQUIRED)
 find_package(PkgConfig REQUIRED)
 

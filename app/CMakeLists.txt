@@ -18,4 +18,5 @@ target_compile_definitions(kernelscope_app PUBLIC KERNELSCOPE_VERSION="${PROJECT
 
 add_executable(kernelscope main.cpp)
 target_link_libraries(kernelscope PRIVATE kernelscope_app)
+use_private_libraries(kernelscope)
 target_compile_options(kernelscope PRIVATE -O0) # it is nearly all CLI11

@@ -1,29 +1,16 @@
 # Run at install time: copies the toolchain's libraries that the program loads, and the licences of
-# every package that has a part in it. The C library, the drivers and Mesa stay the system's.
+# every package that has a part in it. The C library and the display's libraries stay the system's.
 cmake_minimum_required(VERSION 3.28...4.4)
-
-# Opened at run time, by the SDL2 that Dear ImGui links, by NVRTC, by GLFW and by Dear ImGui.
-file(GLOB opened "${toolchain}/lib/libSDL3.so.0" "${toolchain}/lib/libOpenGL.so.0"
-  "${toolchain}/targets/x86_64-linux/lib/libnvrtc-builtins.so.[0-9][0-9].[0-9]")
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" LIBRARIES ${opened}
-  RESOLVED_DEPENDENCIES_VAR needed CONFLICTING_DEPENDENCIES_PREFIX twice
-  PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|resolv|util)\\.so)")
+include("${CMAKE_CURRENT_LIST_DIR}/needed_libraries.cmake")
+needed_libraries(names "${c_library}|${display_library}")
+foreach(name IN LISTS names)
+  file(REAL_PATH "${toolchain}/lib/${name}" real)
+  file(INSTALL "${real}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${library_folder}" RENAME "${name}" TYPE FILE)
+endforeach()
 
 # Those whose code is compiled in, and the fonts.
 set(packages cli11 cuda-cccl_linux-64 cuda-crt-dev_linux-64 cuda-cudart-dev_linux-64
   cuda-cudart-static_linux-64 font-ttf-source-code-pro font-ttf-ubuntu nlohmann_json)
-set(names "")
-foreach(library IN LISTS needed opened twice_FILENAMES)
-  # CMake finds some in the system too, but the program loads the toolchain's.
-  cmake_path(GET library FILENAME name)
-  set(library "${toolchain}/lib/${name}")
-  if(NOT EXISTS "${library}")
-    message(FATAL_ERROR "${name} is not in the toolchain, so the package would need the system's.")
-  endif()
-  list(APPEND names "${name}")
-  file(REAL_PATH "${library}" real)
-  file(INSTALL "${real}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${library_folder}" RENAME "${name}" TYPE FILE)
-endforeach()
 list(JOIN names "|" any_name)
 string(REPLACE "+" "\\+" any_name "${any_name}")
 

@@ -1,11 +1,7 @@
 # What `cmake --install` and CPack put in place. The folders are relative to one another, so the
 # whole can be moved.
-set(private_folder lib/kernelscope)
 set(shared_folder share/kernelscope)
 
-# An RPATH, unlike a RUNPATH, also serves the libraries' own needs and what they open at run time.
-set_target_properties(kernelscope PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_folder}/lib")
-target_link_options(kernelscope PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS kernelscope RUNTIME DESTINATION bin)
 
 install(FILES assets/kernelscope.desktop DESTINATION share/applications)
@@ -23,7 +19,7 @@ install(DIRECTORY "${CUDAToolkit_ROOT}/include/" DESTINATION ${private_folder}/i
 install(CODE "
   set(program [[$<TARGET_FILE:kernelscope>]])
   set(toolchain [[${KERNELSCOPE_PREFIX}]])
-  set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
+  set(objdump [[${CMAKE_OBJDUMP}]])
   set(library_folder ${private_folder}/lib)
   set(licence_folder ${shared_folder}/licences)")
 install(SCRIPT cmake/install_libraries.cmake)

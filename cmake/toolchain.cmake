@@ -1,16 +1,7 @@
 # Points CMake at the environment that ./run installed or, failing that, at the active conda one.
-if(DEFINED ENV{KERNELSCOPE_CACHE})
-  set(cache_folder "$ENV{KERNELSCOPE_CACHE}")
-elseif(DEFINED ENV{XDG_CACHE_HOME})
-  set(cache_folder "$ENV{XDG_CACHE_HOME}/kernelscope")
-else()
-  set(cache_folder "$ENV{HOME}/.cache/kernelscope")
-endif()
-file(SHA256 "${CMAKE_CURRENT_LIST_DIR}/../environment.yml" environment_hash)
-string(SUBSTRING "${environment_hash}" 0 12 environment_hash)
-
-find_path(KERNELSCOPE_PREFIX bin/nvcc NO_DEFAULT_PATH
-  PATHS "${cache_folder}/env-${environment_hash}" "$ENV{CONDA_PREFIX}")
+include("${CMAKE_CURRENT_LIST_DIR}/environments.cmake")
+environment_folder(installed environment.yml)
+find_path(KERNELSCOPE_PREFIX bin/nvcc NO_DEFAULT_PATH PATHS "${installed}" "$ENV{CONDA_PREFIX}")
 if(NOT KERNELSCOPE_PREFIX)
   message(FATAL_ERROR "No toolchain: run ./run once, or activate an environment made from environment.yml.")
 endif()

@@ -19,11 +19,16 @@ target_link_libraries(kernelscope_gpu
   PUBLIC kernelscope_gpu_headers
   PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)
 
-# Each file's instructions are counted on their own, so that changing one kernel stays quick.
+# The kernels of a folder compile as one unit, and so into one object: most of a kernel's time goes
+# to the standard headers, which nvcc reads once for each architecture and twice for the host.
+list(TRANSFORM kernel_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE kernel_folders)
+list(REMOVE_DUPLICATES kernel_folders)
 cmake_path(GET cuobjdump PARENT_PATH disassembler_folder)
-foreach(source IN LISTS kernel_sources)
-  string(MAKE_C_IDENTIFIER "${source}" name)
-  add_library(${name} OBJECT "${source}")
+foreach(folder IN LISTS kernel_folders)
+  string(MAKE_C_IDENTIFIER "${folder}_cu" name)
+  file(GLOB kernels "${folder}/*.cu")
+  add_library(${name} OBJECT ${kernels})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name} PRIVATE kernelscope_gpu_headers)
   target_sources(kernelscope_gpu PRIVATE "$<TARGET_OBJECTS:${name}>")
   add_custom_command(OUTPUT ${name}.counts
@@ -31,7 +36,7 @@ foreach(source IN LISTS kernel_sources)
       "${cuobjdump}" -sass "$<TARGET_OBJECTS:${name}>" > ${name}.sass
     COMMAND awk -f "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk" ${name}.sass > ${name}.counts
     DEPENDS "$<TARGET_OBJECTS:${name}>" "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk"
-    COMMENT "Counting the instructions of ${source}" VERBATIM)
+    COMMENT "Counting the instructions of gpu/${folder}" VERBATIM)
   list(APPEND counts ${name}.counts)
 endforeach()
 add_custom_command(OUTPUT sass_counts.txt

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int step_rows = 16;
 constexpr int ahead_rows = end_clear_row - 1;
-constexpr int threads = 64;
+constexpr int cost_threads = 64;
 
 // The extreme of `count` values, in fours, which the windows of other rows have in common.
 template <int count, class Pick>
@@ -32,7 +32,7 @@ __device__ int glass_at(const int* sums) {
                             sums + first_clear_row, [](int a, int b) { return min(a, b); }));
 }
 
-__global__ void __launch_bounds__(threads) trace_costs(Scratch scratch, bool avoids_glass) {
+__global__ void __launch_bounds__(cost_threads) trace_costs(Scratch scratch, bool avoids_glass) {
   const Plane<u8> tones = scratch.tones[blockIdx.y];
   const Plane<const u32> groups{reinterpret_cast<const u32*>(tones.data),
                                 ceil_div(tones.width, group_columns), tones.height,
@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(threads) trace_costs(Scratch scratch, bool avo
 
 void find_costs(const Batch& batch, bool avoids_glass) {
   const int groups = ceil_div(batch.scratch.tones.first.width, group_columns);
-  launch(*batch.device, trace_costs, grid_over(groups, batch.count, {threads, 1}), batch.scratch,
+  launch(*batch.device, trace_costs, grid_over(groups, batch.count, {cost_threads, 1}), batch.scratch,
          avoids_glass);
 }
 

@@ -1,0 +1,13 @@
+# environment_folder(RESULT FILE) gives the folder into which scripts/toolchain.sh installs FILE.
+function(environment_folder result file)
+  if(NOT "$ENV{KERNELSCOPE_CACHE}" STREQUAL "")
+    set(cache "$ENV{KERNELSCOPE_CACHE}")
+  elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+    set(cache "$ENV{XDG_CACHE_HOME}/kernelscope")
+  else()
+    set(cache "$ENV{HOME}/.cache/kernelscope")
+  endif()
+  file(SHA256 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../${file}" hash)
+  string(SUBSTRING "${hash}" 0 12 hash)
+  set(${result} "${cache}/env-${hash}" PARENT_SCOPE)
+endfunction()
