@@ -49,6 +49,8 @@ struct AmbiguousColumns : NeedsOptions {
 };
 
 Decoded read_text_series(Bytes file, const TextOptions& options);
+// Refuses a file that is far too long before it is held in memory.
+Decoded read_text_series(const InputFile& file, const TextOptions& options);
 
 // A filter's outputs for one input or a stack, computed as the writer asks for them.
 struct Outputs {

@@ -65,7 +65,7 @@ Pages open_by_content(const InputFile& file, const Path& path, const TextOptions
         "samples without a header need --raw WxH[xN]:TYPE");
   }
   return {{.is_series = true},
-          [text](const InputFile& from, int) { return read_text_series(from.whole(), text); }};
+          [text](const InputFile& from, int) { return read_text_series(from, text); }};
 }
 
 }  // namespace ks

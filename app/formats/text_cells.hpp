@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // The numbers in a table's cells, as people type them.
 namespace ks {
@@ -17,14 +16,33 @@ struct Cell {
 constexpr std::string_view lone_empty_cell = R"("")";
 
 [[noreturn]] void throw_at(int line, const std::string& cause);
+[[noreturn]] void throw_not_a_number(const Cell& cell);
+// As much of a cell as a message should quote.
+std::string_view excerpt_of(std::string_view cell);
 
 // With either decimal mark.
 std::optional<double> number_in(std::string_view cell);
 // A number or a failed attempt at one, as opposed to a title: it must never be passed over.
 bool is_meant_as_value(std::string_view cell);
 
-// Throws if their commas might as well mark thousands.
-bool has_decimal_commas(const std::vector<Cell>& cells);
+// Whether a column's cells have decimal commas. 1,234 may be a thousand and more, or one and a bit,
+// unless another value settles it.
+class DecimalCommas {
+ public:
+  void take(const Cell& cell);
+  // Throws if the commas might as well mark thousands.
+  void require_clear() const;
+  [[nodiscard]] bool are_used() const {
+    require_clear();
+    return are_used_;
+  }
+
+ private:
+  std::optional<Cell> unclear_;
+  bool is_settled_ = false;
+  bool are_used_ = false;
+};
+
 // Throws, naming the line, for anything but a number.
 double value_of(const Cell& cell, bool decimal_comma);
 

@@ -2,133 +2,127 @@
 // titles.
 #include <algorithm>
 #include <format>
-#include <ranges>
 #include <span>
-#include <utility>
 
 #include "app/formats/formats.hpp"
+#include "app/formats/series_place.hpp"
 #include "app/formats/text_cells.hpp"
-#include "app/formats/text_table.hpp"
 
 namespace ks {
 namespace {
 
-using Row = TextTable::Row;
+[[noreturn]] void throw_too_long() {
+  throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
+}
 
-// It has values, and words only in the columns where the last row has them too.
-bool is_data(const Row& row, const Row& last) {
-  bool has_value = false;
-  for (std::size_t column = 0; column < row.cells.size(); ++column) {
-    if (is_meant_as_value(row.cells[column])) {
-      has_value = true;
-    } else if (!row.cells[column].empty() &&
-               (last.at(column).empty() || is_meant_as_value(last.at(column)))) {
+// Tells from a stream of letters that a text has far too many lines, or cells in a line.
+class LengthGuard {
+ public:
+  void take(char letter) {
+    const bool is_gap = letter == ' ' || letter == '\t' || letter == ';';
+    if (letter == '\n' || letter == '\r') {
+      line_ = {};
+    } else if (letter == ',') {
+      ++line_.commas;
+    } else if (!is_gap && letter != '"') {
+      if (line_.words == 0 && letter != '#') ++lines_;
+      if (!line_.is_in_word) ++line_.words;
+      line_.is_in_word = true;
+    }
+    if (is_gap) line_.is_in_word = false;
+    if (std::max({lines_, line_.words, line_.commas}) > longest_series + most_title_lines)
+      throw_too_long();
+  }
+
+ private:
+  struct Line {
+    std::size_t words = 0;
+    std::size_t commas = 0;
+    bool is_in_word = false;
+  };
+  std::size_t lines_ = 0;
+  Line line_;
+};
+
+void refuse_doubtful_row(const TextRow& row, const SeriesPlace& place) {
+  const std::string_view cell = row.at(place.column);
+  if (row.is_comment) {
+    if (!number_in(cell)) return;
+    throw_at(row.line,
+             "starts with # and has a value: put a space after the # of a comment, or quotes "
+             "around a name");
+  }
+  if (place.is_only_column && (row.cells.size() != place.column + 1 ||
+                               std::ranges::count(row.cells, "") + 1 != std::ssize(row.cells)))
+    throw_ambiguous_columns(row, nullptr, place.separator);
+  if (place.ends_header && place.column == 0 && place.separator == ',' && row.cells.size() == 2 &&
+      parse_int(cell) && parse_int(row.cells[1])) {
+    throw_at(
+        row.line,
+        std::format(
+            "has '{},{}' under a header of one name: say --decimal-comma, or name both columns",
+            cell, row.cells[1]));
+  }
+}
+
+template <class Visit>
+void for_each_cell(std::string_view text, const SeriesPlace& place, Visit visit) {
+  for_each_row(text, place.separator, [&](const TextRow& row) {
+    if (row.line < place.first_line && (place.heading.empty() || row.line <= place.heading_line))
+      return true;
+    if (place.is_row) {
+      for (const std::string_view cell : std::span(row.cells).subspan(place.column))
+        visit(Cell{row.line, cell});
       return false;
     }
-  }
-  const bool is_pandas_header = row.at(0).empty() && row.at(1) == "0" && !last.at(0).empty();
-  return has_value && !is_pandas_header;
+    refuse_doubtful_row(row, place);
+    if (!row.is_comment) visit(Cell{row.line, row.at(place.column)});
+    return true;
+  });
 }
 
-// Any of the lines above the values may be the header: units often stand under it.
-std::size_t column_named(const std::string& name, std::span<const Row> above,
-                         std::span<const Row> rows) {
-  for (const Row& header : above | std::views::reverse) {
-    const auto found = std::ranges::find(header.cells, lower_case(name), lower_case);
-    if (found != header.cells.end()) return static_cast<std::size_t>(found - header.cells.begin());
-  }
-  const auto width = [](const Row& row) { return row.cells.size(); };
-  const std::size_t columns = width(*std::ranges::max_element(rows, {}, width));
-  if (const auto number = parse_int(name);
-      number && *number >= 1 && std::cmp_less_equal(*number, columns)) {
-    return static_cast<std::size_t>(*number - 1);
-  }
-  std::vector<std::string> names;
-  if (!above.empty()) names.assign(above.back().cells.begin(), above.back().cells.end());
-  names.push_back(std::format("a number from 1 to {}", columns));
-  throw_at((above.empty() ? rows.front() : above.back()).line,
-           std::format("has no column '{}': --column takes {}", name, one_of(names)));
-}
-
-// Under a header, "about 1.5" is likelier a spoiled first value than a second header.
-void refuse_spoiled_first_value(std::span<const Row> above) {
-  if (above.size() < 2) return;
-  const std::string_view cell = above.back().cells.back();
-  const std::string_view last_word = cell.substr(cell.rfind(' ') + 1);
-  if (last_word.find('.') == std::string_view::npos || !number_in(last_word)) return;
-  throw_at(above.back().line,
-           std::format("has '{}', which is not a number: if it is a title, start it with #", cell));
-}
-
-std::vector<Cell> cells_of_row(const Row& row) {
-  std::vector<Cell> cells;
-  auto first = std::ranges::find_if_not(row.cells, &std::string_view::empty);
-  if (!is_meant_as_value(*first)) ++first;  // a label
-  std::for_each(first, row.cells.end(),
-                [&](std::string_view text) { cells.push_back({row.line, text}); });
-  return cells;
-}
-
-std::vector<Cell> cells_of_column(std::span<const Row> above, std::span<const Row> rows,
-                                  char separator, const TextOptions& options) {
-  const auto filled = [](const Row& row) {
-    return row.cells.size() - std::ranges::count(row.cells, "");
-  };
-  std::size_t column = rows.front().cells.size() - 1;
-  const auto wide = std::ranges::find_if(
-      rows, [&](const Row& row) { return filled(row) > 1 || row.cells.size() != column + 1; });
-  if (wide != rows.end() && options.column.empty()) {
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < wide->cells.size(); ++i) {
-      const std::string_view name = above.empty() ? "" : above.back().at(i);
-      names.push_back(name.empty() ? std::to_string(i + 1) : std::string(name));
-    }
-    throw AmbiguousColumns(
-        std::format("line {} has {} columns: choose one with --column NAME or --column NUMBER{}",
-                    wide->line, wide->cells.size(),
-                    separator == ',' && wide->cells.size() == 2 ? ", or say --decimal-comma" : ""),
-        names);
-  }
-  // A bare list ignores --column, which is then meant for the other series.
-  if (!options.column.empty() && (wide != rows.end() || !above.empty()))
-    column = column_named(options.column, above, rows);
-  std::vector<Cell> cells;
-  for (const Row& row : rows) cells.push_back({row.line, row.at(column)});
-  while (cells.size() > 1 && cells.back().text.empty())
-    cells.pop_back();  // shorter than the others
-  return cells;
+std::string reading_of(const SeriesPlace& place, int count, int last_line) {
+  return std::format(
+      "{} value{} from {}{}", count, count == 1 ? "" : "s",
+      last_line == place.first_line ? std::format("line {}", last_line)
+                                    : std::format("lines {} to {}", place.first_line, last_line),
+      place.heading.empty() ? "" : std::format(", below '{}'", excerpt_of(place.heading)));
 }
 
 }  // namespace
 
 Decoded read_text_series(Bytes file, const TextOptions& options) {
-  const TextTable table = split_table(as_text(file), !options.decimal_comma);
-  if (table.rows.empty()) throw std::runtime_error("it holds no numbers");
-  const auto first = std::ranges::find_if(
-      table.rows, [&](const Row& row) { return is_data(row, table.rows.back()); });
-  if (first == table.rows.end()) {
-    const Row& last = table.rows.back();
-    throw_at(last.line,
-             std::format("has '{}', which is not a number", last.cells.back().substr(0, 60)));
-  }
-  const std::span rows(first, table.rows.end());
-  const std::span above(table.rows.begin(), first);
-  refuse_spoiled_first_value(above);
-  const bool has_header = !above.empty() && above.back().cells.size() == rows[0].cells.size();
-  const bool is_one_row = rows.size() == 1 && (options.column.empty() || !has_header);
-  const std::vector<Cell> cells =
-      is_one_row ? cells_of_row(rows[0]) : cells_of_column(above, rows, table.separator, options);
-  if (cells.size() > longest_series) {
-    throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
-  }
+  const std::string_view text = as_text(file);
+  const SeriesPlace place = place_of_series(text, options);
 
-  const bool decimal_comma = options.decimal_comma || has_decimal_commas(cells);
-  Image series({SampleType::f64, static_cast<int>(cells.size()), 1});
-  std::ranges::transform(cells, series.plane<double>().data,
-                         [&](const Cell& cell) { return value_of(cell, decimal_comma); });
-  return {.image = std::move(series),
-          .reading = std::format("{} values from lines {} to {}", cells.size(), cells.front().line,
-                                 cells.back().line)};
+  // Empty cells at the end make the column shorter than the others.
+  int count = 1;
+  int last_line = place.first_line;
+  DecimalCommas commas;
+  for_each_cell(text, place, [&, seen = 0](const Cell& cell) mutable {
+    if (++seen > longest_series && !cell.text.empty()) throw_too_long();
+    if (cell.text.empty()) return;
+    count = seen;
+    last_line = cell.line;
+    commas.take(cell);
+  });
+
+  const bool decimal_comma = options.decimal_comma || commas.are_used();
+  Image series({SampleType::f64, count, 1});
+  for_each_cell(text, place, [&, i = 0](const Cell& cell) mutable {
+    if (i < count) series.plane<double>()(i++, 0) = value_of(cell, decimal_comma);
+  });
+  return {.image = std::move(series), .reading = reading_of(place, count, last_line)};
+}
+
+Decoded read_text_series(const InputFile& file, const TextOptions& options) {
+  constexpr u64 step = 1 << 20;
+  LengthGuard guard;
+  for (u64 offset = 0; offset < file.size(); offset += step) {
+    for (const u8 byte : file.part(offset, std::min(step, file.size() - offset)))
+      guard.take(static_cast<char>(byte));
+  }
+  return read_text_series(file.whole(), options);
 }
 
 }  // namespace ks

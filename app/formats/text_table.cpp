@@ -1,16 +1,20 @@
 #include "app/formats/text_table.hpp"
 
 #include <algorithm>
-#include <format>
 
 #include "app/formats/text_cells.hpp"
-#include "gpu/core/image.hpp"
 
 namespace ks {
 namespace {
 
+bool is_line_end(char letter) {
+  return letter == '\n' || letter == '\r';
+}
+
 std::string_view trimmed(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
+  const auto is_plain = [](char letter) { return letter > '\'' && letter <= '~'; };
+  for (std::size_t before = 0; !text.empty() && before != text.size();) {
+    if (is_plain(text.front()) && is_plain(text.back())) break;
     before = text.size();
     // Also quotes, no-break spaces, byte-order marks and DOS's end of file.
     for (const std::string_view blank : {" ", "\t", "\"", "'", "\u00a0", "\ufeff", "\x1a"}) {
@@ -21,73 +25,115 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::vector<std::string_view> split_line(std::string_view line, char separator) {
-  if (line == lone_empty_cell) return {line};
-  std::vector<std::string_view> cells;
-  bool in_quotes = false;
-  for (std::size_t start = 0, i = 0; i <= line.size(); ++i) {
-    if (i < line.size() && line[i] == '"') in_quotes = !in_quotes;
-    if (i < line.size() && (in_quotes || line[i] != separator)) continue;
-    const std::string_view cell = trimmed(line.substr(start, i - start));
+// The length of the cell that `text` starts with. Quotes hide separators and line ends only where
+// they enclose the whole cell, so that inches and ditto marks swallow no other cell.
+std::size_t cell_length(std::string_view text, char separator) {
+  const auto ends_cell = [&](char letter) { return letter == separator || is_line_end(letter); };
+  const auto end_from = [&](std::size_t start) {
+    return static_cast<std::size_t>(std::ranges::find_if(text.substr(start), ends_cell) -
+                                    text.begin());
+  };
+  const std::size_t plain = end_from(0);
+  const std::size_t open = text.substr(0, plain).find('"');
+  if (open == std::string_view::npos || !trimmed(text.substr(0, open)).empty() ||
+      open + 1 == text.size() || is_line_end(text[open + 1]))
+    return plain;
+  std::size_t close = text.find('"', open + 1);
+  while (close != std::string_view::npos && text.substr(close).starts_with(R"("")"))
+    close = text.find('"', close + 2);
+  if (close == std::string_view::npos) return plain;
+  const std::size_t end = end_from(close);
+  return trimmed(text.substr(close, end - close)).empty() ? end : plain;
+}
+
+// Returns the length of the row that `text` starts with.
+std::size_t split_row(std::string_view text, char separator, std::vector<std::string_view>& cells) {
+  std::size_t end = 0;
+  for (;; ++end) {
+    const std::size_t length = cell_length(text.substr(end), separator);
+    const std::string_view cell = trimmed(text.substr(end, length));
     if (!cell.empty() || separator != ' ') cells.push_back(cell);
-    start = i + 1;
+    end += length;
+    if (end == text.size() || is_line_end(text[end])) break;
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
+  if (text.substr(0, end) == lone_empty_cell) cells = {lone_empty_cell};
+  return end;
 }
 
-bool is_blank_or_comment(std::string_view line) {
-  if (line == lone_empty_cell) return false;
-  line = trimmed(line);
+enum class LineKind : char { row, nothing, doubtful_comment };
+
+LineKind kind_of(std::string_view line) {
+  if (line == lone_empty_cell) return LineKind::row;
+  constexpr std::string_view fillers = ",;\t \"";
+  const std::string_view bare = trimmed(line);
+  if (bare.find_first_not_of(fillers) == std::string_view::npos) return LineKind::nothing;
   // A spreadsheet's #N/A or #DIV/0! is a missing value, which must not pass unnoticed.
-  const bool is_cell_error =
-      line.starts_with("#N/A") || line.substr(0, line.find_first_of(",;\t ")).ends_with('!');
-  return line.find_first_not_of(",;\t \"") == std::string_view::npos ||
-         (line.starts_with('#') && !is_cell_error);
+  if (!bare.starts_with('#') || bare.starts_with("#N/A") ||
+      bare.substr(0, bare.find_first_of(",;\t ")).ends_with('!'))
+    return LineKind::row;
+  if (bare.starts_with("# ") || bare.starts_with("##")) return LineKind::nothing;
+  const bool is_quoted_name =
+      line.starts_with('"') &&
+      bare.find_first_not_of(fillers, bare.find('"')) != std::string_view::npos;
+  return is_quoted_name ? LineKind::row : LineKind::doubtful_comment;
 }
 
-char separator_of(std::string_view line, bool comma_can_separate) {
-  for (const char candidate : {'\t', ';', ',', ' '}) {
-    if (candidate == ',' && !comma_can_separate) continue;
-    const bool is_blank = candidate == '\t' || candidate == ' ';
-    if (split_line(line, candidate).size() > 1 || (!is_blank && trimmed(line).ends_with(candidate)))
-      return candidate;
-  }
-  return comma_can_separate ? ',' : '\n';
-}
-
-template <class Visit>
-void for_each_line(std::string_view text, Visit visit) {
-  for (int number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    if (!is_blank_or_comment(text.substr(0, end))) visit(number, text.substr(0, end));
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
-  }
+int line_ends_in(std::string_view text) {
+  int count = 0;
+  for (std::size_t i = 0; i < text.size(); ++i)
+    count += is_line_end(text[i]) && !text.substr(i).starts_with("\r\n") ? 1 : 0;
+  return count;
 }
 
 }  // namespace
 
-char for_each_row(std::string_view text, bool comma_can_separate,
-                  const std::function<void(TextTable::Row)>& visit) {
-  std::string_view last_line;
-  for_each_line(text, [&](int, std::string_view line) { last_line = line; });
-  const char separator = separator_of(last_line, comma_can_separate);
-  for_each_line(text, [&](int number, std::string_view line) {
-    if (auto cells = split_line(line, separator); !cells.empty()) visit({number, std::move(cells)});
-  });
-  return separator;
+std::string_view last_line_of(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t start = text.find_last_of("\r\n") + 1;
+    const std::string_view line = text.substr(start);
+    if (kind_of(line) == LineKind::row) return line;
+    text.remove_suffix(std::min(line.size() + 1, text.size()));
+  }
+  return {};
 }
 
-TextTable split_table(std::string_view text, bool comma_can_separate) {
-  TextTable table;
-  table.separator = for_each_row(text, comma_can_separate, [&](TextTable::Row row) {
-    table.rows.push_back(std::move(row));
-    constexpr std::size_t room_for_titles = 100;
-    if (table.rows.size() > longest_series + room_for_titles) {
-      throw std::runtime_error(std::format("a series can have at most {} values", longest_series));
-    }
+char separator_of(std::string_view line, bool comma_can_separate) {
+  constexpr std::size_t telling_bytes = 1 << 16;
+  line = line.substr(0, telling_bytes);
+  for (const char candidate : {'\t', ';', ',', ' '}) {
+    if (candidate == ',' && !comma_can_separate) continue;
+    const bool is_blank = candidate == '\t' || candidate == ' ';
+    std::vector<std::string_view> cells;
+    split_row(line, candidate, cells);
+    if (cells.size() > 1 || (!is_blank && trimmed(line).ends_with(candidate))) return candidate;
+  }
+  return comma_can_separate ? ',' : no_separator;
+}
+
+void for_each_row(std::string_view text, char separator,
+                  const std::function<bool(const TextRow&)>& visit) {
+  for (TextRow row{.line = 1}; !text.empty(); ++row.line) {
+    const std::string_view line(text.begin(), std::ranges::find_if(text, is_line_end));
+    const LineKind kind = kind_of(line);
+    row.cells.clear();
+    row.is_comment = kind == LineKind::doubtful_comment;
+    const std::size_t end = kind == LineKind::nothing
+                                ? line.size()
+                                : split_row(row.is_comment ? line : text, separator, row.cells);
+    if (!row.cells.empty() && !visit(row)) return;
+    row.line += line_ends_in(text.substr(line.size(), end - line.size()));
+    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+  }
+}
+
+std::vector<TextRow> first_rows(std::string_view text, char separator, std::size_t at_most) {
+  std::vector<TextRow> rows;
+  for_each_row(text, separator, [&](const TextRow& row) {
+    if (!row.is_comment) rows.push_back(row);
+    return rows.size() < at_most;
   });
-  return table;
+  return rows;
 }
 
 }  // namespace ks

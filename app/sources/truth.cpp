@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <map>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "app/formats/text_cells.hpp"
 #include "app/formats/text_table.hpp"
@@ -11,8 +14,6 @@
 
 namespace ks {
 namespace {
-
-using Row = TextTable::Row;
 
 constexpr float unlabelled = -1;
 constexpr float unlisted = -2;
@@ -26,7 +27,7 @@ struct Fields {
 };
 
 // By its first word, so that "Row (px)" is found too. Earlier names win.
-std::optional<std::size_t> field_named(const Row& header,
+std::optional<std::size_t> field_named(const TextRow& header,
                                        std::initializer_list<std::string_view> names) {
   const auto first_word = [](std::string_view cell) {
     return lower_case(cell.substr(0, cell.find_first_of(" ([")));
@@ -39,7 +40,7 @@ std::optional<std::size_t> field_named(const Row& header,
   return std::nullopt;
 }
 
-std::optional<Fields> fields_in_header(const Row& header) {
+std::optional<Fields> fields_in_header(const TextRow& header) {
   const auto column = field_named(header, {"column", "col", "x"});
   const auto row = field_named(header, {"row", "y"});
   if (!column || !row) return std::nullopt;
@@ -59,7 +60,7 @@ class TruthReader {
       std::fill_n(labels_.plane<float>().row(slice), width, unlisted);
   }
 
-  void take(const Row& line) {
+  void take(const TextRow& line) {
     const auto filled = [](std::string_view cell) { return !cell.empty(); };
     const auto values = std::ranges::count_if(line.cells, is_meant_as_value);
     if (const auto header = values == 0 || !has_begun_ ? fields_in_header(line) : std::nullopt) {
@@ -83,7 +84,12 @@ class TruthReader {
 
   Image finish(bool decimal_comma) && {
     if (!has_begun_) throw std::runtime_error("it holds no table of column and row");
-    if (!decimal_comma) has_decimal_commas(with_commas_);
+    if (!decimal_comma) commas_.require_clear();
+    for (const auto& [place, points] : between_columns_) {
+      float& label = labels_.plane<float>()(place.first, place.second);
+      if (label < 0)
+        label = points.count == 0 ? unlabelled : static_cast<float>(points.sum / points.count);
+    }
     if (!has_label_) throw std::runtime_error("it labels no column");
     // Some scattered columns are a choice; the first so many are another image's, or a cut file.
     const std::span first(labels_.plane<float>().row(last_slice_), last_column_ + std::size_t{1});
@@ -101,7 +107,7 @@ class TruthReader {
   }
 
  private:
-  void begin(const Row& line) {
+  void begin(const TextRow& line) {
     has_begun_ = true;
     const std::size_t count = line.cells.size();
     if (!fields_) {
@@ -119,23 +125,30 @@ class TruthReader {
     }
   }
 
-  static int index_in(const Row& line, std::size_t field, std::string_view what, int count) {
-    const Cell cell{line.line, line.at(field)};
-    const double index = value_of(cell, false);
-    if (index != std::trunc(index))
-      throw_at(line.line, std::format("has {} {}, which is not a whole number", what, cell.text));
-    if (index < 0 || index >= count) {
-      throw_at(line.line, std::format("has {0} {1}, and the input's {0}s are 0 to {2}", what,
+  // The nearest. A half goes down, since 0.5 is how many programs write the first pixel's centre.
+  static int index_of(const Cell& cell, std::string_view what, int count) {
+    const double position = value_of(cell, false);
+    if (position < -0.5 || position >= count) {
+      throw_at(cell.line, std::format("has {0} {1}, and the input's {0}s are 0 to {2}", what,
                                       cell.text, count - 1));
     }
-    return static_cast<int>(index);
+    return std::clamp(static_cast<int>(std::ceil(position - 0.5)), 0, count - 1);
   }
 
-  float row_in(const Row& line) {
+  [[nodiscard]] int slice_in(const TextRow& line) const {
+    if (!fields_->slice) return 0;
+    const Cell cell{line.line, line.at(*fields_->slice)};
+    const int slice = index_of(cell, "slice", labels_.height());
+    if (slice != value_of(cell, false))
+      throw_at(line.line, std::format("has slice {}, which is not a whole number", cell.text));
+    return slice;
+  }
+
+  float row_in(const TextRow& line) {
     const Cell cell{line.line, line.at(fields_->row)};
     if (is_missing(cell.text)) return unlabelled;
     const double row = value_of(cell, false);
-    if (cell.text.find(',') != std::string_view::npos) with_commas_.push_back(cell);
+    commas_.take(cell);
     if (row != unlabelled && (row < 0 || row >= height_)) {
       throw_at(line.line,
                std::format("has row {}, and the input's rows are 0 to {}, or -1 for no label",
@@ -144,19 +157,24 @@ class TruthReader {
     return static_cast<float>(row);
   }
 
-  void take_label(const Row& line) {
+  void take_label(const TextRow& line) {
     if (line.cells.size() > fields_->count && is_meant_as_value(line.at(fields_->count))) {
       throw_at(line.line, std::format("has {} cells where {} are expected", line.cells.size(),
                                       fields_->count));
     }
-    const int slice =
-        fields_->slice ? index_in(line, *fields_->slice, "slice", labels_.height()) : 0;
-    const int column = index_in(line, fields_->column, "column", labels_.width());
+    const int slice = slice_in(line);
+    const Cell position{line.line, line.at(fields_->column)};
+    commas_.take(position);
+    const int column = index_of(position, "column", labels_.width());
     const float row = row_in(line);
-    float& label = labels_.plane<float>()(column, slice);
-    if (label != unlisted && label != row)
-      throw_at(line.line, std::format("gives column {} a second, different row", column));
-    label = row;
+    if (column == value_of(position, false)) {
+      float& label = labels_.plane<float>()(column, slice);
+      if (label != unlisted && label != row)
+        throw_at(line.line, std::format("gives column {} a second, different row", column));
+      label = row;
+    } else if (Points& points = between_columns_[{column, slice}]; row >= 0) {
+      points = {points.sum + row, points.count + 1};
+    }
     has_label_ |= row >= 0;
     if (slice != last_slice_) last_column_ = 0;
     last_slice_ = slice;
@@ -166,8 +184,14 @@ class TruthReader {
   Image labels_;
   int height_;
   std::optional<Fields> fields_;
-  std::optional<Row> unknown_header_;
-  std::vector<Cell> with_commas_;
+  std::optional<TextRow> unknown_header_;
+  DecimalCommas commas_;
+  // Points with a fractional column, by the nearest column and the slice.
+  struct Points {
+    double sum = 0;
+    int count = 0;
+  };
+  std::map<std::pair<int, int>, Points> between_columns_;
   bool has_begun_ = false;
   bool has_label_ = false;
   int last_slice_ = 0;
@@ -182,7 +206,11 @@ Image read_truth(const Path& path, int width, int slices, int height, bool decim
     if (std::ranges::count(text, 0) > 0)
       throw std::runtime_error("it is not UTF-8 text: save the labels as CSV in UTF-8");
     TruthReader reader(width, slices, height);
-    for_each_row(as_text(text), true, [&](const Row& line) { reader.take(line); });
+    const char separator = separator_of(last_line_of(as_text(text)), true);
+    for_each_row(as_text(text), separator, [&](const TextRow& line) {
+      if (!line.is_comment) reader.take(line);
+      return true;
+    });
     return std::move(reader).finish(decimal_comma);
   });
 }

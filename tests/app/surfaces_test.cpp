@@ -26,6 +26,15 @@ TEST(Truth, AsPeopleSaveIt) {
   EXPECT_EQ(truth("slice,column,row\n1,0,7\n1,2,8\n", 2), (Values{-1, -1, -1, 7, -1, 8}));
 }
 
+TEST(Truth, FractionalColumnsGoToTheNearest) {
+  EXPECT_EQ(truth(" ,Area,Mean,X,Y\n1,0,80,0.333,7.5\n2,0,91,1.667,9.25\n"),
+            (Values{7.5, -1, 9.25}));
+  EXPECT_EQ(truth("x,y\n0.5,1\n1.5,2\n2.5,3\n"), (Values{1, 2, 3}));
+  EXPECT_EQ(truth("x;y\n-0,25;1\n1,75;4\n2,25;6\n2,9;8\n"), (Values{1, -1, 6}));
+  EXPECT_EQ(truth("x,y\n1.9,4\n2,5\n2.1,9\n"), (Values{-1, -1, 5}));
+  EXPECT_THAT([] { truth("x,y\n3.01,4\n"); }, throws("line 2 has column 3.01"));
+}
+
 TEST(Truth, WhatDoesNotFitNamesItsCause) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"column,row\n1,7\n2,7\n3,7\n",
@@ -34,7 +43,7 @@ TEST(Truth, WhatDoesNotFitNamesItsCause) {
            {"column,row\n2,100\n", "line 2 has row 100"},
            {"column,row\n2,-7\n", "line 2 has row -7"},
            {"slice,column,row\n1,2,7\n", "line 2 has slice 1"},
-           {"column,row\n1.5,7\n", "not a whole number"},
+           {"slice,column,row\n0.5,1,7\n", "not a whole number"},
            {"column,row\n2,7\n2,8\n", "line 3 gives column 2 a second"},
            {"column,row\n2,7,5\n", "line 2 has 3 cells"},
            {"column,row\n0,about 7\n2,7\n", "line 2 has 'about 7'"},
