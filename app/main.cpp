@@ -4,8 +4,10 @@
 #include <iostream>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/terminal.hpp"
 #include "app/kernels/kernel_server.hpp"
 #include "app/options/source_flags.hpp"
+#include "app/options/suggestion.hpp"
 #include "ui/model/figure_options.hpp"
 
 namespace ks {
@@ -63,12 +65,7 @@ void add_filter_name(CLI::App& command, Options& options) {
       ->required();
 }
 
-void add_view_options(CLI::App& command, Options& options) {
-  add_inputs(command, options);
-  command.add_option("--filter", options.filter, "The filter; by default surface")
-      ->type_name("NAME");
-  add_one_variant(command, options);
-  add_run_options(command, options);
+void add_view_choice(CLI::App& command, Options& options) {
   command
       .add_option("--view", options.view,
                   "input, output, split, difference, or one that the filter adds")
@@ -77,6 +74,15 @@ void add_view_options(CLI::App& command, Options& options) {
       .add_option("--against", options.against,
                   "The variant that the difference is from; by default the reference")
       ->type_name("NAME");
+}
+
+void add_view_options(CLI::App& command, Options& options) {
+  add_inputs(command, options);
+  command.add_option("--filter", options.filter, "The filter; by default surface")
+      ->type_name("NAME");
+  add_one_variant(command, options);
+  add_run_options(command, options);
+  add_view_choice(command, options);
   command
       .add_option("--tab", options.tab,
                   "The tab under the image, such as results, blocks or kernels")
@@ -97,7 +103,10 @@ void add_view_options(CLI::App& command, Options& options) {
 void add_race_options(CLI::App& command, Options& options) {
   command.add_option("--cache", options.cache, "The card's cache; by default cold")
       ->check(CLI::IsMember({"cold", "warm"}));
-  command.add_option("--seconds", options.budget_seconds, "The budget for timing; by default 3")
+  command
+      .add_option("--seconds", options.budget_seconds,
+                  "The budget; by default 3, with the reference on top")
+      ->each([&](const std::string&) { options.budgets_reference = true; })
       ->check(CLI::Range(0.01, 3600.0));
   command.add_flag("--no-verdict", options.no_verdict,
                    "Do not run the reference, and leave the outputs unchecked");
@@ -128,6 +137,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("FILE")
       ->required();
   add_apply_flags(apply, options.apply);
+  add_view_choice(apply, options);
   add_one_variant(apply, options);
   add_run_options(apply, options);
 
@@ -220,6 +230,24 @@ int report(std::string_view message, int status) {
   return status;
 }
 
+// A mistyped command would be taken for the name of a file to open.
+void refuse_mistyped_command(const CLI::App& app, const std::string& word) {
+  std::error_code unreadable;
+  if (word.starts_with('-') || word.find_first_of("./:") != std::string::npos ||
+      std::filesystem::exists(word, unreadable))
+    return;
+  std::vector<std::string> names{"help", "version"};
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (command->get_name() == word) return;
+    if (!command->get_group().empty()) names.push_back(command->get_name());
+  }
+  if (const auto meant = likely_meant(word, names)) {
+    const bool is_flag = meant == "help" || meant == "version";
+    throw UsageError("there is no command or file '" + word + "': did you mean " +
+                     (is_flag ? "--" : "") + *meant + '?');
+  }
+}
+
 int run(int argc, char** argv) {
   Options options;
   Command command = window_command;
@@ -232,6 +260,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   add_commands(app, options, command);
   add_view_options(app, options);
+  if (argc > 1) refuse_mistyped_command(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -240,6 +269,7 @@ int run(int argc, char** argv) {
     return report(std::string(error.what()) + " (see --help)", wrong_call);
   }
   options.is_interactive = command == window_command || command == screenshot_command;
+  for (const std::string& file : options.files_to_write()) require_writable(file);
   const int status = command(options);
   return std::cout.flush() ? status : report("cannot write to standard output", failure);
 }
@@ -250,6 +280,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A limit on file sizes then fails the write, which cleans up, instead of ending the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  ks::clean_up_at_ending_signals();
   try {
     return ks::run(argc, argv);
   } catch (const ks::Cancelled&) {

@@ -1,18 +1,41 @@
+#include <algorithm>
+#include <format>
 #include <iostream>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
 #include "app/export/export_job.hpp"
+#include "ui/model/scene.hpp"
 
 namespace ks {
+namespace {
+
+void choose_view(ExportJob& job, const Choices& choices, const Options& options) {
+  job.view = options.view.empty() && !options.against.empty() ? "difference" : options.view;
+  if (job.view.empty()) return;
+  const Filter& filter = *choices.filter;
+  if (const auto names = view_names(filter); std::ranges::count(names, job.view) == 0) {
+    throw UsageError(
+        std::format("there is no {} view '{}': choose {}", filter.name, job.view, one_of(names)));
+  }
+  if (job.view == "difference") {
+    job.against = options.against.empty() ? &filter.reference()
+                                          : &choices.shelf->variant_named(filter, options.against);
+  } else if (!options.against.empty()) {
+    throw UsageError("--against is for the view difference");
+  }
+}
+
+}  // namespace
 
 int apply_command(const Options& options) {
   if (options.output.empty()) throw UsageError("--output needs the name of a file");
   const Choices choices(options);
   const Variant& variant = choices.variant();
-  const ExportJob job{
+  ExportJob job{
       choices.source, choices.filter,       choices.settings, &variant, choices.block_for(variant),
       options.output, options.apply.picture};
+  choose_view(job, choices, options);
   // With no driver at all, nobody expects the card.
   if (options.device == "auto" && choices.variants.empty() && !choices.machine.card &&
       !cuda_driver_version().empty())

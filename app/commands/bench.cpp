@@ -8,6 +8,7 @@
 #include "app/sources/sample_axes.hpp"
 #include "app/stored/race_files.hpp"
 #include "gpu/measure/block_search.hpp"
+#include "gpu/measure/budgeted_race.hpp"
 
 namespace ks {
 namespace {
@@ -78,24 +79,42 @@ struct Findings {
   std::string best_settings;
 };
 
+// The reference has half of a stated budget, unless it was asked for by name.
+std::optional<double> seconds_for_reference(const Choices& choices, const Options& options) {
+  const Variant& reference = choices.filter->reference();
+  const bool is_named =
+      reference.backend == Backend::cpu &&
+      (std::ranges::count(choices.variants, &reference) > 0 || options.baseline == reference.name);
+  if (options.no_verdict && is_named)
+    throw UsageError("--no-verdict never runs " + reference.name + ", so it cannot be named");
+  if (options.no_verdict) return 0;
+  if (is_named || !options.budgets_reference) return std::nullopt;
+  return std::max(options.budget_seconds / 2, 0.5);
+}
+
 Findings measure(const Choices& choices, const Options& options) {
   const std::vector<Entry> entries = entries_for(choices, options);
   const Experiment experiment{choices.filter, choices.source->load(), choices.settings};
   RaceOptions how{options.cache_wanted(), options.budget_seconds};
-  TerminalProgress terminal("measuring " + choices.filter->name);
+  how.reference_seconds = seconds_for_reference(choices, options);
+  if (!experiment.input->reading.empty()) std::cerr << experiment.input->reading << '\n';
+  const std::string measuring = "measuring " + choices.filter->name;
+  TerminalProgress terminal(measuring);
   if (!options.axis.empty()) {
     const auto [axis, values] = parse_axis(axes_for(experiment, choices.inputs), options.axis);
     return {
         run_sweep(choices.machine, experiment, axis, values, entries, how, terminal.progress())};
   }
-  terminal.enter_part(0, 2);
-  const Reference reference = compute_reference(
-      plan_task(*choices.filter, experiment.input, choices.settings), terminal.progress());
-  terminal.enter_part(1, 2);
   if (options.sweep) how.checks = 1;
-  const Race race = run_race(choices.machine, reference, entries, how, terminal.progress());
+  terminal.begin("running the reference (--no-verdict skips it)");
+  const BudgetedRace budgeted(plan_task(*choices.filter, experiment.input, choices.settings),
+                              entries, how, terminal.progress());
+  terminal.begin(measuring);
+  const Race race = budgeted.run(choices.machine, terminal.progress());
   return {{race},
-          options.sweep ? best_settings(choices, reference, race, how, terminal.progress()) : ""};
+          options.sweep
+              ? best_settings(choices, budgeted.reference(), race, how, terminal.progress())
+              : ""};
 }
 
 void deliver(const std::string& destination, const std::string& text) {
@@ -111,6 +130,10 @@ bool went_wrong(const Race& race) {
     return row.verdict.outcome == Outcome::failed ||
            (row.verdict.outcome == Outcome::differs && !row.pitfall);
   });
+}
+
+bool has_time(const Race& race) {
+  return std::ranges::any_of(race.rows, &RaceRow::is_timed);
 }
 
 }  // namespace
@@ -137,7 +160,15 @@ int bench_command(const Options& options) {
   deliver(options.json, races_json(races));
   deliver(options.csv, races_csv(races));
   deliver(options.markdown, races_report(races, {options.baseline, options.facts, true}));
-  return std::ranges::any_of(races, went_wrong) ? 1 : 0;
+  if (options.csv == "-") {  // which has no place for them
+    for (const Race& race : races) {
+      for (const std::string& warning : race.warnings) std::cerr << warning << '\n';
+    }
+  }
+  if (std::ranges::any_of(races, went_wrong)) return 1;
+  if (std::ranges::none_of(races, has_time))
+    throw Refusal("nothing was timed: " + races.front().rows.at(0).verdict.reason);
+  return 0;
 }
 
 }  // namespace ks

@@ -2,32 +2,47 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <format>
 #include <iostream>
+
+#include "app/formats/file.hpp"
 
 namespace ks {
 namespace {
 
 std::atomic<Progress*> interruptible = nullptr;
 
+void end_at_once(int signal) {
+  remove_unfinished_files();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 void on_interrupt(int signal) {
   if (Progress* progress = interruptible) progress->cancel();
-  std::signal(signal, SIG_DFL);  // a second Ctrl-C does not wait
+  std::signal(signal, end_at_once);  // a second Ctrl-C does not wait
 }
 
 }  // namespace
 
-TerminalProgress::TerminalProgress(std::string label) : label_(std::move(label)) {
+void clean_up_at_ending_signals() {
+  for (const int signal : ending_signals) {
+    if (std::signal(signal, end_at_once) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+TerminalProgress::TerminalProgress(std::string label)
+    : label_(std::move(label)),
+      display_([this](const std::stop_token& stop) { show_until(stop); }) {
   interruptible = &progress_;
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
-  if (isatty(STDERR_FILENO) != 0)
-    display_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
+  earlier_handlers_ = {std::signal(SIGINT, on_interrupt), std::signal(SIGTERM, on_interrupt)};
 }
 
 TerminalProgress::~TerminalProgress() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  std::signal(SIGINT, earlier_handlers_[0]);
+  std::signal(SIGTERM, earlier_handlers_[1]);
   interruptible = nullptr;
 }
 
@@ -37,18 +52,29 @@ void TerminalProgress::enter_part(int part, int parts) {
   parts_ = parts;
 }
 
-void TerminalProgress::show_until(const std::stop_token& stop) const {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
+void TerminalProgress::begin(std::string label) {
+  progress_.enter_stage(0, 1);
+  enter_part(0, 1);
+  const std::scoped_lock lock(mutex_);
+  label_ = std::move(label);
+}
+
+void TerminalProgress::show_until(const std::stop_token& stop) {
+  using std::chrono::milliseconds;
+  const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  std::unique_lock lock(mutex_);
   std::condition_variable_any alarm;
   bool has_shown = false;
-  while (!alarm.wait_for(lock, stop, std::chrono::milliseconds(250),
-                         [&] { return stop.stop_requested(); })) {
-    std::cerr << std::format("\r{} {:3.0f}%", label_,
-                             100 * (part_ + progress_.fraction()) / parts_);
+  // A log gets a line after 2 s, and then ever fewer.
+  milliseconds pause(is_terminal ? 250 : 2000);
+  while (!alarm.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
+    const std::string line =
+        std::format("{} {:3.0f}%", label_, 100 * (part_ + progress_.fraction()) / parts_);
+    std::cerr << (is_terminal ? '\r' + line + "\033[K" : line + '\n');
+    if (!is_terminal) pause = std::min(pause * 3 / 2, milliseconds(30'000));
     has_shown = true;
   }
-  if (has_shown) std::cerr << "\r\033[K";
+  if (has_shown && is_terminal) std::cerr << "\r\033[K";
 }
 
 }  // namespace ks

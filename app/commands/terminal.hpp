@@ -1,5 +1,9 @@
 #pragma once
 
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -7,7 +11,16 @@
 
 namespace ks {
 
-// While this lives, Ctrl-C cancels its progress, and a terminal shows how far slow work has come.
+// The signals with which people, terminals and job schedulers end a program.
+constexpr std::array ending_signals{SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
+                                    SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+
+// From now on they remove half-written files first. Those that are ignored, as under nohup, stay
+// so.
+void clean_up_at_ending_signals();
+
+// While this lives, Ctrl-C cancels its progress, and standard error shows how far slow work has
+// come: in place on a terminal, else as an occasional line.
 class TerminalProgress {
  public:
   explicit TerminalProgress(std::string label);
@@ -18,14 +31,18 @@ class TerminalProgress {
   // For the work of the current part.
   [[nodiscard]] Progress& progress() { return progress_; }
   void enter_part(int part, int parts);
+  // Starts again from nothing, under another label.
+  void begin(std::string label);
 
  private:
-  void show_until(const std::stop_token& stop) const;
+  void show_until(const std::stop_token& stop);
 
+  std::mutex mutex_;
   std::string label_;
   Progress progress_;
   std::atomic<int> part_ = 0;
   std::atomic<int> parts_ = 1;
+  std::array<void (*)(int), 2> earlier_handlers_{};
   std::jthread display_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "app/export/export.hpp"
 #include "app/export/height_picture.hpp"
+#include "app/export/view_picture.hpp"
 #include "app/sources/task_stream.hpp"
 #include "app/sources/truth.hpp"
 #include "gpu/measure/run.hpp"
@@ -21,6 +22,7 @@ class SliceNotes {
 
   void add(const Task& task) {
     const Input& input = *task.input;
+    if (!input.reading.empty()) lines_.push_back(input.reading);
     if (!input.note.empty() && !std::exchange(has_noted_loss_, true))
       lines_.push_back(input.name + ": " + input.note);
 
@@ -54,14 +56,37 @@ class SliceNotes {
   double greatest_ = least_;
 };
 
+void require_png(const Path& picture) {
+  if (lower_case(picture.extension().string()) == ".png") return;
+  throw UsageError(
+      std::format("cannot write a picture to {}: the name must end in .png", picture.string()));
+}
+
 void check_destinations(const ExportJob& job) {
-  job.source->require_not_an_input(job.output);
-  if (job.picture.empty()) return;
-  job.source->require_not_an_input(job.picture);
-  if (lower_case(job.picture.extension().string()) != ".png") {
-    throw UsageError(std::format("cannot write a picture to {}: the name must end in .png",
-                                 job.picture.string()));
+  for (const Path& destination : {job.output, job.picture}) {
+    if (destination.empty()) continue;
+    job.source->require_not_an_input(destination);
+    require_writable(destination);
   }
+  if (!job.picture.empty()) require_png(job.picture);
+  if (job.view.empty()) return;
+  require_png(job.output);
+  if (job.source->is_series())
+    throw UsageError("--view pictures an image: screenshot --figure image plots two series");
+  if (job.source->slice_count() > 1) {
+    throw UsageError(
+        std::format("--view pictures one image, not a stack of {}", job.source->slice_count()));
+  }
+}
+
+void write_view(const ExportJob& job, ViewSubject subject, const Machine& machine,
+                Progress& progress) {
+  if (job.against != nullptr) {
+    subject.expected = share(
+        compute(machine, {subject.task, job.against, job.against->blocks.preferred}, progress));
+  }
+  const Image picture = view_picture(job.view, subject, progress);
+  replace_file(job.output, [&](std::FILE* file) { write_png(file, picture); });
 }
 
 // The picture has no colour bar, so this is its key.
@@ -104,9 +129,11 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     truth = read_truth(options.truth, image.width, count, image.height, options.decimal_comma);
 
   SliceNotes notes(job);
+  SharedTask task;
   outputs.produce = [&](int slice) {
     progress.check();
-    const SharedTask task = tasks.next();
+    task.reset();  // before the next slice is loaded
+    task = tasks.next();
     notes.add(*task);
     Progress of_slice(&progress);
     Image output =
@@ -116,18 +143,17 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     progress.report(1);
     return output;
   };
-  const auto write_data = [&] {
-    if (!job.output.empty()) export_outputs(job.output, outputs);
-    for (int slice = 0; job.output.empty() && slice < count; ++slice) outputs.produce(slice);
-  };
-  if (job.picture.empty()) {
-    write_data();
+  if (!job.view.empty()) {
+    const SharedImage output = share(outputs.produce(0));
+    write_view(job, {task, output, nullptr, truth ? &*truth : nullptr}, machine, progress);
+  } else if (!job.output.empty()) {
+    export_outputs(job.output, outputs);
   } else {
-    // The picture is begun first, so that a wrong folder is found before the work.
-    replace_file(job.picture, [&](std::FILE* file) {
-      write_data();
-      write_png(file, height_picture(*rows, options.spacing));
-    });
+    for (int slice = 0; slice < count; ++slice) outputs.produce(slice);
+  }
+  if (!job.picture.empty()) {
+    replace_file(job.picture,
+                 [&](std::FILE* file) { write_png(file, height_picture(*rows, options.spacing)); });
   }
 
   ExportReport report{notes.lines()};

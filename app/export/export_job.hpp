@@ -21,6 +21,8 @@ struct ExportJob {
   Path output;   // the exact data, in the format of its extension; may be empty beside a picture
   Path picture;  // a PNG of the height map, or empty
   bool scores_truth = true;
+  std::string view;                  // if there is one, `output` is a PNG of what it shows
+  const Variant* against = nullptr;  // what the view "difference" compares with
 };
 
 struct ExportReport {

@@ -3,7 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
+#include <climits>
 #include <format>
 #include <random>
 
@@ -25,19 +28,53 @@ void write_and_close(const Path& path, const char* mode, const Writer& write) {
   if (std::fclose(file.release()) != 0) throw_errno();
 }
 
-// Writes a file beside `path` and hands its name to `publish`. Nothing is left under that name.
+// A name that a signal handler may read at any moment.
+struct UnfinishedFile {
+  std::atomic<bool> is_taken;
+  std::atomic<bool> is_named;
+  std::array<char, PATH_MAX> name;
+};
+std::array<UnfinishedFile, 8> unfinished_files;
+
+// A hidden name beside a file. Nothing is left under it, even if a signal ends the program.
+class TemporaryName {
+ public:
+  explicit TemporaryName(const Path& beside)
+      : path_(beside.parent_path() / std::format(".kernelscope-{:08x}", std::random_device{}())) {
+    for (UnfinishedFile& slot : unfinished_files) {
+      if (slot.is_taken.exchange(true)) continue;
+      slot.name[path_.native().copy(slot.name.data(), slot.name.size() - 1)] = '\0';
+      slot.is_named = true;
+      slot_ = &slot;
+      break;
+    }
+  }
+  ~TemporaryName() {
+    unlink(path_.c_str());
+    if (slot_ == nullptr) return;
+    slot_->is_named = false;
+    slot_->is_taken = false;
+  }
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+  UnfinishedFile* slot_ = nullptr;
+};
+
+// Writes a file beside `path` and hands its name to `publish`.
 void through_temporary(const Path& path, const Writer& write,
                        const std::function<void(const Path&)>& publish) {
-  const Path temporary =
-      path.parent_path() / std::format(".kernelscope-{:08x}", std::random_device{}());
-  const auto remove = [](const Path* leftover) { unlink(leftover->c_str()); };
-  const std::unique_ptr<const Path, decltype(remove)> remover(&temporary);
-  write_and_close(temporary, "w+x", [&](std::FILE* file) {
+  const TemporaryName temporary(path);
+  write_and_close(temporary.path(), "w+x", [&](std::FILE* file) {
     write(file);
     // Some file systems report a full disk only now.
     if (std::fflush(file) != 0 || fsync(fileno(file)) != 0) throw_errno();
   });
-  publish(temporary);
+  publish(temporary.path());
 }
 
 void naming_failures(const Path& path, const std::function<void()>& write) {
@@ -86,6 +123,25 @@ std::vector<u8> InputFile::part(u64 offset, u64 count) const {
   std::vector<u8> bytes(count);
   read(offset, bytes);
   return bytes;
+}
+
+void require_writable(const Path& path) {
+  naming_failures(path, [&] {
+    if (fs::is_other(path)) return;
+    if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
+    const Path folder = fs::weakly_canonical(fs::absolute(path)).parent_path();
+    if (!fs::is_directory(folder)) {
+      throw std::runtime_error(std::format("cannot write {}: there is no folder {}", path.string(),
+                                           path.parent_path().string()));
+    }
+    if (access(folder.c_str(), W_OK | X_OK) != 0) throw_errno();
+  });
+}
+
+void remove_unfinished_files() {
+  for (const UnfinishedFile& file : unfinished_files) {
+    if (file.is_named) unlink(file.name.data());
+  }
 }
 
 void replace_file(const Path& path, const Writer& write) {

@@ -52,7 +52,7 @@ class KernelProcess::Child {
             const RaceOptions& options, Progress& progress, const OnNote& on_note) {
     last_run_ = {};
     Json order = order_for(*reference.task, entries);
-    order["race"] = {{"reference", channel_.put(*reference.output)},
+    order["race"] = {{"reference", reference.output ? channel_.put(*reference.output) : Json()},
                      {"reference time", reference.microseconds},
                      {"cache", options.cache},
                      {"seconds", options.budget_seconds},

@@ -173,7 +173,9 @@ class Server {
     live_.reset();
     const auto [task, entries] = reader_.read(order, channel_);
     const Json& plan = order["race"];
-    const Reference reference{task, channel_.take(plan.at("reference")), plan.at("reference time")};
+    const Reference reference{
+        task, plan.at("reference").is_null() ? nullptr : channel_.take(plan.at("reference")),
+        plan.at("reference time")};
     RaceOptions options{plan.at("cache"), plan.at("seconds"), plan.at("checks")};
 
     std::set<std::size_t> tried;

@@ -28,6 +28,15 @@ int card_index_of(const std::string& device) {
   return device.starts_with("cuda:") ? parse_int(device.substr(5)).value_or(-1) : -1;
 }
 
+// Opening the card takes a moment, which a command that names only CPU variants is spared.
+bool may_use_card(const Options& options) {
+  const auto is_for_card = [](const std::string& name) {
+    return !name.empty() && !name.starts_with("cpu-");
+  };
+  return options.is_interactive || options.variants.empty() || is_for_card(options.against) ||
+         std::ranges::any_of(options.variants, is_for_card);
+}
+
 void retune(KernelShelf& shelf, const std::string& assignment) {
   const std::size_t equals = std::min(assignment.find('='), assignment.size());
   const std::string name = assignment.substr(0, equals);
@@ -89,7 +98,6 @@ Machine machine_for(const std::string& device, bool wants_card) {
 }
 
 void Choices::load_kernels(const std::vector<std::string>& paths, const Options& options) {
-  machine = machine_for(options.device, true);
   if (machine.card) shelf->process().warm_up();
   for (const std::string& path : paths) {
     Attempt attempt = try_kernel(path, SampleType::u8, architecture_of(machine.card.get()));
@@ -159,6 +167,7 @@ Choices::Choices(const Options& options)
     if (!recording_name.empty()) recording = load_races(recording_name);
     std::ranges::copy(take_kernel_names(inputs), std::back_inserter(kernels));
   }
+  machine = machine_for(options.device, !kernels.empty() || may_use_card(options));
   if (!kernels.empty()) load_kernels(kernels, options);
   for (const std::string& assignment : options.tunings) retune(*shelf, assignment);
   if (options.is_interactive && !options.is_plain) open_screenshot(options);
@@ -174,11 +183,6 @@ Choices::Choices(const Options& options)
   }
   if (variants.size() == 1) static_cast<void>(block_for(*variants[0]));
 
-  // The window lets one change the variant later.
-  if (kernels.empty()) {
-    machine = machine_for(options.device,
-                          variants.empty() || on_card != variants.end() || options.is_interactive);
-  }
   if (on_card != variants.end() && !machine.card) {
     throw Refusal(std::format("{} is a CUDA variant and cannot run: {}; cpu-tuned can",
                               (*on_card)->name, machine.why_no_card));

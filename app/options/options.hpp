@@ -30,7 +30,8 @@ struct Options {
 
   std::string cache;
   double budget_seconds = default_budget_seconds;
-  bool no_verdict = false;  // never run the reference
+  bool budgets_reference = false;  // --seconds was given
+  bool no_verdict = false;         // never run the reference
   bool sweep = false;
   std::string axis;
   std::string baseline;
@@ -60,6 +61,11 @@ struct Options {
   std::string ground = "light";
   std::optional<std::string> caption;
 
+  [[nodiscard]] std::vector<std::string> files_to_write() const {
+    std::vector<std::string> files{output, apply.picture, json, csv, markdown};
+    std::erase_if(files, [](const std::string& name) { return name.empty() || name == "-"; });
+    return files;
+  }
   [[nodiscard]] Cache cache_wanted() const { return cache == "warm" ? Cache::warm : Cache::cold; }
 };
 

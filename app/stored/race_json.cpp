@@ -97,6 +97,7 @@ Json race_json(const Race& race) {
                        {"from_host_us", median_json(race.display->from_host)},
                        {"drawing_us", median_json(race.display->drawing)}};
   }
+  if (!race.conditions.stand_in.empty()) json["stand_in"] = race.conditions.stand_in;
   json["results"] = Json::array();
   for (const RaceRow& row : race.rows) json["results"].push_back(row_json(row));
   return json;
@@ -143,7 +144,7 @@ RaceRow parse_row(const Json& json) {
               .backend = named(json, "backend", Backend::cuda, Backend::cuda),
               .pitfall = field<bool>(json, "pitfall"),
               .block = parse_size(field<std::string>(json, "block")),
-              .verdict = {named(json, "verdict", Outcome::failed, Outcome::failed),
+              .verdict = {named(json, "verdict", Outcome::failed, Outcome::unchecked),
                           field<std::string>(json, "reason")},
               .cache = named(json, "cache", Cache::warm, Cache::warm),
               .samples = field<std::vector<double>>(json, "samples_us"),
@@ -182,6 +183,7 @@ Conditions parse_conditions(const Json& json) {
                 .date = field<std::string>(json, "date")};
   const bool on_card = named(device, "backend", Backend::cuda, Backend::cuda) == Backend::cuda;
   (on_card ? it.card : it.cpu) = device.at("name");
+  it.stand_in = field<std::string>(json, "stand_in");
   it.params = values_from(field<Json>(json, "params"));
   return it;
 }

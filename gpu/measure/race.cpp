@@ -17,6 +17,12 @@ Launch launch_of(const std::shared_ptr<const Run>& run) {
   return [run](Progress& progress) { run->launch(progress); };
 }
 
+// The first run of a quick variant only warms it up.
+Check unchecked_run(const Run& run, Progress& progress) {
+  const double first = run.timed_launch(progress);
+  return {{Outcome::unchecked}, first > slow_run_microseconds ? first : run.timed_launch(progress)};
+}
+
 class Racer {
  public:
   Racer(const Machine& machine, const Reference& reference, const RaceOptions& options,
@@ -123,7 +129,9 @@ class Racer {
     const bool on_card = row.backend == Backend::cuda && machine_.card;
     const auto run =
         std::make_shared<Run>(machine_, request, on_card ? timer().any_buffers() : DeviceBuffers{});
-    const Check check = check_runs(*run, *reference_.output, options_.checks, progress_);
+    const Check check = reference_.output
+                            ? check_runs(*run, *reference_.output, options_.checks, progress_)
+                            : unchecked_run(*run, progress_);
     row.verdict = check.verdict;
     if (on_card) {
       row.cache = timer().cache();

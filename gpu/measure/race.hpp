@@ -26,6 +26,8 @@ struct RaceOptions {
   std::function<void(const Race&)> on_progress;
   // Told each entry's place in the list before it runs, and nothing once it has.
   std::function<void(std::optional<std::size_t>)> on_turn;
+  // How long the reference of a BudgetedRace or a sweep may take. With 0 nothing is checked.
+  std::optional<double> reference_seconds;
 };
 
 // Those of the variants that this machine can run, each with its preferred block.

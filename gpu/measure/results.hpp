@@ -34,6 +34,7 @@ struct Conditions {
   std::string cpu;
   std::string build;
   std::string date;
+  std::string stand_in;  // the variant that the verdicts are against, if not the reference
 
   [[nodiscard]] const std::string& device() const { return card.empty() ? cpu : card; }
   // "threshold=74 skip=10"
@@ -60,7 +61,8 @@ struct RaceRow {
   [[nodiscard]] bool is_timed() const { return time.count > 0; }
   // A wrong answer cannot win, and nor can a pitfall that happened to be right.
   [[nodiscard]] bool may_rank() const {
-    return verdict.outcome == Outcome::matches && !pitfall && is_timed();
+    return (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::unchecked) &&
+           !pitfall && is_timed();
   }
 };
 

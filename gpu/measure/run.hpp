@@ -58,7 +58,7 @@ Image compute(const Machine& machine, const Request& request, Progress& progress
 // What the filter's definition gives, and how long that took.
 struct Reference {
   SharedTask task;
-  SharedImage output;
+  SharedImage output;  // null leaves a race unchecked
   double microseconds = 0;
 };
 

@@ -6,6 +6,8 @@
 #include <format>
 #include <ranges>
 
+#include "gpu/measure/budgeted_race.hpp"
+
 namespace ks {
 namespace {
 
@@ -150,9 +152,9 @@ Races run_sweep(const Machine& machine, const Experiment& experiment, const Axis
     Experiment point = experiment;
     axis.apply(point, value);
     Progress of_point(&progress);
-    const Reference reference =
-        compute_reference(plan_task(*point.filter, point.input, point.settings), of_point);
-    Race& race = races.emplace_back(run_race(machine, reference, entries, options, of_point));
+    const BudgetedRace budgeted(plan_task(*point.filter, point.input, point.settings), entries,
+                                options, of_point);
+    Race& race = races.emplace_back(budgeted.run(machine, of_point));
     race.axis = axis.key;
     race.axis_value = value;
     if (on_point) on_point(races);

@@ -25,6 +25,7 @@ std::string_view name_of(Outcome outcome) {
   case Outcome::differs: return "differs";
   case Outcome::refused: return "refused";
   case Outcome::failed: return "failed";
+  case Outcome::unchecked: return "unchecked";
   }
   return {};
 }

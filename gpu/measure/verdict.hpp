@@ -8,11 +8,11 @@
 
 namespace ks {
 
-enum class Outcome : u8 { matches, differs, refused, failed };
+enum class Outcome : u8 { matches, differs, refused, failed, unchecked };
 
 struct Verdict {
   Outcome outcome = Outcome::matches;
-  std::string reason;  // for every outcome but `matches`
+  std::string reason;  // for every outcome but `matches` and `unchecked`
 
   // Where it differs.
   u64 wrong_outputs = 0;  // pixels, columns or values

@@ -71,7 +71,7 @@ void plot_variant(const RaceFrame& frame, const Races& sweep, const std::string&
     const RaceRow* row = race.row(name);
     if (row == nullptr || !row->is_timed()) continue;
     for (Polyline* line : {&timed, &wrong}) {
-      if (line == &wrong && row->verdict.outcome == Outcome::matches) continue;
+      if (line == &wrong && row->verdict.outcome != Outcome::differs) continue;
       line->x.push_back(race.axis_value);
       line->y.push_back(row->time.median);
     }

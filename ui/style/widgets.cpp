@@ -146,9 +146,9 @@ void plate(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink) {
 }
 
 ImU32 colour_of(Outcome outcome) {
-  return outcome == Outcome::matches   ? colour::good
-         : outcome == Outcome::refused ? colour::quiet
-                                       : colour::bad;
+  return outcome == Outcome::matches                                    ? colour::good
+         : outcome == Outcome::refused || outcome == Outcome::unchecked ? colour::quiet
+                                                                        : colour::bad;
 }
 
 }  // namespace ks
