@@ -3,7 +3,7 @@
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 cache=${KERNELSCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelscope}
-# cmake/toolchain.cmake derives the same name.
+# cmake/environments.cmake derives the same name.
 prefix=$cache/env-$(sha256sum <"$root/environment.yml" | cut -c1-12)
 # The linters and the fuzzers' compiler.
 checks_prefix=$cache/env-$(sha256sum <"$root/environment-checks.yml" | cut -c1-12)
@@ -15,6 +15,7 @@ fail() {
 
 download_micromamba() {
   local url=${KERNELSCOPE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.3.2-0/micromamba-linux-64}
+  local checksum=${KERNELSCOPE_MICROMAMBA_SHA256:-ffc3cb8d52d4d6b354bdbb979c407719c485392b74e462cbd50811aa88e58f85}
   local partial=$cache/micromamba.partial
   echo "kernelscope: downloading micromamba from $url" >&2
   if command -v curl >/dev/null; then
@@ -22,21 +23,27 @@ download_micromamba() {
   else
     wget --quiet --output-document "$partial" "$url"
   fi || fail "could not download micromamba with curl or wget; install micromamba, mamba or conda and try again."
+  if [[ $(sha256sum <"$partial") != "$checksum "* ]]; then
+    rm "$partial"
+    fail "what came from $url does not have the SHA-256 $checksum, and was deleted; install micromamba, mamba or conda and try again."
+  fi
   chmod +x "$partial"
   mv "$partial" "$cache/micromamba"
 }
 
 # create_environment PREFIX FILE CONTENTS
 create_environment() {
-  local prefix=$1 file=$2 installer
+  local prefix=$1 file=$2 installer packages
   if ! installer=$(type -P micromamba || type -P mamba || type -P conda); then
     installer=$cache/micromamba
     [[ -x $installer ]] || download_micromamba
   fi
   echo "kernelscope: installing $3 into $prefix, once" >&2
   rm -rf "$prefix" # what an interrupted installation left
-  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$installer" env create --prefix "$prefix" --file "$root/$file" </dev/null >&2 ||
+  # `conda env create` cannot override the channels, and Miniconda stops at its default ones' terms of service.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *//p' "$root/$file")
+  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$installer" create --yes --prefix "$prefix" \
+    --override-channels --channel conda-forge "${packages[@]}" </dev/null >&2 ||
     fail "$installer could not install $file; its messages are above."
   touch "$prefix/.complete"
 }
@@ -71,10 +78,11 @@ build() (
   exec 9>"$folder/lock" >&2 </dev/null
   flock 9
   if [[ $(cat "$folder/configured" 2>/dev/null) != "$root $prefix" ]]; then
+    echo "kernelscope: building in $folder, which takes a few minutes the first time"
     cmake -S "${3:-$root}" --preset "$1" --fresh || exit
     echo "$root $prefix" >"$folder/configured"
   fi
-  ninja -C "$folder" -j "$(nproc)" "$target" |
+  NINJA_STATUS='[%f/%t, %w] ' ninja -C "$folder" -j "$(nproc)" "$target" |
     sed -u '/^ninja: Entering directory/d; /Re-checking globbed directories/d; /^ninja: no work to do/d'
   exit "${PIPESTATUS[0]}"
 )

@@ -1,4 +1,7 @@
 // Series as text.
+#include <format>
+#include <random>
+
 #include "app/export/export.hpp"
 #include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
@@ -60,6 +63,126 @@ TEST(TextSeries, WhatIsAmbiguousOrWrongNamesItsLine) {
                          {"1\r\n\"\"\r\n3\r\n", "line 2 has an empty cell"},
                          {"\n\n", "no numbers"}}) {
     EXPECT_THAT([&] { read(wrong.text); }, throws(wrong.message)) << wrong.text;
+  }
+}
+
+TEST(TextSeries, OtherColumnsLoseNoRow) {
+  for (const char* text : {"name,cost,note\na,1.5,ok\nb,2.5,ok\nc,4,\n",
+                           "name,note,cost\na,ok,1.5\nb,ok,2.5\nc,,4\n"}) {
+    EXPECT_EQ(read(text, {"cost"}), (Values{1.5, 2.5, 4})) << text;
+  }
+  EXPECT_EQ(read("name,cost,note\na,1.5,ok\nb,2.5,ok\nc,4,\n", {"2"}), (Values{1.5, 2.5, 4}));
+  EXPECT_EQ(read("1.5,ok\n2.5,ok\n4,\n", {"1"}), (Values{1.5, 2.5, 4}));
+  EXPECT_THAT([] { read("1.5,ok\n2.5,ok\n4,\n"); }, throws("line 1 has 2 columns"));
+  EXPECT_EQ(read("size,cost\n5\" disk,1\n\",2\n\",3\n", {"cost"}), (Values{1, 2, 3}));
+}
+
+TEST(TextSeries, AMissingFirstValueNamesItsLine) {
+  for (const std::string first : {"", "-", "–", "NA", "<0.1", "1.5 kg", "#N/A"}) {
+    const std::string text = "day,cost\nMon," + first + "\nTue,2\nWed,3\n";
+    EXPECT_THAT([&] { read(text, {"cost"}); }, throws("line 2 has")) << text;
+    if (first == "1.5 kg") continue;
+    EXPECT_THAT([&] { read(text, {"2"}); }, throws("line 2 has")) << text;
+  }
+  EXPECT_THAT([] { read("0,\n1,2\n2,3\n", {"2"}); }, throws("line 1 has an empty cell"));
+  EXPECT_THAT([] { read("cost\n-\n2\n"); }, throws("line 2 has '-'"));
+}
+
+TEST(TextSeries, TitlesMayHoldNumbersAndTheColumnsName) {
+  for (const char* title : {"cost\n", "Rate,100\nDevice,X\n", "sorted by,x,cost\n",
+                            "Total cost 2024\n", "# t,cost\n"}) {
+    for (const char* column : {"cost", "2"}) {
+      EXPECT_EQ(read(title + std::string("t,cost,n\ns,EUR,\n0,5,1\n1,7,1\n"), {column}),
+                (Values{5, 7}))
+          << title << column;
+    }
+  }
+  EXPECT_EQ(read(",0,1\n0,5,6\n1,7,8\n", {"1"}), (Values{6, 8}));
+  EXPECT_EQ(read("nm,450,550\n0,5,6\n1,7,8\n", {"550"}), (Values{6, 8}));
+}
+
+TEST(TextSeries, WhatMayBeARowOrNotIsNeverGuessed) {
+  EXPECT_THAT([] { read("Rate,100\n0,5\n1,7\n", {"2"}); },
+              throws("line 1 may be a title or a row"));
+  EXPECT_THAT([] { read("id,cost\n#1,5\n2,7\n", {"cost"}); }, throws("line 2 starts with #"));
+  EXPECT_EQ(read("id,cost\n\"#1\",5\n# 2,6\n3,7\n", {"cost"}), (Values{5, 7}));
+  EXPECT_THAT([] { read("cost\n1,5\n2,25\n", {"cost"}); }, throws("--decimal-comma"));
+  EXPECT_THAT([] { read("name,cost\na,1\nb,2\n", {"name"}); }, throws("line 2 has 'a'"));
+}
+
+TEST(TextSeries, NoCellOfAnotherColumnChangesANamedOne) {
+  const std::vector<std::string> others{"",
+                                        "ok",
+                                        "7",
+                                        "-",
+                                        "1.5",
+                                        "NA",
+                                        "a b",
+                                        "cost",
+                                        "2024-05-01",
+                                        "#N/A",
+                                        "5\" disk",
+                                        "\"a,b;c\td\"",
+                                        "\"two\nlines\"",
+                                        "\"say \"\"hi\"\"\"",
+                                        "\"#1\"",
+                                        "x,y",
+                                        "x;y",
+                                        "x\ty",
+                                        "wow!"};
+  std::mt19937 random(11);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const char separator = ",;\t"[random() % 3];
+    const std::size_t columns = 2 + random() % 3;
+    const std::size_t chosen = random() % columns;
+    std::string text = trial % 2 == 0 ? "" : "A title, of 3 words\n";
+    const auto add_line = [&](const std::string& own, const auto& other) {
+      for (std::size_t i = 0; i < columns; ++i) text += (i == chosen ? own : other()) + separator;
+      text.back() = '\n';
+    };
+    const auto any_cell = [&] {
+      const std::string& cell = others[random() % others.size()];
+      return cell.starts_with('x') && cell[1] == separator ? '"' + cell + '"' : cell;
+    };
+    add_line("cost", [] { return std::string("other"); });
+    Values values(1 + random() % 4);
+    for (double& value : values) {
+      value = static_cast<double>(random() % 100) / 4;
+      add_line(std::format("{}", value), any_cell);
+    }
+    if (trial % 3 == 0) add_line("", any_cell);
+    try {
+      ASSERT_EQ(read(text, {"cost"}), values) << text;
+    } catch (const std::runtime_error& error) {
+      FAIL() << error.what() << '\n' << text;
+    }
+  }
+}
+
+TEST(TextSeries, SaysWhatWasReadAndWhichColumnsThereAre) {
+  const Scratch folder;
+  const std::string a = folder.write("a.csv", "Title\n\nt,cost,\ns,EUR,\n0,5,x\n1,7,y\n2,,z\n");
+  const std::string b = folder.write("b.csv", "0 2 4");
+  EXPECT_EQ(Source({a, b}, {.columns = {"cost"}}).load()->reading,
+            "a.csv: 2 values from lines 5 to 6, below 'EUR'\nb.csv: 3 values from line 1");
+  try {
+    static_cast<void>(Source({b, a}).load());
+    FAIL();
+  } catch (const AmbiguousColumns& error) {
+    EXPECT_EQ(error.file, a);
+    EXPECT_EQ(error.columns, (Arguments{"t", "cost", "3"}));
+  }
+}
+
+TEST(TextSeries, AnOverlongOneIsRefusedBeforeItIsHeld) {
+  const Scratch folder;
+  for (const char* value : {"1\n", "1,"}) {
+    std::string text;
+    for (int i = 0; i < longest_series + 2000; ++i) text += value;
+    const std::string path = folder.write("long.csv", text);
+    // Far more than any memory, though it takes no room on the disk.
+    std::filesystem::resize_file(path, u64{1} << 40);
+    EXPECT_THAT([&] { read_text_series(InputFile(path), {}); }, throws("at most 4194304 values"));
   }
 }
 

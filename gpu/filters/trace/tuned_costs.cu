@@ -95,8 +95,8 @@ __global__ void __launch_bounds__(cost_threads) trace_costs(Scratch scratch, boo
 
 void find_costs(const Batch& batch, bool avoids_glass) {
   const int groups = ceil_div(batch.scratch.tones.first.width, group_columns);
-  launch(*batch.device, trace_costs, grid_over(groups, batch.count, {cost_threads, 1}), batch.scratch,
-         avoids_glass);
+  launch(*batch.device, trace_costs, grid_over(groups, batch.count, {cost_threads, 1}),
+         batch.scratch, avoids_glass);
 }
 
 }  // namespace ks::trace
