@@ -12,3 +12,13 @@ function(compile_folders_together target)
     endif()
   endforeach()
 endfunction()
+
+# optimise_folders(TARGET LEVEL FOLDER...) sets the optimisation of those folders' units. Code with no
+# loop over samples gains nothing from a high level, which takes two to three times as long to build.
+function(optimise_folders target level)
+  foreach(folder IN LISTS ARGN)
+    set_source_files_properties(
+      "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${folder}_cxx.cxx"
+      PROPERTIES COMPILE_OPTIONS ${level})
+  endforeach()
+endfunction()

@@ -8,7 +8,7 @@ set(links_folder kernelscope-libraries)
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=specs
   OUTPUT_VARIABLE specs OUTPUT_STRIP_TRAILING_WHITESPACE)
 file(READ "${specs}" specs)
-string(REGEX MATCH "\\*link_command:\n[^\n]*\n" specs "${specs}")
+string(REGEX MATCH "\\*link_command:\n([^\n]+\n)+" specs "${specs}")
 string(REPLACE "-rpath " "-rpath-link " specs "${specs}")
 file(WRITE "${PROJECT_BINARY_DIR}/no-rpath.specs" "${specs}\n")
 

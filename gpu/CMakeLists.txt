@@ -15,6 +15,7 @@ target_compile_definitions(kernelscope_gpu_headers INTERFACE
 
 add_library(kernelscope_gpu STATIC ${sources})
 compile_folders_together(kernelscope_gpu ${sources})
+optimise_folders(kernelscope_gpu -O1 user)
 target_link_libraries(kernelscope_gpu
   PUBLIC kernelscope_gpu_headers
   PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)

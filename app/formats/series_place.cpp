@@ -62,6 +62,12 @@ SeriesPlace place_from(TextRows rows, std::size_t first, std::size_t column, cha
   return place;
 }
 
+// Whether a lone row of values has a cell for each name above it, and so is a table and no series.
+bool heads_table(const TextRow& header, const TextRow& row, char separator) {
+  return header.cells.size() == row.cells.size() ||
+         (separator != ' ' && header.cells.size() > row.cells.size());
+}
+
 struct Header {
   std::size_t row = 0;
   std::size_t column = 0;
@@ -112,6 +118,11 @@ std::optional<SeriesPlace> place_by_name(std::string_view text, const TextOption
     const std::vector<TextRow> rows = first_rows(text, separator, most_title_lines);
     const auto header = header_naming(rows, lower_case(options.column), least_cells);
     if (!header || header->row + 1 == rows.size()) return;
+    const TextRow& names = rows[header->row];
+    const bool titles_a_row = header->row + 2 == rows.size() &&
+                              (names.cells.size() == 1 || separator == ' ') &&
+                              !heads_table(names, rows.back(), separator);
+    if (titles_a_row) return;
     if (header->has_values && (!nearest || rows[header->row].line < nearest->first_line)) {
       nearest = place_under(rows, *header, separator);
     } else if (!without_values && (separator != ' ' || of_last_line == ' ')) {
@@ -131,7 +142,8 @@ struct Start {
   bool may_be_title = false;
 };
 
-// "Rate,100" over a table of nothing but numbers is a title if a header follows, and else in doubt.
+// "Rate,100" over a table of nothing but numbers is a title if a header follows it, or if it is the
+// only such line and no header stands above it. Otherwise it is in doubt.
 Start start_of_column(TextRows rows, std::size_t column) {
   std::size_t first = 0;
   while (first < rows.size() &&
@@ -143,7 +155,12 @@ Start start_of_column(TextRows rows, std::size_t column) {
   if (numbers == rows.size()) return {first};
   const bool has_header =
       is_word(rows[numbers - 1].at(column)) || is_pandas_header(rows, numbers - 1);
-  return has_header ? Start{numbers} : Start{first, true};
+  const auto names_column = [&](const TextRow& row) { return is_word(row.at(column)); };
+  const auto starts_with_word = [](const TextRow& row) { return is_word(row.at(0)); };
+  const bool is_lone_title = first + 1 == numbers && numbers + 1 < rows.size() &&
+                             std::ranges::none_of(rows.first(first), names_column) &&
+                             std::ranges::none_of(rows.subspan(numbers), starts_with_word);
+  return has_header || is_lone_title ? Start{numbers} : Start{first, true};
 }
 
 SeriesPlace place_by_number(TextRows rows, std::size_t column, char separator) {
@@ -160,8 +177,20 @@ SeriesPlace place_by_number(TextRows rows, std::size_t column, char separator) {
   while (below_header > 0 && rows[below_header - 1].at(column).empty()) --below_header;
   std::size_t first = below_header;
   while (below_header == 0 && first < start.row && !is_meant_as_value(rows[first].at(0))) ++first;
-  if (first >= 2) refuse_spoiled_value({rows[first - 1].line, rows[first - 1].at(column)}, false);
+  if (first >= 2 && is_word(rows[first - 1].at(column)))
+    refuse_spoiled_value({rows[first - 1].line, rows[first - 1].at(column)}, false);
   return place_from(rows, first, column, separator);
+}
+
+// The header may stand above a line of units. Null without titles.
+const TextRow* names_among(TextRows titles) {
+  if (titles.empty()) return nullptr;
+  const TextRow& last = titles.back();
+  if (titles.size() == 1) return &last;
+  const TextRow& above = titles[titles.size() - 2];
+  const bool is_header = above.line + 1 == last.line && !has_value(above) &&
+                         above.cells.size() >= std::max<std::size_t>(last.cells.size(), 2);
+  return is_header ? &above : &last;
 }
 
 std::size_t column_numbered(const std::string& name, TextRows rows, std::size_t first) {
@@ -211,7 +240,7 @@ SeriesPlace place_of_series(std::string_view text, const TextOptions& options) {
       std::ranges::find_if(lowest->cells, is_meant_as_value) - lowest->cells.begin());
   const std::size_t first = std::min(start_of_column(rows, leftmost).row, rows.size() - 1);
   const TextRow* header = first > 0 ? &rows[first - 1] : nullptr;
-  const bool has_header = header != nullptr && header->cells.size() == rows[first].cells.size();
+  const bool has_header = header != nullptr && heads_table(*header, rows[first], separator);
   const auto wide = std::ranges::find_if_not(TextRows(rows).subspan(first), has_one_cell);
   const bool is_wide = wide != TextRows(rows).end();
   // A bare row or list ignores --column, which is then meant for the other series.
@@ -227,14 +256,7 @@ SeriesPlace place_of_series(std::string_view text, const TextOptions& options) {
   if (!options.column.empty() && !is_bare)
     return place_by_number(rows, column_numbered(options.column, rows, first), separator);
   if (is_wide) {
-    // The names stand above a line of units.
-    const auto is_header = [&](const TextRow& row) {
-      return row.cells.size() == wide->cells.size() && !has_value(row);
-    };
-    while (header > rows.data() && is_header(*header) && is_header(header[-1]) &&
-           header[-1].line + 1 == header->line)
-      --header;
-    throw_ambiguous_columns(*wide, header, separator);
+    throw_ambiguous_columns(*wide, names_among(TextRows(rows).first(first)), separator);
   }
   SeriesPlace place = place_by_number(rows, leftmost, separator);
   place.is_only_column = true;

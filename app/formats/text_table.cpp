@@ -35,13 +35,14 @@ std::size_t cell_length(std::string_view text, char separator) {
   };
   const std::size_t plain = end_from(0);
   const std::size_t open = text.substr(0, plain).find('"');
-  if (open == std::string_view::npos || !trimmed(text.substr(0, open)).empty() ||
-      open + 1 == text.size() || is_line_end(text[open + 1]))
-    return plain;
+  if (open == std::string_view::npos || !trimmed(text.substr(0, open)).empty()) return plain;
   std::size_t close = text.find('"', open + 1);
   while (close != std::string_view::npos && text.substr(close).starts_with(R"("")"))
     close = text.find('"', close + 2);
   if (close == std::string_view::npos) return plain;
+  const bool is_ditto =
+      open + 1 == plain && std::ranges::any_of(text.substr(0, close), is_line_end);
+  if (is_ditto) return plain;
   const std::size_t end = end_from(close);
   return trimmed(text.substr(close, end - close)).empty() ? end : plain;
 }
@@ -74,7 +75,7 @@ LineKind kind_of(std::string_view line) {
     return LineKind::row;
   if (bare.starts_with("# ") || bare.starts_with("##")) return LineKind::nothing;
   const bool is_quoted_name =
-      line.starts_with('"') &&
+      line.find('"') < line.find('#') &&
       bare.find_first_not_of(fillers, bare.find('"')) != std::string_view::npos;
   return is_quoted_name ? LineKind::row : LineKind::doubtful_comment;
 }

@@ -79,10 +79,10 @@ TEST_F(Commands, AMistypedOneGetsASuggestion) {
 }
 
 TEST_F(Commands, BenchFailsIfNothingCouldBeTimed) {
-  const Finished finished = run({"bench", "sobel", "--variant", "cpu-reference", "--variant",
-                                 "cpu-reference", "--block", "8x8"});
+  const Finished finished = run(
+      {"bench", "sobel", "--variant", "cpu-tuned", "--variant", "cpu-tuned", "--block", "99999x8"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.out, testing::HasSubstr("cpu-reference refused"));
+  EXPECT_THAT(finished.out, testing::HasSubstr("cpu-tuned refused"));
   EXPECT_THAT(finished.err, testing::HasSubstr("nothing was timed"));
   KS_REQUIRE_CARD();
   EXPECT_EQ(run({"bench", "erode", "--set", "width=5", "--variant", "ring3"}).status, 1);

@@ -97,12 +97,15 @@ TEST(TextSeries, TitlesMayHoldNumbersAndTheColumnsName) {
           << title << column;
     }
   }
+  EXPECT_EQ(read("Run 3\n0 5\n1 7\n", {"2"}), (Values{5, 7}));
+  EXPECT_EQ(read("cost\n5,7,9\n", {"cost"}), (Values{5, 7, 9}));
+  EXPECT_EQ(read("a,b,c\n5,7,\n", {"1"}), Values{5});
   EXPECT_EQ(read(",0,1\n0,5,6\n1,7,8\n", {"1"}), (Values{6, 8}));
   EXPECT_EQ(read("nm,450,550\n0,5,6\n1,7,8\n", {"550"}), (Values{6, 8}));
 }
 
 TEST(TextSeries, WhatMayBeARowOrNotIsNeverGuessed) {
-  EXPECT_THAT([] { read("Rate,100\n0,5\n1,7\n", {"2"}); },
+  EXPECT_THAT([] { read("a,100\nb,3\n0,5\n1,7\n", {"2"}); },
               throws("line 1 may be a title or a row"));
   EXPECT_THAT([] { read("id,cost\n#1,5\n2,7\n", {"cost"}); }, throws("line 2 starts with #"));
   EXPECT_EQ(read("id,cost\n\"#1\",5\n# 2,6\n3,7\n", {"cost"}), (Values{5, 7}));

@@ -61,9 +61,9 @@ TEST(ViewPicture, ShowsTheValues) {
 }
 
 TEST(ViewPicture, DrawsASurfaceOverItsScan) {
-  const SharedTask task = task_of("surface", input_of(SampleType::u8, 2, {1, 2, 200, 3}),
+  const SharedTask task = task_of("surface", input_of(SampleType::u8, 2, {1, 2, 200, 210}),
                                   {{"threshold", "100"}, {"depth", "1"}, {"skip", "0"}});
-  EXPECT_EQ(viewed("output", task), (Values{1, 1, 1, 2, 2, 2, 255, 176, 0, 3, 3, 3}));
+  EXPECT_EQ(viewed("output", task), (Values{1, 1, 1, 2, 2, 2, 255, 176, 0, 255, 176, 0}));
 }
 
 }  // namespace
