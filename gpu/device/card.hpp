@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -21,7 +22,8 @@ class Card : public Device {
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
   [[nodiscard]] const cudaDeviceProp& properties() const override { return properties_; }
-  void wait() const override { stream_.wait(); }
+  // Work that is only being recorded, for its kernels' facts, is not waited for.
+  void wait() const override;
   [[nodiscard]] std::byte* allocate(std::size_t bytes) const override;
   void release(std::byte* memory) const override;
   void upload(void* to, const void* from, std::size_t bytes) const override;
@@ -29,16 +31,21 @@ class Card : public Device {
   void fill(void* to, u8 byte, std::size_t bytes) const override;
   void fill_rows(const View& view, u8 byte) const override;
   [[nodiscard]] SharedTexture texture_of(const View& plane) const override;
+  [[nodiscard]] Module& load(const SharedCode& code) const override;
   void launch(KernelHandle kernel, const Grid& grid, void** arguments) const override;
   // A band takes about 30 ms, which is far from a display's watchdog and quick to cancel.
   [[nodiscard]] Launch in_bands(Workload work, LaunchBand launch) const override;
+  [[nodiscard]] int f64_cost() const override;
   [[nodiscard]] int resident_blocks(KernelHandle kernel, int threads) const override;
   [[nodiscard]] bool has_clusters(KernelHandle kernel) const override;
 
  private:
+  [[nodiscard]] bool is_recording() const;
+
   int index_;
   cudaDeviceProp properties_;
   Stream stream_;
+  mutable std::map<SharedCode, std::shared_ptr<Module>> modules_;
 };
 
 // "13.0", or nothing where there is no driver.

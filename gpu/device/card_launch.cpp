@@ -17,6 +17,16 @@ double instruction_rate(const cudaDeviceProp& card) {
 
 }  // namespace
 
+bool Card::is_recording() const {
+  cudaStreamCaptureStatus recording{};
+  check(cudaStreamIsCapturing(stream(), &recording), "ask about a stream");
+  return recording != cudaStreamCaptureStatusNone;
+}
+
+void Card::wait() const {
+  if (!is_recording()) stream_.wait();
+}
+
 void Card::launch(KernelHandle kernel, const Grid& grid, void** arguments) const {
   cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
   cluster.val.clusterDim = {1, grid.cluster_height, 1};
@@ -36,19 +46,25 @@ Launch Card::in_bands(Workload work, LaunchBand launch) const {
       ceil_div(work.items, ceil_div(work.items, std::max(1, static_cast<int>(fitting))));
   return [this, work, band, part = std::move(launch)](Progress& progress) {
     // Bands that are only being recorded, for their kernels' facts, cannot be waited for.
-    cudaStreamCaptureStatus recording{};
-    check(cudaStreamIsCapturing(stream(), &recording), "ask about a stream");
+    const bool is_recorded = is_recording();
     // One band runs while the next is queued, so the card never idles between them.
     std::array<Event, 2> done;
     for (int first = 0; first < work.items; first += band) {
       part(first, std::min(band, work.items - first));
-      if (recording != cudaStreamCaptureStatusNone) continue;
+      if (is_recorded) continue;
       done[0].record(stream());
       done[1].wait();
       std::swap(done[0], done[1]);
       progress.report(static_cast<double>(first) / work.items);
     }
   };
+}
+
+int Card::f64_cost() const {
+  int ratio = 0;
+  check(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index_),
+        "describe the card");
+  return ratio;
 }
 
 int Card::resident_blocks(KernelHandle kernel, int threads) const {

@@ -10,6 +10,10 @@
 
 namespace ks {
 
+struct Code;
+class Module;
+using SharedCode = std::shared_ptr<const Code>;
+
 struct Grid {
   dim3 blocks;
   dim3 threads;
@@ -56,15 +60,25 @@ class Device {
   // Over a grey plane: no filtering, and edge pixels repeat outwards.
   [[nodiscard]] virtual SharedTexture texture_of(const View& plane) const = 0;
 
+  // The device loads each code once, and keeps the module for as long as it lives itself.
+  [[nodiscard]] virtual Module& load(const SharedCode& code) const = 0;
   // `arguments` points to a value for each of the kernel's parameters.
   virtual void launch(KernelHandle kernel, const Grid& grid, void** arguments) const = 0;
   // Launches the work in bands that each end soon. Nearly always that is one band.
   [[nodiscard]] virtual Launch in_bands(Workload work, LaunchBand launch) const = 0;
+  // How many f32 instructions take as long as one in f64: 2 on an H100, up to 64 on consumer cards.
+  [[nodiscard]] virtual int f64_cost() const = 0;
 
   // How many blocks of so many threads run at once, on all multiprocessors together.
   [[nodiscard]] virtual int resident_blocks(KernelHandle kernel, int threads) const = 0;
   // Code from PTX older than Hopper's has no clusters, even on a card that has them.
   [[nodiscard]] virtual bool has_clusters(KernelHandle kernel) const = 0;
 };
+
+// What one sum or comparison of T counts for in a Workload.
+template <class T>
+double arithmetic_cost(const Device& device) {
+  return std::is_same_v<T, double> ? device.f64_cost() : 1;
+}
 
 }  // namespace ks

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "gpu/core/filter.hpp"
+#include "gpu/core/stack_job.hpp"
 #include "gpu/device/card.hpp"
 #include "gpu/device/device_image.hpp"
-#include "gpu/stack/stack_job.hpp"
 
 namespace ks {
 

@@ -18,7 +18,8 @@ Launch compose_on_device(const Job& job, Bind bind) {
 template <class T, class BlocksFor>
 Launch bind_outputs(const Job& job, void (*kernel)(Pass<T>, int, int), const Pass<T>& pass,
                     int threads_per_output, BlocksFor blocks_for) {
-  const double instructions_per_sum = pass.down_columns && threads_per_output > 1 ? 64 : 8;
+  const double instructions_per_sum =
+      (pass.down_columns && threads_per_output > 1 ? 62 : 6) + 2 * arithmetic_cost<T>(*job.device);
   const double instructions =
       instructions_per_sum * std::min(pass.n(), pass.m) + 60.0 * threads_per_output;
   const Device& device = *job.device;

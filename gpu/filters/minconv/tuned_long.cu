@@ -177,8 +177,9 @@ Launch prepare_tuned_long(const Job& job) {
 
     const Launch find_least =
         bind_kernel(device, minconv_find_least<T>, {dim3(a_count + b_count), warp_size}, tiles);
-    const Launch seed =
-        device.in_bands({series.outputs(), 20.0 * a_count}, [=, &device](int first, int count) {
+    const Launch seed = device.in_bands(
+        {series.outputs(), (16 + 4 * arithmetic_cost<T>(device)) * a_count},
+        [=, &device](int first, int count) {
           launch(device, minconv_seed<T>,
                  {dim3(ceil_div(count, seeded_per_block)), dim3(warp_size, seeding_warps)}, first,
                  first + count, tiles);
@@ -186,7 +187,8 @@ Launch prepare_tuned_long(const Job& job) {
     const Block line = as_line(job.block);
     const Grid grid = grid_over((b_count + 1) * warp_size, a_count, line,
                                 line.width / warp_size * sizeof(TileOperands<T>));
-    const double instructions = (sizeof(T) == 8 ? 8.0 : 1.5) * tile_length<T> * run_length<T>;
+    const double instructions = (sizeof(T) == 8 ? 4 + 2 * arithmetic_cost<T>(device) : 1.5) *
+                                tile_length<T> * run_length<T>;
     const Launch search =
         bind_kernel_in_bands(device, instructions, minconv_tuned_long<T>, grid, tiles);
     return owning(in_sequence({find_least, seed, search}), least);

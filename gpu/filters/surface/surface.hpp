@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/core/brightness.hpp"
-#include "gpu/stack/stack_job.hpp"
+#include "gpu/core/stack_job.hpp"
 
 // surface: for column x, the smallest row y >= skip such that rows y … y + depth - 1 lie in the
 // image and are bright in columns x - 1, x and x + 1 (those that exist); -1 if there is none.

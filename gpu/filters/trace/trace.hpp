@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/stack/stack_job.hpp"
+#include "gpu/core/stack_job.hpp"
 
 // trace: the top surface as the cheapest path from the first column to the last. The stages are
 //   1. levels.hpp: find the levels of background and tissue, and turn samples into tones by them;

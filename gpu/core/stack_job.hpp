@@ -23,7 +23,7 @@ struct AutoThresholds {
   double otsu_without_zeros = 0;
 };
 
-// A job for many slices on the card. `input` is the first of them, `output` has a row for each, and
+// A job for many slices at once. `input` is the first of them, `output` has a row for each, and
 // `settings` may still hold `auto`.
 struct StackJob : Job {
   std::span<const AutoThresholds> thresholds;  // per slice
