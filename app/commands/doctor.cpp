@@ -54,7 +54,9 @@ int check_computing(const Machine& machine) {
   });
   report("NVIDIA driver", [] {
     if (cuda_driver_version().empty())
-      throw Refusal("none is installed; for the CUDA variants, install version 580 or later");
+      throw Refusal(
+          "none is installed; the CUDA variants need a Turing or later card, and version 580 or "
+          "later");
     return "offers CUDA " + cuda_driver_version();
   });
   const bool card_works = report("CUDA card", [&] { return card_finding(machine); });

@@ -1,5 +1,9 @@
 #include "gpu/device/card.hpp"
 
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include <array>
 #include <format>
 
 #include "gpu/core/errors.hpp"
@@ -14,9 +18,37 @@ int driver_version() {
   return version;
 }
 
+// The runtime does not start on a driver older than itself, so the driver is asked directly. Its
+// library is not linked, because a machine without a driver lacks it.
+void refuse_if_too_old(int index) {
+  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  const auto call = [driver]<class... Arguments>(const char* name, Arguments... arguments) {
+    void* const function = driver != nullptr ? dlsym(driver, name) : nullptr;
+    return function != nullptr &&
+           reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...) == CUDA_SUCCESS;
+  };
+  CUdevice device = 0;
+  int major = 0;
+  int minor = 0;
+  std::array<char, 256> name{};
+  const bool is_known =
+      call("cuInit", 0U) && call("cuDeviceGet", &device, index) &&
+      call("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
+      call("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device) &&
+      call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
+  if (!is_known || major * 10 + minor >= 75) return;
+  throw Refusal(std::format(
+      "{} has compute capability {}.{}, and CUDA 13 compiles only for 7.5 (Turing) and later, "
+      "whatever the driver",
+      name.data(), major, minor));
+}
+
 cudaDeviceProp select_device(int index) {
+  refuse_if_too_old(index);
   if (driver_version() == 0) {
-    throw Refusal("no NVIDIA driver is installed (CUDA variants need version 580 or later)");
+    throw Refusal(
+        "no NVIDIA driver is installed (CUDA variants need a Turing or later card, and version 580 "
+        "or later)");
   }
   if (driver_version() / 1000 < CUDART_VERSION / 1000) {
     throw Refusal(
@@ -24,16 +56,13 @@ cudaDeviceProp select_device(int index) {
                     cuda_driver_version()));
   }
   int count = 0;
-  check(cudaGetDeviceCount(&count), "find a card");
+  // Drivers after the 580 series do not list cards older than Turing at all.
+  check(cudaGetDeviceCount(&count), "find a Turing or later card");
   if (index >= count) {
     throw Refusal(std::format("there is no card cuda:{} (the last is cuda:{})", index, count - 1));
   }
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "describe the card");
-  if (properties.major * 10 + properties.minor < 75) {
-    throw Refusal(std::format("{} has compute capability {}.{} (CUDA variants need 7.5, Turing)",
-                              properties.name, properties.major, properties.minor));
-  }
   check(cudaSetDevice(index), "open the card");
   return properties;
 }
