@@ -20,7 +20,8 @@ struct CheckedPtx {
 };
 
 // A thread that is about to make an illegal or misaligned access to global or shared memory notes
-// that and ends. Global addresses are only checked for alignment if the code calls malloc.
+// that and ends. A shared access must lie inside a variable or the dynamic shared memory, to the
+// byte. Global addresses are only checked for alignment if the code calls malloc.
 CheckedPtx with_address_checks(const std::string& ptx, const KernelSource& source);
 
 }  // namespace ks

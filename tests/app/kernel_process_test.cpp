@@ -189,6 +189,41 @@ TEST_F(Child, TurnsAFaultIntoAFailureWithItsReason) {
       request_for(quick, "__device__ int zeros[8];\n" + sobel_that("strength += zeros[x % 8];")));
 }
 
+// Each overrun is so small that it would stay in the block's own shared memory if it were missed.
+TEST_F(Child, HoldsSharedMemoryToTheByte) {
+  KS_REQUIRE_CARD();
+  const auto kernel_that = [&](const std::string& statement) {
+    return request_for(quick,
+                       "#pragma kernelscope shared 10\n"
+                       "__noinline__ __device__ void poke(volatile uint8_t* at) { *at = 0; }\n" +
+                           sobel_that("__shared__ volatile uint8_t few[5]; extern __shared__ "
+                                      "__align__(16) volatile uint8_t rest[];"
+                                      "const int one = height / 33;" +
+                                      statement));
+  };
+  expect_right(kernel_that(
+      "few[3 + one] = few[1 - one] = rest[8 + one] = few[4] = 0;"
+      "poke(p.invert ? out : few + 4); poke(rest + 9); *(volatile int*)(rest + 4 * one) = 0;"));
+  for (const char* statement : {"few[4 + one] = 0;", "rest[9 + one] = 0;", "rest[10] = 0;",
+                                "*(volatile int*)(rest + 8 * one) = 0;"}) {
+    EXPECT_THAT([&] { compute(machine(), kernel_that(statement), progress); },
+                throws("an illegal memory access was encountered, in a write of shared memory"))
+        << statement;
+  }
+  EXPECT_THAT([&] { compute(machine(), kernel_that("poke(p.invert ? out : few + 5);"), progress); },
+              throws("an illegal memory access"));
+}
+
+TEST_F(Child, LetsLibrariesUseTheirSharedMemory) {
+  KS_REQUIRE_CARD();
+  expect_right(request_for(
+      quick, "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\n" +
+                 replaced(sobel_kernel(), "Params p) {", R"(Params p) {
+    namespace cg = cooperative_groups;
+    __shared__ cg::block_tile_memory<256> scratch;
+    if (cg::reduce(cg::tiled_partition<64>(cg::this_thread_block(scratch)), 1, cg::plus<int>()) != 64) return;)")));
+}
+
 TEST_F(Child, SurvivesAFaultThatTheChecksCannotSee) {
   if (std::getenv("KERNELSCOPE_TEST_FAULTS") == nullptr)
     GTEST_SKIP() << "a real fault can stall the card's OpenGL";
