@@ -1,15 +1,13 @@
 #include "benchmarks/stack_rows.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <format>
 #include <random>
 
+#include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
-#include "gpu/device/probes.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/statistics.hpp"
-#include "gpu/stack/slab.hpp"
+#include "gpu/measure/race.hpp"
 
 namespace ks {
 namespace {
@@ -33,27 +31,6 @@ std::vector<SharedInput> slices_for(const StackTarget& target) {
     slices[slice.top] = image_input(std::format("slice {}", slice.top), share(std::move(image)));
   });
   return slices;
-}
-
-void require_equal(const Image& found, const Image& expected, const StackTarget& target) {
-  for (int slice = 0; slice < expected.height(); ++slice) {
-    if (!std::ranges::equal(found.row(slice), expected.row(slice)))
-      throw std::runtime_error("tuned did not give the right result on " + target.work);
-  }
-}
-
-// A batch goes through the launches, one for each copy of the stack, several times.
-double time_batch(const Card& card, Gate& gate, const std::vector<Launch>& launches) {
-  const std::size_t count = 5 * launches.size();
-  Progress progress;
-  Event start;
-  Event stop;
-  gate.close();
-  start.record(card.stream());
-  for (std::size_t i = 0; i < count; ++i) launches[i % launches.size()](progress);
-  stop.record(card.stream());
-  gate.open();
-  return stop.microseconds_after(start) / static_cast<double>(count);
 }
 
 std::string line_text(const StackTarget& target, const std::string& work, double ours,
@@ -84,44 +61,29 @@ std::vector<StackTarget> stack_targets() {
 }
 
 std::string stack_rows(const Machine& machine, const StackTarget& target, bool sweep) {
-  const Card& card = *machine.card;
   const Filter& filter = filter_named(target.filter);
-  const Settings settings(filter.params);
-  const std::vector<SharedInput> slices = slices_for(target);
+  const SharedTask task =
+      plan_task(filter, stack_input(slices_for(target)), Settings(filter.params));
+  const Request tuned = stack_request(task, Backend::cuda);
+  std::vector<Entry> entries;
+  for (const Block block : sweep ? filter.stack_blocks.shapes() : std::vector{tuned.block}) {
+    if (block.height == 1) entries.push_back({tuned.variant, block});  // a line has no shape
+  }
   Progress progress;
-  const Image expected = Slab(machine, Backend::cpu, slices).surfaces(filter, settings, progress);
-
-  // Enough copies to overflow the L2 cache four times.
-  std::vector<Slab> slabs;
-  const auto cold_bytes = 4 * static_cast<std::size_t>(card.properties().l2CacheSize);
-  while (slabs.size() * stack_length * slice_layout.bytes() < cold_bytes)
-    slabs.emplace_back(machine, Backend::cuda, slices);
-  DeviceImage output(card, expected.layout());
-  const DeviceImage sink(card, Layout{SampleType::u8, 1, 1});
-  Gate gate(card);
+  const Reference expected{task,
+                           share(compute(machine, stack_request(task, Backend::cpu), progress))};
+  const Race race = run_race(machine, expected, entries, {}, progress);
 
   std::string text;
-  for (const Block block :
-       sweep ? filter.stack_blocks.shapes() : std::vector{filter.stack_blocks.preferred}) {
-    if (sweep && block.height > 1) continue;  // a line of threads has no shape
-    std::vector<Launch> runs;
-    std::vector<Launch> reads;
-    for (const Slab& slab : slabs) {
-      runs.push_back(slab.prepare(filter, settings, block, output.view()));
-      reads.emplace_back([&](Progress&) { launch_copy(card, slab.samples(), sink.view()); });
-      output.upload(Image(expected.layout()));
-      runs.back()(progress);
-      reads.back()(progress);
-      require_equal(output.download(), expected, target);
+  for (const RaceRow& row : race.rows) {
+    if (!row.may_rank()) {
+      throw std::runtime_error(std::format("tuned did not give the right result on {}: {}",
+                                           target.work, row.verdict.reason));
     }
-    std::vector<double> run_times;
-    std::vector<double> read_times;
-    for (int round = 0; round < 15; ++round) {
-      run_times.push_back(time_batch(card, gate, runs));
-      read_times.push_back(time_batch(card, gate, reads));
-    }
-    text += line_text(target, sweep ? std::format("{} threads", block.width) : target.work,
-                      summarise(run_times).median, summarise(read_times).median);
+    // The output is under 1% of the stack, so the race's copy is all but a read of it.
+    text += line_text(
+        target, sweep ? std::format("{} threads", row.block.value_or(Block{}).width) : target.work,
+        row.time.median, race.copy.median);
   }
   return text;
 }

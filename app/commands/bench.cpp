@@ -58,18 +58,16 @@ std::vector<Entry> entries_for(const Choices& choices, const Options& options) {
 
 // For each of the users' files, from a second race of its leaders.
 std::string best_settings(const Choices& choices, const Reference& reference, const Race& survey,
-                          RaceOptions how, Progress& progress) {
-  how.checks = RaceOptions{}.checks;
+                          const RaceOptions& how, Progress& progress) {
   std::string text;
   for (const KernelFile& file : choices.shelf->files()) {
     const Variant& variant = *file.versions.back();
-    const Race leaders =
-        run_race(choices.machine, reference, leading_blocks(variant, survey), how, progress);
-    const std::optional<Entry> best = winner_of(variant, leaders);
+    const std::optional<BestBlock> best =
+        best_block(choices.machine, reference, variant, survey, how, progress);
     if (!best) continue;
     text += std::format("\nThe best setting of {}, at {} when the leaders are measured again:\n{}",
-                        file.name, time_text(leaders.rows.front().time.median),
-                        variant.user->lines_to_paste(*best->variant, best->block));
+                        file.name, time_text(best->leaders.rows.front().time.median),
+                        variant.user->lines_to_paste(*best->winner.variant, best->winner.block));
   }
   return text;
 }

@@ -17,16 +17,14 @@ std::vector<KernelCase> cases_to_compile(const Declaration& declaration) {
     KernelCase it = plain_case(declaration);
     it.input.type = type;
     cases.push_back(it);
-    it.dilates = declaration.filter == "erode";
-    it.input.channels = declaration.filter == "similar" ? 3 : 1;
-    if (it.dilates || it.input.channels > 1) cases.push_back(it);
+    if (const auto other_form = declaration.row->other_form) other_form(cases.emplace_back(it));
   }
   for (const Constants& constants : declaration.all_constants() | std::views::drop(1))
     cases.emplace_back(plain_case(declaration)).constants = constants;
   return cases;
 }
 
-// One that the file's own requirements rule out need not compile.
+// A case that the file's own requirements rule out need not compile.
 bool is_ruled_out(const Declaration& declaration, const KernelCase& it) {
   Names fixed = names_for(declaration, it);
   std::erase_if(fixed, [](const auto& entry) {
@@ -69,7 +67,7 @@ Attempt compiled_in_every_form(const std::string& path, int architecture,
   return attempt;
 }
 
-// Several times, since a data race may hide in one.
+// The kernel runs several times, since a data race may hide in one.
 Verdict verdict_on(const Machine& machine, const Request& request, Progress& progress) {
   try {
     const Run run(machine, request);
@@ -107,6 +105,30 @@ std::string command_that_opens(const Trial& trial, const Filter& filter) {
   return shell_line(words);
 }
 
+Request request_for(const Filter& filter, const Trial& trial) {
+  return {plan_task(filter, Source(trial.inputs).load(), settings_from(filter, trial.assignments)),
+          trial.variant, trial.variant->blocks.preferred};
+}
+
+void report_all_refused(const KernelFile& file, std::size_t cases, const std::string& refusal) {
+  std::cout << std::format("{} was not checked: it ran in 0 cases, and refuses all {} ({}).\n",
+                           file.name, cases, refusal);
+}
+
+// What a file refuses by its own declarations is known without running it.
+bool takes_some_trial(const Machine& machine, const KernelFile& file) {
+  const std::vector<Trial> trials = trials_for(*file.filter, *file.versions.back()->user);
+  std::string refusal;
+  for (const Trial& trial : trials) {
+    refusal = objection_to(request_for(*file.filter, trial));
+    if (!refusal.empty()) continue;
+    std::cout << std::format("{} compiles. It was not run: {}.\n", file.name, machine.why_no_card);
+    return true;
+  }
+  report_all_refused(file, trials.size(), refusal);
+  return false;
+}
+
 bool passes_trials(const Machine& machine, const KernelFile& file) {
   const Filter& filter = *file.filter;
   const std::vector<Trial> trials = trials_for(filter, *file.versions.back()->user);
@@ -115,25 +137,28 @@ bool passes_trials(const Machine& machine, const KernelFile& file) {
   std::string refusal;
   for (int done = 0; const Trial& trial : trials) {
     terminal.enter_part(done++, static_cast<int>(trials.size()));
-    const SharedTask task =
-        plan_task(filter, Source(trial.inputs).load(), settings_from(filter, trial.assignments));
-    const Verdict verdict = verdict_on(
-        machine, {task, trial.variant, trial.variant->blocks.preferred}, terminal.progress());
+    const Request request = request_for(filter, trial);
+    const Verdict verdict = verdict_on(machine, request, terminal.progress());
     passed += verdict.outcome == Outcome::matches ? 1 : 0;
     if (verdict.outcome == Outcome::refused) refusal = verdict.reason;
     if (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::refused) continue;
     std::cout << std::format("{}\nThe smallest case that fails, {}, opens with:\n{}\n",
-                             verdict.reason, shape_text(*task->input),
+                             verdict.reason, shape_text(*request.task->input),
                              command_that_opens(trial, filter));
+    return false;
+  }
+  if (passed == 0) {
+    report_all_refused(file, trials.size(), refusal);
     return false;
   }
   const bool is_reference = filter.own_reference == file.versions.back();
   std::cout << std::format(
-      "{} {} in {} cases{}.\n", file.name,
+      "{} {} in {} {}{}.\n", file.name,
       is_reference ? "is the reference, and runs without a fault" : "equals the reference", passed,
+      passed == 1 ? "case" : "cases",
       refusal.empty() ? ""
                       : std::format(", and refuses {} ({})", std::ssize(trials) - passed, refusal));
-  return passed > 0;
+  return true;
 }
 
 }  // namespace
@@ -153,12 +178,7 @@ int check_command(const Options& options) {
   if (!compiles) return 1;
   bool passes = true;
   for (const KernelFile& file : shelf.files()) {
-    if (machine.card) {
-      passes &= passes_trials(machine, file);
-    } else {
-      std::cout << std::format("{} compiles. It was not run: {}.\n", file.name,
-                               machine.why_no_card);
-    }
+    passes &= machine.card ? passes_trials(machine, file) : takes_some_trial(machine, file);
   }
   return passes ? 0 : 1;
 }

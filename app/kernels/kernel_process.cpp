@@ -1,5 +1,6 @@
 #include "app/kernels/kernel_process.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include "app/kernels/orders.hpp"
@@ -56,7 +57,8 @@ class KernelProcess::Child {
                      {"reference time", reference.microseconds},
                      {"cache", options.cache},
                      {"seconds", options.budget_seconds},
-                     {"checks", options.checks}};
+                     {"checks", options.checks},
+                     {"failures", options.failures}};
     const Json answer = ask(order, progress, on_note);
     input_ = reference.task->input;
     return parse_races(answer.at("standings").get<std::string>()).front();
@@ -189,40 +191,33 @@ Isolation::Output KernelProcess::run(const Request& request, Progress& progress)
   }
 }
 
-Race KernelProcess::race(const Machine& machine, const Reference& reference,
-                         const std::vector<Entry>& entries, const RaceOptions& options,
-                         Progress& progress) {
+Race KernelProcess::race(const Reference& reference, const std::vector<Entry>& entries,
+                         const RaceOptions& options, Progress& progress) {
   const std::unique_lock lock = take_turn(progress);
-  std::vector<Entry> left = entries;
-  std::vector<RaceRow> failed;
-  const auto with_failed = [&](Race race) {
-    race.rows.insert(race.rows.end(), failed.begin(), failed.end());
-    rank(race.rows);
-    return race;
-  };
-  while (!left.empty()) {
+  std::vector<Entry> order = entries;
+  RaceOptions attempt = options;
+  attempt.failures.resize(order.size());
+  for (;;) {
     std::optional<std::ptrdiff_t> running;
     try {
-      return with_failed(child().race(reference, left, options, progress, [&](const Json& note) {
+      return child().race(reference, order, attempt, progress, [&](const Json& note) {
         if (const auto turn = note.find("turn"); turn != note.end())
           running = turn->is_null() ? std::nullopt : std::optional(turn->get<std::ptrdiff_t>());
         if (note.contains("standings") && options.on_progress)
-          options.on_progress(
-              with_failed(parse_races(note["standings"].get<std::string>()).front()));
-      }));
+          options.on_progress(parse_races(note["standings"].get<std::string>()).front());
+      });
     } catch (const Cancelled&) {
       replace_child();
       throw;
     } catch (const Lost& lost) {
       replace_child();
       if (!running) throw std::runtime_error("the race failed: " + lost.reason);
-      // Those that have not been tried come first, so that many faults cost one round of checks.
-      std::ranges::rotate(left, left.begin() + *running + 1);
-      failed.emplace_back(row_for(left.back())).verdict = {Outcome::failed, lost.reason};
-      left.pop_back();
+      // Untried entries come first, so that many faults cost one round of checks.
+      std::ranges::rotate(order, order.begin() + *running + 1);
+      std::ranges::rotate(attempt.failures, attempt.failures.begin() + *running + 1);
+      attempt.failures.back() = lost.reason;
     }
   }
-  return with_failed({conditions_of(*reference.task, machine.card.get())});
 }
 
 }  // namespace ks

@@ -29,7 +29,7 @@ class KernelProcess final : public Isolation {
   void warm_up();
 
   Output run(const Request& request, Progress& progress) override;
-  Race race(const Machine& machine, const Reference& reference, const std::vector<Entry>& entries,
+  Race race(const Reference& reference, const std::vector<Entry>& entries,
             const RaceOptions& options, Progress& progress) override;
 
  private:

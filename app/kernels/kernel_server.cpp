@@ -8,7 +8,7 @@
 
 #include "app/kernels/orders.hpp"
 #include "app/stored/race_files.hpp"
-#include "gpu/user/guarded_run.hpp"
+#include "gpu/measure/guarded_run.hpp"
 
 namespace ks {
 namespace {
@@ -176,7 +176,8 @@ class Server {
     const Reference reference{
         task, plan.at("reference").is_null() ? nullptr : channel_.take(plan.at("reference")),
         plan.at("reference time")};
-    RaceOptions options{plan.at("cache"), plan.at("seconds"), plan.at("checks")};
+    RaceOptions options{plan.at("cache"), plan.at("seconds"), plan.at("checks"),
+                        plan.at("failures")};
 
     std::set<std::size_t> tried;
     options.on_turn = [&](std::optional<std::size_t> index) {

@@ -1,7 +1,11 @@
 #include "app/kernels/trials.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <format>
 #include <random>
+#include <span>
 
 #include "gpu/user/user_kernel.hpp"
 
@@ -69,7 +73,7 @@ std::vector<Assignments> settings_to_try(const Filter& filter, SampleType type,
 }
 
 std::vector<std::string> inputs_for(const Declaration& declaration, Size size, SampleType type) {
-  const bool is_usual = type == (declaration.takes_series() ? SampleType::f32 : SampleType::u8);
+  const bool is_usual = type == declaration.row->types.front();
   const std::string suffix = is_usual ? "" : std::format(":{}", name_of(type));
   if (!declaration.takes_series()) return {"sample:noise:" + size_text(size) + suffix};
   return {std::format("sample:series:{}:1{}", size.width, suffix),
@@ -92,7 +96,8 @@ std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel) {
       for (const Assignments& settings :
            varies ? settings_to_try(filter, type, random) : std::vector<Assignments>(1)) {
         Trial& trial = trials.emplace_back(inputs, settings, kernel.variants().data());
-        if (std::ranges::count(settings, "metric=colour") > 0) trial.inputs[0] += ":rgb";
+        if (std::ranges::count(settings, declaration.row->colour_setting) > 0)
+          trial.inputs[0] += ":rgb";
       }
       for (const Variant& variant : std::span(kernel.variants()).subspan(1)) {
         if (type == declaration.types.front()) trials.push_back({inputs, {}, &variant});

@@ -177,11 +177,11 @@ void Measurer::search_blocks(const Order& order, Progress& progress, const Worke
     progress.enter_stage(1, 2);
   }
   if (!picks_best) return;
-  const Race final = run_race(*order.machine, reference, leading_blocks(variant, *survey),
-                              order.options, progress);
-  const std::optional<Entry> best = winner_of(variant, final);
+  const std::optional<BestBlock> best =
+      best_block(*order.machine, reference, variant, *survey, order.options, progress);
   if (!best) throw Refusal(variant.name + " has no block with which it can be ranked");
-  post([this, &variant, winner = *best, text = best_block_text(final, *best->variant)] {
+  post([this, &variant, winner = best->winner,
+        text = best_block_text(best->leaders, *best->winner.variant)] {
     if (scene_.chosen.variant != &variant) return;
     ask_for_(edit::ChooseVariant{winner.variant});
     ask_for_(edit::ChooseBlock{winner.block});

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "app/session/slice_cache.hpp"
+#include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
 
 namespace ks {
@@ -51,8 +52,13 @@ StackSurfaces::Part StackSurfaces::read_part(int first, Progress& progress) {
   }
   std::erase(inputs, nullptr);
   std::erase(problems, "");
-  if (!inputs.empty()) part.slab.emplace(machine_, backend_, inputs);
   part.problems = std::move(problems);
+  if (inputs.empty()) return part;
+  part.stack = stack_input(inputs);
+  if (backend_ == Backend::cuda) {
+    part.on_card = on_device(require_card(machine_), *part.stack->grey);
+    part.stack = without_samples(*part.stack);
+  }
   return part;
 }
 
@@ -80,9 +86,12 @@ StackSurfaces::Found StackSurfaces::find(const Filter& filter, const Settings& s
     for (const std::string& problem : part.problems) {
       if (found.problems.size() < most_named) found.problems.push_back(problem);
     }
-    if (!part.slab) continue;
+    if (!part.stack) continue;
     const auto start = Clock::now();
-    const Image rows = part.slab->surfaces(filter, settings, progress);
+    const Run run(machine_, stack_request(plan_task(filter, part.stack, settings), backend_),
+                  {part.on_card});
+    run.launch(progress);
+    const Image rows = run.copy_of_output();
     found.microseconds += microseconds_since(start);
     for (int line = 0; const int slice : part.slices)
       std::ranges::copy(rows.row(line++), found.rows.row(slice).begin());

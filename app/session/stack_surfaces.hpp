@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/sources/source.hpp"
-#include "gpu/stack/slab.hpp"
+#include "gpu/measure/run.hpp"
 
 namespace ks {
 
@@ -15,7 +15,7 @@ class StackSurfaces {
     std::vector<std::string> problems;  // of the first few slices that were left as gaps
   };
 
-  // Slices whose grey plane is not laid out as `grey` is become gaps.
+  // Slices whose grey plane is not laid out as that of `like` become gaps.
   StackSurfaces(const Machine& machine, Backend backend, std::shared_ptr<const Source> source,
                 const Input& like, std::size_t budget);
 
@@ -26,8 +26,9 @@ class StackSurfaces {
 
  private:
   struct Part {
-    std::vector<int> slices;  // those that could be read
-    std::optional<Slab> slab;
+    std::vector<int> slices;    // those that could be read
+    SharedInput stack;          // of those; null if there is none
+    SharedDeviceImage on_card;  // for cuda, and then the host keeps no copy
     std::vector<std::string> problems;
   };
 

@@ -4,6 +4,15 @@
 #include <format>
 
 namespace ks {
+namespace {
+
+std::string rule_objection(const std::string& name, const BlockRule& rule, Block block) {
+  if (rule.allows(block)) return {};
+  return std::format("{} cannot run with a block of {}: it takes {}", name, size_text(block),
+                     rule.describe());
+}
+
+}  // namespace
 
 const Param& Filter::param(std::string_view key) const {
   return find_named(params, &Param::key, key, name + " parameter");
@@ -24,19 +33,29 @@ SharedTask plan_task(const Filter& filter, SharedInput input, Settings settings)
   }
   Task task{.filter = &filter, .input = std::move(input), .settings = std::move(settings)};
   task.operand = task.input->grey;
-  task.output = task.operand->layout();
-  if (filter.plan) filter.plan(task);
+  if (const std::optional<Stack>& stack = task.input->stack) {
+    if (!filter.prepare_stack) throw UsageError(filter.name + " does not find a surface");
+    task.kind = OutputKind::rows;
+    task.output = {SampleType::i32, stack->slice.width, stack->slice_count()};
+  } else {
+    task.output = task.operand->layout();
+    if (filter.plan) filter.plan(task);
+  }
   return std::make_shared<const Task>(std::move(task));
 }
 
 std::string block_objection(const Variant& variant, Block block) {
-  if (variant.blocks.allows(block)) return {};
-  return std::format("{} cannot run with a block of {}: it takes {}", variant.name,
-                     size_text(block), variant.blocks.describe());
+  return rule_objection(variant.name, variant.blocks, block);
 }
 
 std::string objection_to(const Request& request) {
   const Variant& variant = *request.variant;
+  if (request.task->input->stack && variant.backend == Backend::cuda) {
+    const Filter& filter = *request.task->filter;
+    if (&variant != &filter.fastest(Backend::cuda))
+      return variant.name + " takes one slice, not a stack";
+    return rule_objection(variant.name, filter.stack_blocks, request.block);
+  }
   std::string reason = block_objection(variant, request.block);
   if (reason.empty() && variant.objection) {
     reason = variant.objection(*request.task, request.block);

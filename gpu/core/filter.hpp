@@ -9,6 +9,7 @@
 #include "gpu/core/input.hpp"
 #include "gpu/core/job.hpp"
 #include "gpu/core/progress.hpp"
+#include "gpu/core/stack_job.hpp"
 
 namespace ks {
 
@@ -20,14 +21,13 @@ constexpr std::string_view name_of(Backend backend) {
 
 struct Filter;
 class Isolation;
-struct StackJob;
 class UserKernel;
 
 // A filter with its input and settings: everything that decides the answer.
 struct Task {
   const Filter* filter = nullptr;
   SharedInput input;
-  Settings settings;  // with `auto` already a number
+  Settings settings;  // with `auto` already a number, unless the input is a stack
   SharedImage operand;
   SharedImage second_operand;
   OutputKind kind = OutputKind::image;

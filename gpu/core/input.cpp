@@ -39,6 +39,8 @@ SharedInput series_input(std::string name, SharedImage a, SharedImage b, std::st
 }
 
 std::string shape_text(const Input& input) {
+  if (const std::optional<Stack>& stack = input.stack)
+    return std::format("{} slices of {}", stack->slice_count(), layout_text(stack->slice));
   if (!input.is_series()) return layout_text(input.stored->layout());
   return std::format("{} and {} values, {}", input.stored->width(), input.second->width(),
                      name_of(input.stored->type()));

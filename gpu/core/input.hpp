@@ -1,12 +1,23 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "gpu/core/histogram.hpp"
 #include "gpu/core/image.hpp"
+#include "gpu/core/stack_job.hpp"
 
 namespace ks {
+
+// How an input's one tall plane divides into slices.
+struct Stack {
+  Layout slice;
+  std::vector<AutoThresholds> thresholds;  // per slice
+
+  [[nodiscard]] int slice_count() const { return static_cast<int>(thresholds.size()); }
+};
 
 // What filters read, with everything that is computed once per image, outside any variant's time.
 struct Input {
@@ -21,6 +32,7 @@ struct Input {
   double otsu = 0;
   double otsu_without_zeros = 0;
   std::string reading;  // a line for each series from text: "a.csv: 90 values from lines 12 to 101"
+  std::optional<Stack> stack;  // only from `stack_input`, which computes no extent or histogram
 
   [[nodiscard]] bool is_series() const { return second != nullptr; }
   // Converted on first use, and not safe from two threads at once.

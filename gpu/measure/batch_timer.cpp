@@ -4,8 +4,8 @@
 
 namespace ks {
 
-BatchTimer::BatchTimer(const Machine& machine, const Task& task, Cache wanted)
-    : card_(machine.card.get()), gate_(*card_), clock_(*card_) {
+BatchTimer::BatchTimer(const Card& card, const Task& task, Cache wanted)
+    : card_(&card), gate_(card), clock_(card) {
   constexpr std::size_t most_sets = 256;
   const std::size_t bytes = task.operand->layout().bytes() + task.output.bytes() +
                             (task.second_operand ? task.second_operand->layout().bytes() : 0);
@@ -13,7 +13,7 @@ BatchTimer::BatchTimer(const Machine& machine, const Task& task, Cache wanted)
       ceil_div(4 * static_cast<std::size_t>(card_->properties().l2CacheSize), bytes);
   if (wanted == Cache::cold && cold_sets <= most_sets) cache_ = Cache::cold;
   sets_.resize(cache_ == Cache::cold ? cold_sets : 1);
-  for (DeviceBuffers& set : sets_) set = complete_buffers(machine, task);
+  for (DeviceBuffers& set : sets_) set = complete_buffers(card, task);
 }
 
 double BatchTimer::time(const Bind& bind, int launches, Progress& progress) {

@@ -17,7 +17,7 @@ class BatchTimer {
 
   // Cold rotates through enough sets of buffers to overflow the L2 cache four times. A task that
   // would need more than 256 sets is measured warm.
-  BatchTimer(const Machine& machine, const Task& task, Cache wanted);
+  BatchTimer(const Card& card, const Task& task, Cache wanted);
 
   [[nodiscard]] Cache cache() const { return cache_; }
   [[nodiscard]] const DeviceBuffers& any_buffers() const { return sets_.front(); }

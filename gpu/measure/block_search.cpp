@@ -17,17 +17,6 @@ void add_preferred(const Variant& variant, std::vector<Entry>& entries) {
   if (std::ranges::count(entries, preferred) == 0) entries.push_back(preferred);
 }
 
-}  // namespace
-
-std::vector<Entry> every_block(const Variant& variant) {
-  std::vector<Entry> entries;
-  for (const Variant& tuning : tunings_of(variant)) {
-    for (const Block shape : tuning.blocks.shapes()) entries.push_back({&tuning, shape});
-    add_preferred(tuning, entries);
-  }
-  return entries;
-}
-
 std::vector<Entry> leading_blocks(const Variant& variant, const Race& survey) {
   constexpr std::size_t leaders = 5;
   std::vector<Entry> entries;
@@ -40,10 +29,26 @@ std::vector<Entry> leading_blocks(const Variant& variant, const Race& survey) {
   return entries;
 }
 
-std::optional<Entry> winner_of(const Variant& variant, const Race& leaders) {
+}  // namespace
+
+std::vector<Entry> every_block(const Variant& variant) {
+  std::vector<Entry> entries;
+  for (const Variant& tuning : tunings_of(variant)) {
+    for (const Block shape : tuning.blocks.shapes()) entries.push_back({&tuning, shape});
+    add_preferred(tuning, entries);
+  }
+  return entries;
+}
+
+std::optional<BestBlock> best_block(const Machine& machine, const Reference& reference,
+                                    const Variant& variant, const Race& survey, RaceOptions options,
+                                    Progress& progress) {
+  options.checks = RaceOptions{}.checks;
+  const Race leaders =
+      run_race(machine, reference, leading_blocks(variant, survey), options, progress);
   const RaceRow& best = leaders.rows.front();
   if (best.rank == 0 || !best.block) return std::nullopt;
-  return Entry{tuning_named(variant, best.variant), *best.block};
+  return BestBlock{{tuning_named(variant, best.variant), *best.block}, leaders};
 }
 
 const Variant* tuning_named(const Variant& variant, std::string_view name) {

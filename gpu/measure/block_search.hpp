@@ -8,11 +8,16 @@ namespace ks {
 // of its tuning constants.
 std::vector<Entry> every_block(const Variant& variant);
 
-// The few fastest of those in a race, and the variant with its preferred block. Among many shapes
-// the fastest is partly the luckiest, so these are measured again before one is chosen.
-std::vector<Entry> leading_blocks(const Variant& variant, const Race& survey);
-// The first of a race of those, unless none could be ranked.
-std::optional<Entry> winner_of(const Variant& variant, const Race& leaders);
+struct BestBlock {
+  Entry winner;
+  Race leaders;  // whose first row is the winner's
+};
+
+// Races the variant's few fastest rows in a survey of `every_block` again, with its preferred block
+// and all the checks: among many shapes the fastest is partly the luckiest. Nothing if none ranks.
+std::optional<BestBlock> best_block(const Machine& machine, const Reference& reference,
+                                    const Variant& variant, const Race& survey, RaceOptions options,
+                                    Progress& progress);
 
 // The variant itself or, for a user's, the one with other constants that has this name; else null.
 const Variant* tuning_named(const Variant& variant, std::string_view name);

@@ -22,9 +22,8 @@ class Isolation {
 
   // As `run_race`, with all the entries there, so that they are timed alike. One that faults or
   // runs for too long has failed, and the rest go on.
-  virtual Race race(const Machine& machine, const Reference& reference,
-                    const std::vector<Entry>& entries, const RaceOptions& options,
-                    Progress& progress) = 0;
+  virtual Race race(const Reference& reference, const std::vector<Entry>& entries,
+                    const RaceOptions& options, Progress& progress) = 0;
 };
 
 }  // namespace ks

@@ -23,6 +23,12 @@ Check unchecked_run(const Run& run, Progress& progress) {
   return {{Outcome::unchecked}, first > slow_run_microseconds ? first : run.timed_launch(progress)};
 }
 
+RaceRow row_for(const Entry& entry) {
+  const Variant& variant = *entry.variant;
+  return {variant.name, variant.backend, variant.pitfall,
+          variant.has_block() ? std::optional(entry.block) : std::nullopt};
+}
+
 class Racer {
  public:
   Racer(const Machine& machine, const Reference& reference, const RaceOptions& options,
@@ -32,16 +38,21 @@ class Racer {
   }
 
   void enter(const Entry& entry) {
-    RaceRow row = row_for(entry);
-    announce(race_.rows.size());
+    const std::size_t place = race_.rows.size();
+    RaceRow& row = race_.rows.emplace_back(row_for(entry));
+    if (place < options_.failures.size() && !options_.failures[place].empty()) {
+      row.verdict = {Outcome::failed, options_.failures[place]};
+      if (row.backend == Backend::cuda && machine_.card)
+        timer();  // so that the race names the card
+      return;
+    }
+    announce(place);
     try {
-      Lane lane = checked_lane({reference_.task, entry.variant, entry.block}, row);
-      runners_.push_back({std::move(lane), race_.rows.size()});
+      runners_.push_back({checked_lane({reference_.task, entry.variant, entry.block}, row), place});
     } catch (const std::exception& error) {
       row.verdict = verdict_for(error);
     }
     announce(std::nullopt);
-    race_.rows.push_back(std::move(row));
   }
 
   void add_probes() {
@@ -107,7 +118,7 @@ class Racer {
 
   BatchTimer& timer() {
     if (!timer_) {
-      timer_.emplace(machine_, *reference_.task, options_.cache);
+      timer_.emplace(*machine_.card, *reference_.task, options_.cache);
       race_.cache = timer_->cache();
       race_.conditions = conditions_of(*reference_.task, machine_.card.get());
       recorder_.card = std::make_unique<Card>(machine_.card->index());
@@ -200,12 +211,6 @@ class Racer {
 
 }  // namespace
 
-RaceRow row_for(const Entry& entry) {
-  const Variant& variant = *entry.variant;
-  return {variant.name, variant.backend, variant.pitfall,
-          variant.has_block() ? std::optional(entry.block) : std::nullopt};
-}
-
 std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine) {
   std::vector<Entry> entries;
   for (const Variant* variant : variants) {
@@ -219,7 +224,7 @@ Race run_race(const Machine& machine, const Reference& reference, const std::vec
               const RaceOptions& options, Progress& progress) {
   for (const Entry& entry : entries) {
     if (Isolation* elsewhere = entry.variant->isolation)
-      return elsewhere->race(machine, reference, entries, options, progress);
+      return elsewhere->race(reference, entries, options, progress);
   }
   if (machine.card) machine.card->make_current();
   // The variants report to a part of their own, so that the whole moves forward steadily.

@@ -13,15 +13,14 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
-// Its row, before it has a verdict or a time.
-RaceRow row_for(const Entry& entry);
-
 constexpr double default_budget_seconds = 3;
 
 struct RaceOptions {
   Cache cache = Cache::cold;
   double budget_seconds = default_budget_seconds;
   int checks = 5;  // runs of each entry that are compared with the reference
+  // For each entry, why it ruined an earlier attempt at this race, if it did. It is not run again.
+  std::vector<std::string> failures;
   // Told the standings after each entry's check and each round.
   std::function<void(const Race&)> on_progress;
   // Told each entry's place in the list before it runs, and nothing once it has.

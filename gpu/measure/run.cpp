@@ -3,11 +3,62 @@
 #include <cstring>
 #include <format>
 
+#include "gpu/core/stack.hpp"
+#include "gpu/cpu/tiles.hpp"
 #include "gpu/device/probes.hpp"
 #include "gpu/measure/isolation.hpp"
 
 namespace ks {
 namespace {
+
+// The cores share out a stack's slices, each of which is a job of its own to the variant.
+Launch slice_by_slice(const Request& request, const Job& whole) {
+  return [request, whole](Progress& progress) {
+    for_each_tile({1, whole.output.height}, {1, 1}, progress, [&](const Tile& slice) {
+      Job job = whole;
+      job.input.data += static_cast<std::size_t>(slice.top) * job.input.bytes();
+      job.output.height = 1;
+      job.output.data += static_cast<std::size_t>(slice.top) * job.output.pitch();
+      job.settings = settings_of_slice(*request.task, slice.top);
+      Progress within_slice(&progress);
+      request.variant->prepare(job)(within_slice);
+    });
+  };
+}
+
+// The views are where the variant reads and writes: on `device` or, if that is null, on the host.
+Launch prepared(const Request& request, const Device* device, const View& input, const View& second,
+                const View& output) {
+  const Task& task = *request.task;
+  Job job{input, second, output, task.kind, task.settings, request.block, device};
+  const std::optional<Stack>& stack = task.input->stack;
+  if (!stack) return request.variant->prepare(job);
+  job.input = {stack->slice, input.data};
+  return device != nullptr ? task.filter->prepare_stack({job, stack->thresholds})
+                           : slice_by_slice(request, job);
+}
+
+double by_host_clock(const Launch& launch, Progress& progress) {
+  const auto start = Clock::now();
+  launch(progress);
+  return microseconds_since(start);
+}
+
+double by_events(const Card& card, const Launch& launch, Progress& progress) {
+  Event start;
+  Event stop;
+  launch_lead_in(card);
+  start.record(card.stream());
+  launch(progress);
+  stop.record(card.stream());
+  return stop.microseconds_after(start);
+}
+
+void require_no_objection(const Request& request) {
+  if (const std::string reason = objection_to(request); !reason.empty()) throw Refusal(reason);
+}
+
+}  // namespace
 
 const Card& require_card(const Machine& machine) {
   if (!machine.card) throw Refusal("CUDA variants cannot run: " + machine.why_no_card);
@@ -15,73 +66,65 @@ const Card& require_card(const Machine& machine) {
   return *machine.card;
 }
 
-}  // namespace
-
-DeviceBuffers complete_buffers(const Machine& machine, const Task& task, DeviceBuffers buffers) {
-  const Card& card = require_card(machine);
-  const std::size_t needed = task.operand->layout().bytes() + task.output.bytes();
-  if (const std::size_t total = card.properties().totalGlobalMem; needed > total) {
+DeviceBuffers complete_buffers(const Device& device, const Task& task, DeviceBuffers buffers) {
+  const std::size_t needed =
+      (buffers.first ? buffers.first->view() : task.operand->view()).bytes() + task.output.bytes();
+  if (const std::size_t total = device.properties().totalGlobalMem; needed > total) {
     throw Refusal(std::format("this needs {} of the card's memory, and {} has {}",
-                              bytes_text(needed), card.name(), bytes_text(total)));
+                              bytes_text(needed), device.name(), bytes_text(total)));
   }
-  if (!buffers.first) buffers.first = on_device(card, *task.operand);
+  if (!buffers.first) buffers.first = on_device(device, *task.operand);
   if (!buffers.second && task.second_operand)
-    buffers.second = on_device(card, *task.second_operand);
+    buffers.second = on_device(device, *task.second_operand);
   if (!buffers.output) {
     // Zeroed, or a variant that skips outputs would show what an earlier one left in this memory.
-    buffers.output = on_device(card, task.output);
-    card.fill(buffers.output->view().data, 0, task.output.bytes());
+    buffers.output = on_device(device, task.output);
+    device.fill(buffers.output->view().data, 0, task.output.bytes());
   }
   return buffers;
 }
 
 Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
     : request_(std::move(request)) {
-  if (const std::string reason = objection_to(request_); !reason.empty()) throw Refusal(reason);
-  if (request_.variant->isolation != nullptr) return;
-  const Task& task = *request_.task;
-  Job job{.kind = task.kind, .settings = task.settings, .block = request_.block};
-  if (request_.variant->backend == Backend::cuda) {
-    job.device = card_ = &require_card(machine);
-    buffers_ = complete_buffers(machine, task, std::move(buffers));
-    job.input = buffers_.first->view();
-    if (buffers_.second) job.second = buffers_.second->view();
-    output_ = buffers_.output->view();
-  } else {
-    job.input = task.operand->view();
-    if (task.second_operand) job.second = task.second_operand->view();
-    output_ = host_output_.emplace(task.output).view();
-  }
-  job.output = output_;
-  launch_ = request_.variant->prepare(job);
-}
-
-void Run::launch(Progress& progress) const {
-  if (request_.variant->isolation != nullptr) {
-    timed_launch(progress);
-  } else {
-    launch_(progress);
-  }
-}
-
-double Run::timed_launch(Progress& progress) const {
+  require_no_objection(request_);
   if (Isolation* elsewhere = request_.variant->isolation) {
-    const Isolation::Output output = elsewhere->run(request_, progress);
-    received_ = output.image;
-    return output.microseconds;
+    launch_ = timed_launch_ = [this, elsewhere](Progress& progress) {
+      const Isolation::Output output = elsewhere->run(request_, progress);
+      received_ = output.image;
+      return output.microseconds;
+    };
+  } else if (request_.variant->backend == Backend::cuda) {
+    card_ = &require_card(machine);
+    launch_ = bind_on(*card_, std::move(buffers));
+    timed_launch_ = [this](Progress& progress) { return by_events(*card_, launch_, progress); };
+  } else {
+    const Task& task = *request_.task;
+    output_ = host_output_.emplace(task.output).view();
+    launch_ = prepared(request_, nullptr, task.operand->view(),
+                       task.second_operand ? task.second_operand->view() : View{}, output_);
+    timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
   }
-  if (card_ == nullptr) {
-    const auto start = Clock::now();
-    launch_(progress);
-    return microseconds_since(start);
-  }
-  Event start;
-  Event stop;
-  launch_lead_in(*card_);
-  start.record(card_->stream());
-  launch_(progress);
-  stop.record(card_->stream());
-  return stop.microseconds_after(start);
+}
+
+Run::Run(std::shared_ptr<const Device> device, Request request)
+    : own_device_(std::move(device)), request_(std::move(request)) {
+  require_no_objection(request_);
+  if (request_.variant->backend == Backend::cpu)
+    throw Refusal(
+        std::format("{} runs on the CPU, not on {}", request_.variant->name, own_device_->name()));
+  launch_ = [this, kernels = bind_on(*own_device_, {})](Progress& progress) {
+    kernels(progress);
+    received_ = share(buffers_.output->download());
+  };
+  timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
+}
+
+Launch Run::bind_on(const Device& device, DeviceBuffers buffers) {
+  device_ = &device;
+  buffers_ = complete_buffers(device, *request_.task, std::move(buffers));
+  output_ = buffers_.output->view();
+  return prepared(request_, &device, buffers_.first->view(),
+                  buffers_.second ? buffers_.second->view() : View{}, output_);
 }
 
 void Run::overwrite_output(const Image& content) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 
 #include "gpu/core/filter.hpp"
@@ -8,47 +10,62 @@
 
 namespace ks {
 
-// A task's arrays on the card, which several runs may share.
+// A task's arrays on a device, which several runs may share.
 struct DeviceBuffers {
   SharedDeviceImage first;
   SharedDeviceImage second;
   SharedDeviceImage output;
 };
 
-// Makes whichever of the buffers are missing. Throws Refusal without a card, and when the task does
-// not fit on it.
-DeviceBuffers complete_buffers(const Machine& machine, const Task& task,
-                               DeviceBuffers buffers = {});
+// The machine's card, made current for this thread. Throws Refusal, saying why, if there is none.
+const Card& require_card(const Machine& machine);
+
+// Makes whichever of the buffers are missing. Throws Refusal when the task does not fit.
+DeviceBuffers complete_buffers(const Device& device, const Task& task, DeviceBuffers buffers = {});
 
 // A request bound to its buffers: the one way in which the window, the commands and the tests run a
 // variant. Throws Refusal rather than run anything else in its place.
 class Run {
  public:
+  // Where the variant belongs: on the CPU, on the machine's card or in another process.
   Run(const Machine& machine, Request request, DeviceBuffers buffers = {});
+  // A CUDA variant on a device that the run keeps for itself. It runs in this process, whoever
+  // wrote it, and each launch waits and brings the output to the host.
+  Run(std::shared_ptr<const Device> device, Request request);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
 
   [[nodiscard]] const Request& request() const { return request_; }
-  // Null for a CPU variant, and for one that runs in another process.
+  // Where the buffers are. Null for a CPU variant, and for one that runs in another process.
+  [[nodiscard]] const Device* device() const { return device_; }
+  // Null unless that device is the machine's card.
   [[nodiscard]] const Card* card() const { return card_; }
   [[nodiscard]] const DeviceBuffers& buffers() const { return buffers_; }
-  // On the card if there is one, else on the host.
+  // After a launch: on `card()` if there is one, else on the host.
   [[nodiscard]] const View& output() const { return received_ ? received_->view() : output_; }
-  // The last output of a variant that runs in another process; else null.
+  // The last output that came from another process or from the run's own device; else null.
   [[nodiscard]] const SharedImage& received() const { return received_; }
 
-  void launch(Progress& progress) const;
-  // Runs once and waits. On the card the time includes about 3 µs for its two events.
-  double timed_launch(Progress& progress) const;
+  void launch(Progress& progress) const { launch_(progress); }
+  // Runs once and waits, and returns microseconds. On the card they include about 3 for its two
+  // events. On the run's own device they are how long the host waited, and no time of the kernel's.
+  double timed_launch(Progress& progress) const { return timed_launch_(progress); }
 
   void overwrite_output(const Image& content);
   [[nodiscard]] Image copy_of_output() const;
 
  private:
+  Launch bind_on(const Device& device, DeviceBuffers buffers);
+
+  std::shared_ptr<const Device> own_device_;  // first, so that it outlives its memory
   Request request_;
+  const Device* device_ = nullptr;
   const Card* card_ = nullptr;
   DeviceBuffers buffers_;
   std::optional<Image> host_output_;
   View output_;
   Launch launch_;
+  std::function<double(Progress&)> timed_launch_;
   mutable SharedImage received_;
 };
 

@@ -120,6 +120,29 @@ std::string log_of(const Program& program) {
   return log;
 }
 
+// "sm_90" gives a cubin, and "compute_90" only PTX.
+std::string target_for(int architecture) {
+  int count = 0;
+  check_nvrtc(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(static_cast<std::size_t>(count));
+  check_nvrtc(nvrtcGetSupportedArchs(known.data()));  // in ascending order
+  const auto newer = std::ranges::upper_bound(known, architecture);
+  const int nearest = newer == known.begin() ? architecture : *std::prev(newer);
+  return std::format("{}_{}", nearest == architecture ? "sm" : "compute", nearest);
+}
+
+SharedCode code_of(const Program& program) {
+  Code code;
+  std::size_t size = 0;
+  check_nvrtc(nvrtcGetCUBINSize(program.get(), &size));
+  code.cubin.resize(size);
+  if (size > 0) check_nvrtc(nvrtcGetCUBIN(program.get(), code.cubin.data()));
+  check_nvrtc(nvrtcGetPTXSize(program.get(), &size));
+  code.ptx.resize(size - 1);
+  check_nvrtc(nvrtcGetPTX(program.get(), code.ptx.data()));
+  return std::make_shared<const Code>(std::move(code));
+}
+
 template <class Record>
 Record record_at(const std::vector<char>& bytes, u64 offset) {
   Record record{};
@@ -138,14 +161,14 @@ std::string prelude_of(const KernelSource& source, const Declaration& declaratio
   return prelude_for(declaration, it, names_block);
 }
 
-Cubin compile(const KernelSource& source, const Declaration& declaration, const KernelCase& it,
-              int architecture) {
+Compilation compile(const KernelSource& source, const Declaration& declaration,
+                    const KernelCase& it, int architecture) {
   const Program program =
       program_of(source, prelude_of(source, declaration, it), epilogue_for(declaration));
   check_nvrtc(nvrtcAddNameExpression(program.get(), "kernel"));
   const std::filesystem::path headers = toolkit_headers();
   // As our own kernels are built: nothing is fused, so that sums round as the reference's do.
-  const std::vector<std::string> options{std::format("--gpu-architecture=sm_{}", architecture),
+  const std::vector<std::string> options{"--gpu-architecture=" + target_for(architecture),
                                          "--std=c++20",
                                          "--fmad=false",
                                          "--generate-line-info",
@@ -156,50 +179,41 @@ Cubin compile(const KernelSource& source, const Declaration& declaration, const 
   const nvrtcResult status = nvrtcCompileProgram(program.get(), static_cast<int>(options.size()),
                                                  pointers_to(options).data());
   const std::string log = log_of(program);
-  Cubin cubin{.warnings = diagnostics_in(log, source)};
+  Diagnostics remarks = diagnostics_in(log, source);
   // The user can do nothing about warnings in the toolkit's headers.
-  std::erase_if(cubin.warnings, [&](const Diagnostic& remark) {
+  std::erase_if(remarks, [&](const Diagnostic& remark) {
     return !remark.is_error && std::ranges::count(source, remark.path, &SourceFile::path) == 0;
   });
   if (status != NVRTC_SUCCESS) {
-    if (std::ranges::none_of(cubin.warnings, &Diagnostic::is_error))
-      cubin.warnings.push_back(
-          {true, source.front().path, 0, nvrtcGetErrorString(status) + (": " + log)});
-    // The epilogue has said it already, with a line.
-    std::erase_if(cubin.warnings,
-                  [](const Diagnostic& remark) { return remark.path == "__nv_name_map"; });
-    throw CompileError(cubin.warnings);
+    if (std::ranges::none_of(remarks, &Diagnostic::is_error))
+      remarks.push_back({true, source.front().path, 0, nvrtcGetErrorString(status) + (": " + log)});
+    // The epilogue has already named a missing kernel, with a line.
+    std::erase_if(remarks, [](const Diagnostic& remark) { return remark.path == "__nv_name_map"; });
+    throw CompileError(remarks);
   }
-  std::size_t size = 0;
   const char* entry = nullptr;
-  check_nvrtc(nvrtcGetCUBINSize(program.get(), &size));
-  cubin.code.resize(size);
-  check_nvrtc(nvrtcGetCUBIN(program.get(), cubin.code.data()));
-  check_nvrtc(nvrtcGetPTXSize(program.get(), &size));
-  cubin.ptx.resize(size - 1);
-  check_nvrtc(nvrtcGetPTX(program.get(), cubin.ptx.data()));
   check_nvrtc(nvrtcGetLoweredName(program.get(), "kernel", &entry));
-  cubin.entry = entry;
-  return cubin;
+  return {code_of(program), entry, std::move(remarks)};
 }
 
-std::optional<int> count_instructions(const Cubin& cubin) {
-  const auto header = record_at<Elf64_Ehdr>(cubin.code, 0);
+std::optional<int> count_instructions(const Compilation& compilation) {
+  const std::vector<char>& cubin = compilation.code->cubin;
+  if (cubin.empty()) return std::nullopt;
+  const auto header = record_at<Elf64_Ehdr>(cubin, 0);
   const auto section = [&](u64 index) {
-    return record_at<Elf64_Shdr>(cubin.code, header.e_shoff + index * header.e_shentsize);
+    return record_at<Elf64_Shdr>(cubin, header.e_shoff + index * header.e_shentsize);
   };
   for (u64 i = 0; i < header.e_shnum; ++i) {
     const Elf64_Shdr text = section(i);
-    if (&cubin.code.at(section(header.e_shstrndx).sh_offset + text.sh_name) !=
-        ".text." + cubin.entry)
+    if (&cubin.at(section(header.e_shstrndx).sh_offset + text.sh_name) !=
+        ".text." + compilation.entry)
       continue;
     // Since Volta an instruction is 16 bytes, of which the low 12 bits are the operation.
     constexpr u64 instruction_bytes = 16;
     constexpr int nop = 0x918;
     u64 count = text.sh_size / instruction_bytes;
     while (count > 1 &&
-           (record_at<u16>(cubin.code, text.sh_offset + (count - 1) * instruction_bytes) & 0xfff) ==
-               nop)
+           (record_at<u16>(cubin, text.sh_offset + (count - 1) * instruction_bytes) & 0xfff) == nop)
       --count;
     return static_cast<int>(count) - 1;
   }

@@ -2,15 +2,15 @@
 
 #include <optional>
 
+#include "gpu/device/module.hpp"
 #include "gpu/user/contract.hpp"
 
 // NVRTC, which needs no card.
 
 namespace ks {
 
-struct Cubin {
-  std::vector<char> code;
-  std::string ptx;    // that it was made from
+struct Compilation {
+  SharedCode code;
   std::string entry;  // the mangled name of `kernel`
   Diagnostics warnings;
 };
@@ -22,12 +22,14 @@ constexpr int usual_architecture = 90;
 std::string prelude_of(const KernelSource& source, const Declaration& declaration,
                        const KernelCase& it);
 
-// With line information, for an architecture such as 90. Throws CompileError.
-Cubin compile(const KernelSource& source, const Declaration& declaration, const KernelCase& it,
-              int architecture);
+// With line information, for an architecture such as 90. One that NVRTC does not know gets only
+// PTX, for the newest one before it, which the driver finishes. Throws CompileError.
+Compilation compile(const KernelSource& source, const Declaration& declaration,
+                    const KernelCase& it, int architecture);
 
-// Counted as for our own kernels: without the padding and the closing branch.
-std::optional<int> count_instructions(const Cubin& cubin);
+// Counted as for our own kernels: without the padding and the closing branch. Nothing where
+// there is only PTX.
+std::optional<int> count_instructions(const Compilation& compilation);
 
 // The file that NVRTC and the line information know by this name, or null.
 const SourceFile* file_compiled_as(const KernelSource& source, std::string_view name);

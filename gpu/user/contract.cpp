@@ -1,10 +1,11 @@
 #include "gpu/user/contract.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <format>
 #include <variant>
 
-#include "gpu/core/brightness.hpp"
 #include "gpu/filters/filters.hpp"
 
 namespace ks {
@@ -13,43 +14,6 @@ std::string_view kernel_prelude();  // prelude.cuh
 }
 
 namespace {
-
-struct Field {
-  std::string name;
-  std::variant<bool, int, float> value;
-};
-
-Field threshold_field(const KernelCase& it) {
-  return with_pixel_type(it.input.type, [&]<class T>(T) {
-    return Field{"threshold", brightness_cut<T>(it.settings.number("threshold"))};
-  });
-}
-
-std::vector<Field> fields_of(const Declaration& declaration, const KernelCase& it) {
-  const Settings& settings = it.settings;
-  const auto whole = [&](const std::string& key) { return Field{key, settings.integer(key)}; };
-  if (declaration.filter == "surface") return {threshold_field(it), whole("skip"), whole("depth")};
-  if (declaration.filter == "sobel") {
-    return {threshold_field(it),
-            {"l2", settings.is("norm", "l2")},
-            {"zero_border", settings.is("border", "zero")},
-            {"invert", settings.is("invert", "true")}};
-  }
-  if (declaration.filter == "erode") {
-    return {{"radius_x", settings.integer("width") / 2},
-            {"radius_y", settings.integer("height") / 2}};
-  }
-  if (declaration.filter == "similar")
-    return {whole("radius"), whole("k"), {"out_pitch", static_cast<int>(it.output.pitch() / 2)}};
-  std::vector<Field> fields;
-  fields.reserve(declaration.params.size());
-  for (const Param& param : declaration.params) {
-    fields.push_back(param.is_whole()
-                         ? whole(param.key)
-                         : Field{param.key, static_cast<float>(settings.number(param.key))});
-  }
-  return fields;
-}
 
 std::string_view cuda_name_of(SampleType type) {
   switch (type) {
@@ -62,12 +26,10 @@ std::string_view cuda_name_of(SampleType type) {
 }
 
 std::string signature_of(const Declaration& declaration) {
+  const std::string& output = declaration.row->output_argument;
   if (declaration.takes_series())
-    return "const Sample* a, const Sample* b, Sample* c, int n, int m";
-  return std::format("const Sample* in, {}, int width, int height, int pitch, Params p{}",
-                     declaration.filter == "surface"   ? "int* rows"
-                     : declaration.filter == "similar" ? "Match* out"
-                                                       : "Sample* out",
+    return std::format("const Sample* a, const Sample* b, {}, int n, int m", output);
+  return std::format("const Sample* in, {}, int width, int height, int pitch, Params p{}", output,
                      declaration.takes_texture ? ", cudaTextureObject_t texture" : "");
 }
 
@@ -105,7 +67,7 @@ Names names_for(const Declaration& declaration, const KernelCase& it) {
                   {"CHANNELS", it.input.channels},
                   {"sizeof(Wide)", 4}});
   }
-  for (const Field& field : fields_of(declaration, it)) {
+  for (const ParamsField& field : declaration.row->fields(declaration, it)) {
     if (const int* number = std::get_if<int>(&field.value);
         number != nullptr && field.name != "threshold")
       names["p." + field.name] = *number;
@@ -127,7 +89,7 @@ bool is_name_in_contract(std::string_view name) {
 
 std::vector<std::byte> packed_params(const Declaration& declaration, const KernelCase& it) {
   std::vector<std::byte> bytes;
-  for (const Field& field : fields_of(declaration, it)) {
+  for (const ParamsField& field : declaration.row->fields(declaration, it)) {
     std::visit(
         [&](auto value) {
           const std::size_t offset = round_up(bytes.size(), sizeof value);
@@ -147,14 +109,13 @@ std::string prelude_for(const Declaration& declaration, const KernelCase& it, bo
       "#define SAMPLE_IS_FLOAT {:d}\n#define SAMPLE_BYTES {}\n#define CHANNELS {}\n",
       embedded::kernel_prelude(), cuda_name_of(type), is_float(type) ? "Sample" : "int",
       number_text(full_scale_of(type)), is_float(type), size_of(type), it.input.channels);
-  if (declaration.filter == "erode") text += std::format("#define DILATE {:d}\n", it.dilates);
-  if (declaration.filter == "similar") text += "struct alignas(2) Match { int8_t dx, dy; };\n";
+  if (declaration.row->definitions != nullptr) text += declaration.row->definitions(it);
   if (names_block) {
     const Block block = threads_of(declaration, it.block);
     text += std::format("#define BLOCK_X {}\n#define BLOCK_Y {}\n", block.width, block.height);
   }
   text += "struct Params {\n";
-  for (const Field& field : fields_of(declaration, it)) {
+  for (const ParamsField& field : declaration.row->fields(declaration, it)) {
     constexpr std::array types{"bool", "int", "float"};
     text += std::format("  {} {};\n", types.at(field.value.index()), field.name);
   }

@@ -7,7 +7,7 @@
 
 namespace ks {
 
-// All that those depend on, in one launch.
+// All that the prelude, the expressions and Params depend on, in one launch.
 struct KernelCase {
   Layout input;
   int second_length = 0;  // of the series b
@@ -34,7 +34,7 @@ std::vector<std::byte> packed_params(const Declaration& declaration, const Kerne
 // What is compiled before the user's text. It leaves the block out unless `names_block`, so that
 // one compilation serves every shape.
 std::string prelude_for(const Declaration& declaration, const KernelCase& it, bool names_block);
-// What is compiled after it, to turn a wrong signature into an error.
+// What is compiled after the user's text, to turn a wrong signature into an error.
 std::string epilogue_for(const Declaration& declaration);
 
 }  // namespace ks

@@ -47,11 +47,13 @@ void read_contract(std::string_view words, Declaration& /*declaration*/) {
 }
 
 void read_filter(std::string_view words, Declaration& declaration) {
-  if (std::ranges::count(contract_filters(), words) == 0) {
+  const FilterContract* row = contract_for(words);
+  if (row == nullptr) {
     throw Refusal(std::format("a kernel can be for {}, not '{}'; new_filter declares another",
                               one_of(contract_filters()), words));
   }
   declaration.filter = words;
+  declaration.row = row;
 }
 
 void read_new_filter(std::string_view words, Declaration& declaration) {
@@ -85,13 +87,8 @@ void read_param(std::string_view written, Declaration& declaration) {
   declaration.params.push_back(std::move(param));
 }
 
-std::vector<SampleType> possible_types(const Declaration& declaration) {
-  using enum SampleType;
-  return declaration.takes_series() ? std::vector{f32, f64, i32} : std::vector{u8, u16, f32};
-}
-
 void read_types(std::string_view words, Declaration& declaration) {
-  const std::vector<SampleType> possible = possible_types(declaration);
+  const std::vector<SampleType>& possible = declaration.row->types;
   std::vector<std::string> names;
   names.reserve(possible.size());
   for (const SampleType type : possible) names.emplace_back(name_of(type));
@@ -138,7 +135,7 @@ void read_tuning(std::string_view words, Declaration& declaration) {
   declaration.tunings.push_back(std::move(tuning));
 }
 
-// For the lists of expressions, of `least` to `most` items.
+// A list of up to `most` expressions, once it is known to be sound.
 std::string checked_list(std::string_view words, const Declaration& declaration, std::size_t most) {
   if (count_expressions(words, names_for(declaration, plain_case(declaration))) > most)
     throw Refusal(std::format("'{}' is too many values: it takes {}", words, most));
@@ -149,7 +146,7 @@ template <bool Declaration::* Flag>
 void read_flag(std::string_view words, Declaration& declaration) {
   if (!words.empty()) throw Refusal(std::format("'{}' is not expected", words));
   declaration.*Flag = true;
-  if (declaration.takes_texture && (declaration.takes_series() || declaration.filter == "similar"))
+  if (declaration.takes_texture && !declaration.row->allows_texture)
     throw Refusal("a texture is for grey images, so not for " + declaration.filter);
 }
 
@@ -159,7 +156,7 @@ struct Keyword {
   bool repeats = false;
 };
 
-// They are read in this order, whatever theirs in the file: each may rely on those before.
+// Declarations are read in this order, whatever theirs in the file: each may rely on those before.
 const std::vector<Keyword>& keywords() {
   static const std::vector<Keyword> table{
       {"contract", read_contract},
@@ -249,10 +246,6 @@ bool is_declaration(const Directive& directive) {
   return take_word(words) == "pragma" && take_word(words) == "kernelscope";
 }
 
-std::vector<std::string> contract_filters() {
-  return {"surface", "sobel", "erode", "similar", "minconv"};
-}
-
 Declaration parse_declaration(const SourceFile& file) {
   const std::vector<Statement> statements = statements_in(file);
   const auto states = [&](std::string_view name) {
@@ -272,9 +265,8 @@ Declaration parse_declaration(const SourceFile& file) {
                  [&] { statement.keyword->read(statement.words, declaration); });
     if (statement.keyword->name.ends_with("filter")) declaration.filter_line = statement.line;
   }
-  if (declaration.types.empty()) declaration.types = possible_types(declaration);
-  if (!states("block"))
-    declaration.blocks = declaration.takes_series() ? cuda_line(256) : cuda_blocks({32, 8});
+  if (declaration.types.empty()) declaration.types = declaration.row->types;
+  if (!states("block")) declaration.blocks = declaration.row->blocks;
   return declaration;
 }
 

@@ -4,6 +4,7 @@
 
 #include "gpu/core/block.hpp"
 #include "gpu/core/param.hpp"
+#include "gpu/user/filter_contract.hpp"
 #include "gpu/user/source_text.hpp"
 
 // What the `#pragma kernelscope` lines of a user's file say. docs/contract.md describes them.
@@ -22,6 +23,7 @@ using Constants = std::vector<int>;
 
 struct Declaration {
   std::string filter;
+  const FilterContract* row = &new_filter_contract();
   int filter_line = 0;
   bool is_new_filter = false;
   std::vector<Param> params;  // of a new filter
@@ -39,7 +41,7 @@ struct Declaration {
   bool writes_padding = false;
   std::vector<Tuning> tunings;
 
-  [[nodiscard]] bool takes_series() const { return filter == "minconv"; }
+  [[nodiscard]] bool takes_series() const { return row->takes_series; }
   // Every combination, starting with the one in use.
   [[nodiscard]] std::vector<Constants> all_constants() const;
 };
@@ -48,8 +50,5 @@ struct Declaration {
 Declaration parse_declaration(const SourceFile& file);
 
 bool is_declaration(const Directive& directive);
-
-// The filters that a kernel can be written for.
-std::vector<std::string> contract_filters();
 
 }  // namespace ks

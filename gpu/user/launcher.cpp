@@ -1,9 +1,10 @@
 #include "gpu/user/launcher.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <format>
 
-#include "gpu/filters/erode/erode.hpp"
 #include "gpu/user/fill.hpp"
 
 namespace ks {
@@ -64,27 +65,28 @@ std::shared_ptr<Arguments> arguments_for(const Device& device, const Declaration
 }
 
 // Wraps the launch of a kernel that has address checks.
-Launch reporting_faults(Launch launch, const LoadedKernel& kernel, const CheckedPtx& ptx,
+Launch reporting_faults(Launch launch, const Module& module, const std::vector<std::string>& faults,
                         const Job& job, const std::array<View, allowed_ranges>& arrays) {
   std::vector<u64> ranges;
   for (const View& array : arrays) {
-    // All but erode's scratch are the job's own.
+    // Scratch memory between passes has no margins.
     const bool is_guarded = array.data == job.input.data || array.data == job.second.data ||
                             array.data == job.output.data;
     const u64 margin = array.data != nullptr && is_guarded ? guard_margin(array) : 0;
     ranges.push_back(std::bit_cast<u64>(array.data) - margin);
     ranges.push_back(array.bytes() + 2 * margin);
   }
-  return [&kernel, &ptx, ranges, device = job.device, run = std::move(launch)](Progress& progress) {
-    u32 caught = 0;
-    void* const caught_on_card = kernel.address_of(caught_fault_symbol);
-    device->upload(kernel.address_of(allowed_ranges_symbol), ranges.data(),
-                   ranges.size() * sizeof(u64));
-    device->upload(caught_on_card, &caught, sizeof caught);
-    run(progress);
-    device->download(&caught, caught_on_card, sizeof caught);
-    if (caught != 0) throw StrayAccess(ptx.faults.at(caught - 1));
-  };
+  return
+      [&module, &faults, ranges, device = job.device, run = std::move(launch)](Progress& progress) {
+        u32 caught = 0;
+        void* const caught_on_device = module.address_of(caught_fault_symbol);
+        device->upload(module.address_of(allowed_ranges_symbol), ranges.data(),
+                       ranges.size() * sizeof(u64));
+        device->upload(caught_on_device, &caught, sizeof caught);
+        run(progress);
+        device->download(&caught, caught_on_device, sizeof caught);
+        if (caught != 0) throw StrayAccess(faults.at(caught - 1));
+      };
 }
 
 }  // namespace
@@ -94,67 +96,76 @@ std::size_t guard_margin(const Layout& layout) {
                   std::size_t{4096});
 }
 
-Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, const Card& card) {
-  Compiled& compiled = by_prelude_[prelude_of(source_, declaration_, it)];
+std::optional<int> Launcher::instructions() const {
+  const std::scoped_lock lock(mutex_);
+  return instructions_;
+}
+
+const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, int architecture,
+                                                 Form form) {
+  const std::scoped_lock lock(mutex_);
+  Compiled& compiled =
+      by_architecture_and_prelude_[{architecture, prelude_of(source_, declaration_, it)}];
   if (!compiled.errors.empty()) throw CompileError(compiled.errors);
-  if (!compiled.cubin.code.empty()) return compiled;
   try {
-    compiled.cubin = compile(source_, declaration_, it, architecture_of(&card));
+    if (!compiled.as_written.code)
+      compiled.as_written = compile(source_, declaration_, it, architecture);
   } catch (const CompileError& error) {
     compiled.errors = error.diagnostics;
     throw;
   }
-  compiled.checked = with_address_checks(compiled.cubin.ptx, source_);
+  if (form == Form::checked && !compiled.checked) {
+    // The checks must not make the kernel too big for a block that it would fit.
+    constexpr int registers_for_any_block = 64;
+    CheckedPtx ptx = with_address_checks(compiled.as_written.code->ptx, source_);
+    compiled.checked = std::make_shared<const Code>(
+        Code{.ptx = std::move(ptx.text), .most_registers = registers_for_any_block});
+    compiled.faults = std::move(ptx.faults);
+  }
+  instructions_ = count_instructions(compiled.as_written);
   return compiled;
 }
 
 Launch Launcher::bind(const Job& job, const View& in, const View& out, const KernelCase& it,
                       Form form) {
-  const auto& card = dynamic_cast<const Card&>(*job.device);
-  Compiled& compiled = compiled_for(it, card);
-  const Cubin& cubin = compiled.cubin;
-  instructions_ = count_instructions(cubin);
-  // The checks must not make it too big for a block that it would fit.
-  constexpr int registers_for_any_block = 64;
-  LoadedKernel& kernel =
-      (form == Form::checked ? compiled.loaded.try_emplace(form, compiled.checked.text.c_str(),
-                                                           cubin.entry, registers_for_any_block)
-                             : compiled.loaded.try_emplace(form, cubin.code.data(), cubin.entry))
-          .first->second;
+  const Device& device = *job.device;
+  const Compiled& compiled = compiled_for(it, architecture_of(&device), form);
+  Module& module = device.load(form == Form::checked ? compiled.checked : compiled.as_written.code);
 
   const Block block = threads_of(declaration_, it.block);
   const Names names = names_for(declaration_, it);
   const i64 shared =
       declaration_.shared_bytes.empty() ? 0 : evaluate(declaration_.shared_bytes, names).front();
-  kernel.make_room(card, block, shared);
+  const KernelHandle kernel =
+      module.kernel(compiled.as_written.entry, block.width * block.height, shared);
+  const Grid grid{grid_of(declaration_, it, names), dim3(block.width, block.height),
+                  static_cast<std::size_t>(shared)};
 
-  Launch launch = [this, &card, &kernel, block, shared, grid = grid_of(declaration_, it, names),
-                   arguments = arguments_for(card, declaration_, it, in, job.second, out),
-                   fill = declaration_.fill ? prepare_fill(card, out, *declaration_.fill)
+  Launch launch = [this, &device, kernel, grid,
+                   arguments = arguments_for(device, declaration_, it, in, job.second, out),
+                   fill = declaration_.fill ? prepare_fill(device, out, *declaration_.fill)
                                             : Launch{}](Progress& progress) {
     ++launches_;
     if (fill) fill(progress);
-    card.launch(kernel.function(),
-                {grid, dim3(block.width, block.height), static_cast<std::size_t>(shared)},
-                arguments->pointers.data());
+    device.launch(kernel, grid, arguments->pointers.data());
   };
   if (form == Form::as_written) return launch;
-  return reporting_faults(std::move(launch), kernel, compiled.checked, job, {in, job.second, out});
+  return reporting_faults(std::move(launch), module, compiled.faults, job, {in, job.second, out});
 }
 
 Launch Launcher::prepare(const Job& job, const Constants& constants, Form form) {
-  KernelCase it{.input = job.input,
-                .second_length = job.second.width,
-                .output = job.output,
-                .settings = job.settings,
-                .block = job.block,
-                .constants = constants,
-                .multiprocessors = job.device->properties().multiProcessorCount};
-  if (declaration_.filter != "erode") return bind(job, job.input, job.output, it, form);
-  return erode::compose_on_device(job, [&](const erode::Pass& pass) {
-    it.dilates = pass.extreme == erode::Extreme::max;
-    return bind(job, pass.in, pass.out, it, form);
-  });
+  const KernelCase it{.input = job.input,
+                      .second_length = job.second.width,
+                      .output = job.output,
+                      .settings = job.settings,
+                      .block = job.block,
+                      .constants = constants,
+                      .multiprocessors = job.device->properties().multiProcessorCount};
+  const BindPass bind_pass = [&](const KernelCase& pass, const View& in, const View& out) {
+    return bind(job, in, out, pass, form);
+  };
+  const auto compose = declaration_.row->compose;
+  return compose != nullptr ? compose(job, it, bind_pass) : bind_pass(it, job.input, job.output);
 }
 
 }  // namespace ks

@@ -3,11 +3,11 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "gpu/core/job.hpp"
 #include "gpu/user/checked_ptx.hpp"
 #include "gpu/user/compiler.hpp"
-#include "gpu/user/loaded_kernel.hpp"
 
 namespace ks {
 
@@ -25,42 +25,43 @@ std::size_t guard_margin(const Layout& layout);
 // margins.
 enum class Form : u8 { as_written, checked };
 
-// Compiles a user's kernel for each case as it comes, and launches it in this process. For one
-// thread at a time, but for `launches`.
+// Compiles a user's kernel for each case as it comes, and launches it in this process, on the
+// job's device. Threads may share one.
 class Launcher {
  public:
-  // Both must outlive it.
+  // The source and the declaration must outlive the launcher.
   Launcher(const KernelSource& source, const Declaration& declaration)
       : source_(source), declaration_(declaration) {}
 
-  // Throws CompileError, or Refusal for what the card cannot launch.
+  // Throws CompileError, or Refusal for what the device cannot launch.
   Launch prepare(const Job& job, const Constants& constants, Form form);
 
   // Of the kernel that was prepared last.
-  [[nodiscard]] std::optional<int> instructions() const { return instructions_; }
+  [[nodiscard]] std::optional<int> instructions() const;
   [[nodiscard]] u64 launches() const { return launches_; }
 
  private:
   struct Compiled {
     Diagnostics errors;
-    Cubin cubin;
-    CheckedPtx checked;
-    std::map<Form, LoadedKernel> loaded;
+    Compilation as_written;
+    SharedCode checked;               // made when it is first needed
+    std::vector<std::string> faults;  // that the checked form can report
   };
 
-  Compiled& compiled_for(const KernelCase& it, const Card& card);
+  const Compiled& compiled_for(const KernelCase& it, int architecture, Form form);
   Launch bind(const Job& job, const View& in, const View& out, const KernelCase& it, Form form);
 
   const KernelSource& source_;
   const Declaration& declaration_;
-  std::map<std::string, Compiled> by_prelude_;
+  mutable std::mutex mutex_;  // for the next two
+  std::map<std::pair<int, std::string>, Compiled> by_architecture_and_prelude_;
   std::optional<int> instructions_;
   std::atomic<u64> launches_ = 0;
 };
 
-inline int architecture_of(const Card* card) {
-  return card == nullptr ? usual_architecture
-                         : 10 * card->properties().major + card->properties().minor;
+inline int architecture_of(const Device* device) {
+  return device == nullptr ? usual_architecture
+                           : 10 * device->properties().major + device->properties().minor;
 }
 
 }  // namespace ks

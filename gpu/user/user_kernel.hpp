@@ -31,9 +31,9 @@ class UserKernel {
   // The lines that make this variant and block the file's own.
   [[nodiscard]] std::string lines_to_paste(const Variant& variant, Block block) const;
 
-  // The same in its checked form.
+  // The variant with a test before each access.
   [[nodiscard]] Variant checked(const Variant& variant) const;
-  // To the facts of the launch that was prepared last.
+  // Adds the count of instructions to the facts of the launch that was prepared last.
   void add_instructions(std::vector<KernelFacts>& kernels) const;
 
   // The filter that it declares, with itself as the reference; null if it is for one of ours.

@@ -1,4 +1,5 @@
 #include <format>
+#include <regex>
 
 #include "app/export/race_text.hpp"
 #include "app/sources/file_watch.hpp"
@@ -19,7 +20,8 @@ class ExampleKernels : public Commands, public testing::WithParamInterface<std::
 // With a card, `check` also runs it.
 void expect_to_pass(const Finished& check) {
   EXPECT_EQ(check.status, 0) << check.out;
-  EXPECT_EQ(check.err, "");
+  // A check that takes a while says how far it has come, and nothing else.
+  EXPECT_EQ(std::regex_replace(check.err, std::regex("(checking|compiling).* [0-9]+%\n"), ""), "");
   EXPECT_THAT(check.out, HasSubstr(machine().card ? " cases.\n" : "compiles. It was not run"));
 }
 
@@ -70,6 +72,39 @@ TEST_F(KernelCommands, CheckPrintsErrorsAsCompilersDo) {
 
   folder.write("mine.cu", sobel_that("strength &= 1;"));
   expect_error({"check", "mine.cu"}, 1, "(with f32 samples)");
+}
+
+TEST_F(KernelCommands, CheckFailsWhereEveryCaseIsRefused) {
+  folder.write(
+      "mine.cu",
+      "#pragma kernelscope types u8\n#pragma kernelscope require width == 4000\n" + sobel_kernel());
+  const Finished check = run({"check", "mine.cu"});
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.out,
+              testing::MatchesRegex(
+                  "mine.cu was not checked: it ran in 0 cases, and refuses all [1-9][0-9]+ "
+                  "\\(mine.cu requires width == 4000\\).\n"));
+
+  folder.write("mine.cu", replaced(folder.read("mine.cu"), "4000", "643"));
+  const Finished once = run({"check", "mine.cu"});
+  EXPECT_EQ(once.status, 0);
+  EXPECT_THAT(once.out, HasSubstr(machine().card ? "in 1 case, and refuses " : "It was not run"));
+}
+
+TEST_F(KernelCommands, ACardBeforeTuringIsNotToldToChangeItsDriver) {
+  const Path driver = Path(kernelscope_path()).parent_path() / "old-driver";
+  if (!std::filesystem::exists(driver)) GTEST_SKIP() << "the build folder is elsewhere";
+  for (const auto& [card, cause] :
+       Assignments{{"61", "A card has compute capability 6.1, and CUDA 13 compiles only for 7.5"},
+                   {"70", "A card has compute capability 7.0"},
+                   {"75", "install version 580"}}) {
+    const Finished finished =
+        kernelscope({"apply", "sobel", "sample:frame", "-o", "a.png"}, folder,
+                    {"LD_LIBRARY_PATH=" + driver.string(), "OLD_DRIVER_CARD=" + card});
+    EXPECT_EQ(finished.status, 0);
+    EXPECT_THAT(finished.err, HasSubstr(cause));
+    EXPECT_EQ(finished.err.find("install") != std::string::npos, card == "75");
+  }
 }
 
 TEST_F(KernelCommands, AFileCompilesAsEditorsSaveIt) {

@@ -1,7 +1,8 @@
-// A slab's surfaces, against the reference run on each slice alone.
+// A stack's surfaces, against the reference run on each slice alone.
 #include <random>
 
-#include "gpu/stack/slab.hpp"
+#include "gpu/core/stack.hpp"
+#include "gpu/measure/race.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/random_tasks.hpp"
 
@@ -39,7 +40,12 @@ Values slice_by_slice(const Filter& filter, const std::vector<SharedInput>& slic
   return rows;
 }
 
-class SlabOn : public testing::TestWithParam<Backend> {
+SharedTask stack_task(const Filter& filter, const std::vector<SharedInput>& slices,
+                      const Settings& settings) {
+  return plan_task(filter, stack_input(slices), settings);
+}
+
+class StackOn : public testing::TestWithParam<Backend> {
  protected:
   void SetUp() override {
     if (GetParam() == Backend::cuda) KS_REQUIRE_CARD();
@@ -48,14 +54,15 @@ class SlabOn : public testing::TestWithParam<Backend> {
   static void expect_references(const Filter& filter, const std::vector<SharedInput>& slices,
                                 const Settings& settings) {
     Progress progress;
-    const Image rows = Slab(machine(), GetParam(), slices).surfaces(filter, settings, progress);
+    const Image rows = compute(
+        machine(), stack_request(stack_task(filter, slices, settings), GetParam()), progress);
     EXPECT_EQ(rows.height(), std::ssize(slices));
     EXPECT_EQ(values_of(rows), slice_by_slice(filter, slices, settings))
         << filter.name << " on " << shape_text(*slices.front());
   }
 };
 
-TEST_P(SlabOn, EachSliceHasItsOwnSurfaceAndLevels) {
+TEST_P(StackOn, EachSliceHasItsOwnSurfaceAndLevels) {
   for (const char* name : {"surface", "trace"}) {
     const Filter& filter = filter_named(name);
     for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
@@ -66,7 +73,7 @@ TEST_P(SlabOn, EachSliceHasItsOwnSurfaceAndLevels) {
   }
 }
 
-TEST_P(SlabOn, RandomTasksEqualTheReference) {
+TEST_P(StackOn, RandomTasksEqualTheReference) {
   for (const char* name : {"surface", "trace"}) {
     const Filter& filter = filter_named(name);
     for (int index = 0; index < 60; ++index) {
@@ -79,7 +86,7 @@ TEST_P(SlabOn, RandomTasksEqualTheReference) {
 }
 
 // Dark stretches are read only at every depth-th row, so runs begin at every distance from those.
-TEST_P(SlabOn, RunsJustLongEnoughAreFoundAtEveryRow) {
+TEST_P(StackOn, RunsJustLongEnoughAreFoundAtEveryRow) {
   const Filter& filter = filter_named("surface");
   constexpr int width = 9;
   for (const int depth : {1, 2, 3, 7, 8, 9, 32}) {
@@ -98,7 +105,7 @@ TEST_P(SlabOn, RunsJustLongEnoughAreFoundAtEveryRow) {
 }
 
 // More slices than trace takes in one batch.
-TEST_P(SlabOn, ThousandsOfSlices) {
+TEST_P(StackOn, ThousandsOfSlices) {
   const std::vector<SharedInput> few = wedge_slices({SampleType::u8, 5, 24}, 7);
   std::vector<SharedInput> slices(5003);
   for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = few[i % few.size()];
@@ -106,40 +113,58 @@ TEST_P(SlabOn, ThousandsOfSlices) {
     expect_references(filter_named(name), slices, Settings(filter_named(name).params));
 }
 
-TEST_P(SlabOn, RefusesWhatIsNoStackOrNoSurface) {
+TEST_P(StackOn, RefusesWhatIsNoStackOrNoSurface) {
   const SharedInput slice = wedge_slice({SampleType::u8, 8, 8}, 0);
   const SharedInput odd = image_input("odd.png", share(Image({SampleType::u8, 8, 9})));
-  const auto slab_of = [](const std::vector<SharedInput>& slices) {
-    return Slab(machine(), GetParam(), slices);
-  };
-  EXPECT_THAT([&] { slab_of({}); }, throws<UsageError>("at least one slice"));
-  EXPECT_THAT(([&] { slab_of({slice, odd}); }), throws<UsageError>("odd.png is 8×9"));
+  EXPECT_THAT([&] { stack_input({}); }, throws<UsageError>("at least one slice"));
+  EXPECT_THAT(([&] { stack_input({slice, odd}); }), throws<UsageError>("odd.png is 8×9"));
   Progress progress;
   const auto run = [&](const char* name) {
     const Filter& filter = filter_named(name);
-    return slab_of({slice}).surfaces(filter, Settings(filter.params), progress);
+    return compute(machine(),
+                   stack_request(stack_task(filter, {slice}, Settings(filter.params)), GetParam()),
+                   progress);
   };
   EXPECT_THAT([&] { run("sobel"); }, throws<UsageError>("does not find a surface"));
   progress.cancel();
   EXPECT_THROW(run("trace"), Cancelled);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, SlabOn, testing::Values(Backend::cpu, Backend::cuda),
+TEST_P(StackOn, IsRacedLikeAnyTask) {
+  for (const char* name : {"surface", "trace"}) {
+    const Filter& filter = filter_named(name);
+    const SharedTask task =
+        stack_task(filter, wedge_slices({SampleType::u8, 37, 150}, 4), Settings(filter.params));
+    const Request request = stack_request(task, GetParam());
+    Progress progress;
+    const Race race =
+        run_race(machine(), compute_reference(task, progress), {{request.variant, request.block}},
+                 {.budget_seconds = 0.02}, progress);
+    EXPECT_EQ(race.rows.at(0).rank, 1) << race.rows.at(0).verdict.reason;
+    EXPECT_EQ(race.conditions.input_shape, "4 slices of 37×150 u8");
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, StackOn, testing::Values(Backend::cpu, Backend::cuda),
                          [](const auto& backend) { return std::string(name_of(backend.param)); });
 
-TEST(SlabBlocks, ChangeNothing) {
+TEST(StackBlocks, ChangeNothing) {
   KS_REQUIRE_CARD();
   const std::vector<SharedInput> slices = wedge_slices({SampleType::u8, 600, 210}, 3);
-  const Slab slab(machine(), Backend::cuda, slices);
+  const SharedInput stack = stack_input(slices);
+  const SharedDeviceImage samples = on_device(require_card(machine()), *stack->grey);
   Progress progress;
   for (const char* name : {"surface", "trace"}) {
     const Filter& filter = filter_named(name);
     const Settings settings(filter.params);
     const Values expected = slice_by_slice(filter, slices, settings);
     for (const Block block : {Block{32, 1}, {96, 1}, {16, 10}, {1024, 1}}) {
-      const DeviceImage rows(*machine().card, Image({SampleType::i32, 600, 3}));
-      slab.prepare(filter, settings, block, rows.view())(progress);
-      EXPECT_EQ(values_of(rows.download()), expected) << name << ' ' << size_text(block);
+      const ks::Run run(machine(),
+                        {plan_task(filter, without_samples(*stack), settings),
+                         &filter.fastest(Backend::cuda), block},
+                        {samples});
+      run.launch(progress);
+      EXPECT_EQ(values_of(run.copy_of_output()), expected) << name << ' ' << size_text(block);
     }
   }
 }

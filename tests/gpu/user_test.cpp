@@ -18,9 +18,9 @@ SourceFile declaring(const std::vector<std::string>& lines, const std::string& r
   return {"mine.cu", text + rest};
 }
 
-Cubin compiled(const KernelSource& source) {
+Compilation compiled(const KernelSource& source, int architecture = usual_architecture) {
   const Declaration declaration = parse_declaration(source.front());
-  return compile(source, declaration, plain_case(declaration), usual_architecture);
+  return compile(source, declaration, plain_case(declaration), architecture);
 }
 
 Diagnostics errors_of(const KernelSource& source) {
@@ -218,9 +218,10 @@ TEST(AddressChecks, CoverEveryAccessAndAssemble) {
         shipped_kernel("start/minconv.cu"), shipped_kernel("examples/erode_tile.cu"),
         shipped_kernel("examples/surface_pixel_atomic.cu")}) {
     const KernelSource source{{"dir/mine.cu", text}};
-    const std::string ptx = compiled(source).ptx;
+    const std::string ptx = compiled(source).code->ptx;
     const CheckedPtx checked = with_address_checks(ptx, source);
-    const std::regex access(R"(\s(ld|st|atom|red)\.(?!local|param)[^;]*\[%)");
+    const std::regex access(
+        R"(\s(ld|st|atom|red)\.(?!local|param)[^;]*\[%|\s(ld|st|atom|red)[.\w]*\.shared\.)");
     EXPECT_EQ(checked.faults.size(),
               2 * std::distance(std::sregex_iterator(ptx.begin(), ptx.end(), access), {}));
     EXPECT_THAT(checked.faults, testing::Each(HasSubstr("memory at mine.cu:")));
@@ -230,10 +231,42 @@ TEST(AddressChecks, CoverEveryAccessAndAssemble) {
   }
 }
 
+TEST(AddressChecks, HoldSharedMemoryToEachVariableOnEveryArchitecture) {
+  const Path ptxas = Path(KERNELSCOPE_TOOLS) / "ptxas";
+  if (!std::filesystem::exists(ptxas)) GTEST_SKIP() << "the toolchain is not here";
+  const Scratch folder;
+  const KernelSource source{
+      {"mine.cu", "__noinline__ __device__ int peek(const volatile int* at) { return *at; }\n" +
+                      sobel_that(R"(__shared__ volatile int few[5]; extern __shared__ int rest[];
+      few[x] = rest[y]; strength += peek(p.l2 ? few + y : (const int*)in);)")}};
+  for (const int architecture : {75, 86, 90}) {
+    const std::string text =
+        with_address_checks(compiled(source, architecture).code->ptx, source).text;
+    EXPECT_THAT(text, HasSubstr("mov.u32 ks_start, 20;"));
+    EXPECT_THAT(text, HasSubstr("mov.u32 ks_start, %dynamic_smem_size;"));
+    folder.write("checked.ptx", text);
+    EXPECT_EQ(
+        Process({ptxas, std::format("-arch=sm_{}", architecture), "checked.ptx"}, folder.path())
+            .wait()
+            .err,
+        "");
+  }
+}
+
+TEST(Compiler, GivesOnlyPtxForACardThatItDoesNotKnow) {
+  const KernelSource source{{"mine.cu", sobel_kernel()}};
+  const Compilation future = compiled(source, 990);
+  EXPECT_THAT(future.code->ptx, testing::ContainsRegex("\\.target sm_1[2-9][0-9]"));
+  EXPECT_TRUE(future.code->cubin.empty());
+  EXPECT_EQ(count_instructions(future), std::nullopt);
+  // PTX runs on later cards, never on earlier ones.
+  EXPECT_THAT(compiled(source, 99).code->ptx, HasSubstr(".target sm_90"));
+}
+
 TEST(AddressChecks, AllowAKernelsOwnGlobals) {
   const KernelSource source{
       {"mine.cu", "__device__ int table[64];\n" + sobel_that("strength += table[x % 64];")}};
-  EXPECT_THAT(with_address_checks(compiled(source).ptx, source).text,
+  EXPECT_THAT(with_address_checks(compiled(source).code->ptx, source).text,
               HasSubstr("mov.u64 ks_part, table; sub.u64 ks_part, ks_at, ks_part;\nsetp.ge.and.u64 "
                         "ks_illegal, ks_part, 256,"));
 }
@@ -243,15 +276,15 @@ TEST(Compiler, CountsTheInstructionsThatCuobjdumpLists) {
   if (!std::filesystem::exists(tools / "cuobjdump")) GTEST_SKIP() << "the toolchain is not here";
   const Scratch folder;
   for (const char* name : {"start/sobel.cu", "start/minconv.cu"}) {
-    const Cubin cubin = compiled({{name, shipped_kernel(name)}});
-    folder.write("kernel.cubin", {cubin.code.begin(), cubin.code.end()});
+    const Compilation built = compiled({{name, shipped_kernel(name)}});
+    folder.write("kernel.cubin", {built.code->cubin.begin(), built.code->cubin.end()});
     const Finished listed =
         Process({"/bin/sh", "-c", R"("$0/cuobjdump" -sass kernel.cubin | awk -f "$1")", tools,
                  Path(KERNELSCOPE_SOURCE) / "cmake/count_sass.awk"},
                 folder.path(), {"NVDISASM_PATH=" + tools.string()})
             .wait();
     EXPECT_EQ(listed.out,
-              std::format("sm_90 {} {}\n", cubin.entry, count_instructions(cubin).value_or(0)));
+              std::format("sm_90 {} {}\n", built.entry, count_instructions(built).value_or(0)));
   }
 }
 

@@ -1,10 +1,8 @@
-#include "gpu/user/guarded_run.hpp"
+#include "gpu/measure/guarded_run.hpp"
 
 #include <algorithm>
 #include <format>
 
-#include "gpu/filters/erode/erode.hpp"
-#include "gpu/measure/verdict.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {
@@ -13,26 +11,24 @@ namespace {
 // As any sample type it is an unlikely answer, and as a row it is a gap.
 constexpr u8 guard_byte = 0xcd;
 
-SharedDeviceImage guarded(const Card& card, const Layout& layout) {
+SharedDeviceImage guarded(const Device& device, const Layout& layout) {
   const std::size_t margin = guard_margin(layout);
-  const auto image = std::make_shared<DeviceImage>(card, layout, margin);
-  check(cudaMemsetAsync(image->view().data - margin, guard_byte, layout.bytes() + 2 * margin,
-                        card.stream()),
-        "set the guard zones");
+  const auto image = std::make_shared<DeviceImage>(device, layout, margin);
+  device.fill(image->view().data - margin, guard_byte, layout.bytes() + 2 * margin);
   return image;
 }
 
 DeviceBuffers guarded_buffers(const Machine& machine, const Request& request) {
   if (request.variant->backend == Backend::cpu || !machine.card) return {};
-  machine.card->make_current();
+  const Device& device = require_card(machine);
   const auto holding = [&](const SharedImage& image) -> SharedDeviceImage {
     if (!image) return nullptr;
-    SharedDeviceImage buffer = guarded(*machine.card, image->layout());
+    SharedDeviceImage buffer = guarded(device, image->layout());
     buffer->upload(*image);
     return buffer;
   };
   const Task& task = *request.task;
-  return {holding(task.operand), holding(task.second_operand), guarded(*machine.card, task.output)};
+  return {holding(task.operand), holding(task.second_operand), guarded(device, task.output)};
 }
 
 // Where a byte lies, from the start of the array.
@@ -47,13 +43,11 @@ std::string place_of_byte(const Layout& layout, std::ptrdiff_t offset) {
   return std::format("({}, {})", (offset - y * pitch) / pixel, y);
 }
 
-void check_margins(const Card& card, const View& view, std::string_view name) {
+void check_margins(const Device& device, const View& view, std::string_view name) {
   const std::size_t margin = guard_margin(view);
   std::vector<u8> bytes(margin);
   for (const std::byte* start : {view.data + view.bytes(), view.data - margin}) {
-    check(cudaMemcpyAsync(bytes.data(), start, margin, cudaMemcpyDeviceToHost, card.stream()),
-          "read the guard zones");
-    card.wait();
+    device.download(bytes.data(), start, margin);
     const auto hit = std::ranges::find_if(bytes, [](u8 byte) { return byte != guard_byte; });
     if (hit == bytes.end()) continue;
     throw StrayAccess(std::format("it wrote {} its {}, at {}",
@@ -76,8 +70,8 @@ void check_padding(const Image& output) {
   }
 }
 
-void check_unchanged(const Card& card, const DeviceImage& buffer, const Image& original) {
-  check_margins(card, buffer.view(), "input");
+void check_unchanged(const Device& device, const DeviceImage& buffer, const Image& original) {
+  check_margins(device, buffer.view(), "input");
   const Image now = buffer.download();
   const std::span before(original.view().data, original.layout().bytes());
   const auto changed = std::ranges::mismatch(before, std::span(now.view().data, before.size())).in1;
@@ -90,9 +84,8 @@ void check_unchanged(const Card& card, const DeviceImage& buffer, const Image& o
 bool may_write_padding(const Request& request) {
   const UserKernel* user = request.variant->user;
   if (user == nullptr || user->declaration().writes_padding) return true;
-  if (user->declaration().filter != "erode") return false;
-  const erode::Params params(request.task->settings);
-  return params.threshold || params.zero_border;  // our kernels for these do
+  const auto added_kernels_do = user->declaration().row->writes_padding;
+  return added_kernels_do != nullptr && added_kernels_do(request.task->settings);
 }
 
 }  // namespace
@@ -109,13 +102,13 @@ void GuardedRun::check_addresses(Progress& progress) const {
 }
 
 void GuardedRun::check_guards() const {
-  if (run_.card() == nullptr) return;
+  if (run_.device() == nullptr) return;
   const DeviceBuffers& buffers = run_.buffers();
   const Task& task = *run_.request().task;
   if (!may_write_padding(run_.request())) check_padding(buffers.output->download());
-  check_margins(*run_.card(), buffers.output->view(), "output");
-  check_unchanged(*run_.card(), *buffers.first, *task.operand);
-  if (buffers.second) check_unchanged(*run_.card(), *buffers.second, *task.second_operand);
+  check_margins(*run_.device(), buffers.output->view(), "output");
+  check_unchanged(*run_.device(), *buffers.first, *task.operand);
+  if (buffers.second) check_unchanged(*run_.device(), *buffers.second, *task.second_operand);
 }
 
 }  // namespace ks

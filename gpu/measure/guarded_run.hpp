@@ -10,9 +10,9 @@ class GuardedRun {
   GuardedRun(const Machine& machine, const Request& request);
 
   [[nodiscard]] const Run& run() const { return run_; }
-  // Both throw StrayAccess, saying where. The first runs a user's kernel in its checked form, and
-  // includes the second.
+  // Runs a user's kernel in its checked form, then `check_guards`.
   void check_addresses(Progress& progress) const;
+  // Throws StrayAccess, saying where, if the pattern or the input has changed.
   void check_guards() const;
 
  private:
