@@ -5,7 +5,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
 #include "app/export/export_job.hpp"
-#include "ui/model/scene.hpp"
+#include "ui/model/chosen.hpp"
 
 namespace ks {
 namespace {

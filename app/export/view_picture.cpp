@@ -85,6 +85,8 @@ void draw_surface(Image& picture, const Image& rows, Ink ink) {
       if (beside >= 0) top = std::min(top, beside + 1);
     }
     for (int y = top; y <= row; ++y) blend(picture, x, y, ink);
+    // A dark edge keeps the line visible on bright tissue.
+    if (row + 1 < picture.height()) blend(picture, x, row + 1, veil_ink, 0.7);
   }
 }
 

@@ -45,8 +45,13 @@ void refuse_spoiled_value(const Cell& cell, bool at_any_word) {
   std::string_view words = cell.text;
   if (!at_any_word) words.remove_prefix(words.rfind(' ') + 1);
   for (const auto part : std::views::split(words, ' ')) {
-    const std::string_view word(part.begin(), part.end());
-    if (word.find('.') == std::string_view::npos || !number_in(word)) continue;
+    std::string word(part.begin(), part.end());
+    // A sign of a currency, or an accountant's brackets, may surround a number.
+    if (at_any_word)
+      std::erase_if(word,
+                    [](char byte) { return byte == '(' || byte == ')' || (byte & 0x80) != 0; });
+    const bool is_whole_cell = at_any_word && std::ssize(part) == std::ssize(words);
+    if ((word.find('.') == std::string::npos && !is_whole_cell) || !number_in(word)) continue;
     throw_at(cell.line,
              std::format("has '{}', which is not a number: if it is a title, start it with #",
                          cell.text));
@@ -146,8 +151,12 @@ struct Start {
 // only such line and no header stands above it. Otherwise it is in doubt.
 Start start_of_column(TextRows rows, std::size_t column) {
   std::size_t first = 0;
-  while (first < rows.size() &&
-         (!is_meant_as_value(rows[first].at(column)) || is_pandas_header(rows, first)))
+  const auto is_gap_in_titles = [&](std::size_t i) {
+    return rows[i].at(0) == lone_empty_cell && i + 1 < rows.size() &&
+           is_word(rows[i + 1].at(column));
+  };
+  while (first < rows.size() && (!is_meant_as_value(rows[first].at(column)) ||
+                                 is_pandas_header(rows, first) || is_gap_in_titles(first)))
     ++first;
   if (first == rows.size() || !is_word(rows[first].at(0))) return {first};
   const auto numbers = static_cast<std::size_t>(

@@ -78,12 +78,15 @@ TEST(TextSeries, OtherColumnsLoseNoRow) {
 }
 
 TEST(TextSeries, AMissingFirstValueNamesItsLine) {
-  for (const std::string first : {"", "-", "–", "NA", "<0.1", "1.5 kg", "#N/A"}) {
+  for (const std::string first : {"", "-", "–", "NA", "<0.1", "#N/A"}) {
     const std::string text = "day,cost\nMon," + first + "\nTue,2\nWed,3\n";
     EXPECT_THAT([&] { read(text, {"cost"}); }, throws("line 2 has")) << text;
-    if (first == "1.5 kg") continue;
     EXPECT_THAT([&] { read(text, {"2"}); }, throws("line 2 has")) << text;
   }
+  for (const std::string first : {"1.5 kg", "(4)", "€4"})
+    EXPECT_THAT([&] { read("day,cost\nMon," + first + "\nTue,2\n", {"cost"}); },
+                throws("line 2 has"))
+        << first;
   EXPECT_THAT([] { read("0,\n1,2\n2,3\n", {"2"}); }, throws("line 1 has an empty cell"));
   EXPECT_THAT([] { read("cost\n-\n2\n"); }, throws("line 2 has '-'"));
 }
@@ -100,6 +103,7 @@ TEST(TextSeries, TitlesMayHoldNumbersAndTheColumnsName) {
   EXPECT_EQ(read("Run 3\n0 5\n1 7\n", {"2"}), (Values{5, 7}));
   EXPECT_EQ(read("cost\n5,7,9\n", {"cost"}), (Values{5, 7, 9}));
   EXPECT_EQ(read("a,b,c\n5,7,\n", {"1"}), Values{5});
+  EXPECT_EQ(read("Title\n\"\"\ncost\n5\n7\n"), (Values{5, 7}));
   EXPECT_EQ(read(",0,1\n0,5,6\n1,7,8\n", {"1"}), (Values{6, 8}));
   EXPECT_EQ(read("nm,450,550\n0,5,6\n1,7,8\n", {"550"}), (Values{6, 8}));
 }
