@@ -30,18 +30,18 @@ void blend(Image& picture, int x, int y, Ink ink, double share = 1) {
 // RGB, with the range from black to white.
 Image toned(const Image& image, Range range) {
   Image picture({SampleType::u8, image.width(), image.height(), 3});
+  const Plane<u8> to = picture.plane<u8>();
   const int channels = image.channels();
   const double scale = 255 / (range.high - range.low);
   with_pixel_type(image.type(), [&]<class T>(T) {
     for (int y = 0; y < image.height(); ++y) {
       const T* from = image.plane<T>().row(y);
-      u8* to = picture.plane<u8>().row(y);
       for (int x = 0; x < image.width(); ++x, from += channels) {
         bool is_nan = false;
         for (int c = 0; c < 3; ++c) {
           const double level = (from[c % channels] - range.low) * scale;
           is_nan |= std::isnan(level);
-          *to++ = level > 0 ? static_cast<u8>(std::lround(std::min(level, 255.0))) : 0;
+          to(3 * x + c, y) = level > 0 ? static_cast<u8>(std::lround(std::min(level, 255.0))) : 0;
         }
         if (is_nan) blend(picture, x, y, nan_ink);
       }

@@ -131,7 +131,7 @@ TEST(TextSeries, NoCellOfAnotherColumnChangesANamedOne) {
                                         "5\" disk",
                                         "\"a,b;c\td\"",
                                         "\"two\nlines\"",
-                                        "\"say \"\"hi\"\"\"",
+                                        R"("say ""hi""")",
                                         "\"#1\"",
                                         "x,y",
                                         "x;y",
