@@ -39,9 +39,20 @@ foreach(folder IN LISTS kernel_folders)
     DEPENDS "$<TARGET_OBJECTS:${name}>" "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk"
     COMMENT "Counting the instructions of gpu/${folder}" VERBATIM)
   list(APPEND counts ${name}.counts)
+  add_custom_command(OUTPUT ${name}.ptx
+    COMMAND "${cuobjdump}" -ptx "$<TARGET_OBJECTS:${name}>" > ${name}.dump
+    COMMAND awk -f "${PROJECT_SOURCE_DIR}/cmake/keep_ptx.awk" ${name}.dump > ${name}.ptx
+    DEPENDS "$<TARGET_OBJECTS:${name}>" "${PROJECT_SOURCE_DIR}/cmake/keep_ptx.awk"
+    COMMENT "Keeping the PTX of gpu/${folder}" VERBATIM)
+  list(APPEND modules ${name}.ptx)
 endforeach()
 add_custom_command(OUTPUT sass_counts.txt
   COMMAND "${CMAKE_COMMAND}" -E cat ${counts} > sass_counts.txt DEPENDS ${counts} VERBATIM)
+add_custom_command(OUTPUT kernels.ptx
+  COMMAND "${CMAKE_COMMAND}" -E cat ${modules} > kernels.ptx DEPENDS ${modules} VERBATIM)
+embed_file(kernelscope_gpu kernels_ptx "${CMAKE_CURRENT_BINARY_DIR}/kernels.ptx")
+# sim/built_in.cpp says why.
+target_link_options(kernelscope_gpu INTERFACE LINKER:--wrap=__cudaRegisterFunction)
 embed_file(kernelscope_gpu kernel_prelude "${CMAKE_CURRENT_SOURCE_DIR}/user/prelude.cuh")
 embed_file(kernelscope_gpu sass_counts "${CMAKE_CURRENT_BINARY_DIR}/sass_counts.txt")
 

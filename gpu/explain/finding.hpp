@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/sim/fault.hpp"
+
+namespace ks {
+
+using sim::SourceLine;
+
+// A mistake in a kernel, as plain data.
+struct Finding {
+  enum class Kind : u8 {
+    race,
+    out_of_bounds,
+    misaligned,
+    uninitialised,
+    unwritten,
+    divergent_barrier,
+    endless,
+    assertion,
+  };
+
+  Kind kind = Kind::race;
+  SourceLine place;
+  std::optional<SourceLine> other_place;  // the second access of a race, or the other barrier
+  std::vector<SourceLine> via;            // that `place` was inlined or called from
+  std::string message;                    // what happened, why it matters, and the usual remedy
+  std::optional<sim::Index3> block;       // of one thread that met it
+  std::optional<sim::Index3> thread;
+  std::optional<std::array<int, 2>> pixel;  // of the output, which it spoils
+
+  bool operator==(const Finding&) const = default;
+};
+
+// In the order of Finding::Kind.
+constexpr std::array finding_names{"race",      "out-of-bounds",     "misaligned", "uninitialised",
+                                   "unwritten", "divergent-barrier", "endless",    "assertion"};
+
+constexpr std::string_view name_of(Finding::Kind kind) {
+  return finding_names.at(static_cast<std::size_t>(kind));
+}
+
+// "mine.cu:12: race: …", as compilers write.
+std::string finding_text(const Finding& finding);
+
+Finding finding_at(Finding::Kind kind, const sim::Witness& witness, std::string message);
+Finding finding_for(const sim::Fault& fault);
+
+// "Thread (3, 1) of block (10, 0)", to start a sentence.
+std::string subject_text(const sim::Witness& witness);
+// "line 12", or "line 12 of other.cuh" where that is not the file of `from`.
+std::string line_text(const SourceLine& line, const SourceLine& from);
+
+}  // namespace ks

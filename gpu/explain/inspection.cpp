@@ -1,0 +1,147 @@
+#include "gpu/explain/inspection.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "gpu/explain/evidence.hpp"
+
+namespace ks {
+namespace {
+
+using Kind = Finding::Kind;
+
+void protect_input(const Simulator& simulator, const View& input, const char* name) {
+  if (input.data == nullptr) return;
+  sim::Region& buffer = simulator.buffer_of(input);
+  buffer.name = name;
+  buffer.is_read_only = true;
+  buffer.contents.undefined_bits = std::vector<u8>();
+  // A stack's first slice stands for all of them.
+  buffer.rows->height = static_cast<int>(buffer.size / input.pitch());
+}
+
+sim::Region& expect_output(const Simulator& simulator, const View& output) {
+  sim::Region& buffer = simulator.buffer_of(output);
+  buffer.name = output_name;
+  buffer.is_output = true;
+  buffer.contents.undefined_bits.assign(buffer.size, 0xff);
+  buffer.contents.origins.clear();
+  return buffer;
+}
+
+// Adds a clue for each read whose garbage is in the output, and one for the pixels that nobody
+// wrote.
+void examine_output(const sim::Region& output, const sim::Trail& kernel_line, bool is_finished,
+                    Evidence& evidence) {
+  const sim::Contents& contents = output.contents;
+  const Layout& rows = *output.rows;
+  u64 unwritten = 0;
+  std::optional<std::array<int, 2>> first;
+  std::optional<std::array<int, 2>> last;
+  for (int y = 0; y < rows.height; ++y) {
+    const auto row = std::span(contents.undefined_bits).subspan(y * rows.pitch(), rows.row_bytes());
+    if (std::ranges::max(row) == 0) continue;
+    for (u32 offset = y * rows.pitch(); offset < y * rows.pitch() + row.size(); ++offset) {
+      if (contents.undefined_bits[offset] == 0) continue;
+      const std::array<int, 2> pixel = pixel_at(output, offset);
+      if (const u16 origin = contents.origins.empty() ? 0 : contents.origins[offset]; origin == 0) {
+        unwritten += std::exchange(last, pixel) != pixel ? 1 : 0;
+        first = first.value_or(pixel);
+      } else if (auto stored = evidence.in_output.extract(origin)) {
+        stored.mapped().finding.pixel = pixel;
+        evidence.clues.push_back(std::move(stored.mapped()));
+      }
+    }
+  }
+  if (unwritten == 0 || !is_finished) return;
+  evidence.clues.push_back(
+      {Finding{.kind = Kind::unwritten,
+               .place = kernel_line.empty() ? SourceLine{} : kernel_line.front(),
+               .message = std::format("No thread writes {} of the {} outputs, the first at ({}, "
+                                      "{}) and the last at ({}, {}). On a card they keep "
+                                      "whatever was there before, which may even look right. Round "
+                                      "the grid up so that it covers the output, write "
+                                      "the border and every other case too, or declare `fill`.",
+                                      unwritten, i64{rows.width} * rows.height, (*first)[0],
+                                      (*first)[1], (*last)[0], (*last)[1]),
+               .pixel = first}});
+}
+
+// One missing barrier shows in several arrays, and in a loop after several other barriers.
+bool have_one_cause(const Clue& a, const Clue& b) {
+  if (a.finding.kind != b.finding.kind) return false;
+  if (a.finding.kind != Kind::race)
+    return a.region == b.region || a.finding.place == b.finding.place;
+  return a.region == b.region || (a.is_shared == b.is_shared && a.last_barrier == b.last_barrier);
+}
+
+bool follows_from(const Clue& effect, const Clue& cause) {
+  const Kind kind = cause.finding.kind;
+  switch (effect.finding.kind) {
+  case Kind::race: return kind == Kind::divergent_barrier;
+  case Kind::uninitialised:
+    return kind == Kind::divergent_barrier || (kind == Kind::race && cause.region == effect.region);
+  case Kind::unwritten: return cause.steers || (kind == Kind::race && cause.region == output_name);
+  case Kind::divergent_barrier: return false;
+  default: return cause.steers;
+  }
+}
+
+std::vector<Finding> causes_among(const std::vector<Clue>& clues) {
+  std::vector<Finding> findings;
+  for (auto clue = clues.begin(); clue != clues.end(); ++clue) {
+    const auto is_twin = [&](const Clue& other) { return have_one_cause(*clue, other); };
+    const auto is_cause = [&](const Clue& other) { return follows_from(*clue, other); };
+    if (std::none_of(clues.begin(), clue, is_twin) && std::ranges::none_of(clues, is_cause))
+      findings.push_back(clue->finding);
+  }
+  return findings;
+}
+
+u64 samples_in(const View& view) {
+  return view.row_samples() * view.height;
+}
+
+}  // namespace
+
+Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
+                   const InspectionOptions& options, Progress& progress) {
+  protect_input(simulator, job.input, "the input");
+  protect_input(simulator, job.second, "the second input");
+  const sim::Region& output = expect_output(simulator, job.output);
+
+  Evidence evidence;
+  sim::Trail last_kernel_line;
+  const auto observe = [&](const sim::Kernel& kernel, bool is_in_order) {
+    sim::Observers observers;
+    observers.push_back(watch_races(evidence, is_in_order));
+    observers.push_back(watch_initialisation(evidence, is_in_order));
+    if (is_in_order) observers.push_back(watch_victims(evidence));
+    const std::scoped_lock lock(evidence.mutex);
+    last_kernel_line = kernel.sites.front();
+    return observers;
+  };
+  const u64 samples = samples_in(job.input) + samples_in(job.second) + samples_in(job.output);
+  const auto warp_budget = [&](u64 threads) {
+    return options.instruction_limit.value_or(1'000'000 + 1000 * (samples / threads));
+  };
+
+  // The supervision points at this function's variables, so it ends with them, however that is.
+  const auto end = [](sim::Supervision* supervision) { *supervision = {}; };
+  const std::unique_ptr<sim::Supervision, decltype(end)> supervision(&simulator.supervision());
+  *supervision = {observe, &progress, warp_budget, options.total_budget};
+  Inspection inspection;
+  try {
+    launch(progress);
+  } catch (const sim::Fault& fault) {
+    evidence.clues.push_back({finding_for(fault)});
+    inspection.is_stopped = true;
+  }
+  examine_output(output, last_kernel_line, !inspection.is_stopped, evidence);
+  inspection.findings = causes_among(evidence.clues);
+  inspection.printed = std::move(supervision->printed);
+  inspection.instructions = supervision->instructions;
+  return inspection;
+}
+
+}  // namespace ks

@@ -1,0 +1,242 @@
+// Loads, stores, atomics and texture fetches, each checked against the region that its address is
+// in.
+#include <algorithm>
+#include <format>
+
+#include "gpu/sim/block.hpp"
+#include "gpu/sim/claims.hpp"
+#include "gpu/sim/lanewise.hpp"
+
+namespace ks::sim {
+namespace {
+
+u64 address_of(const Step& step, int lane) {
+  return value_in<u64>(step.warp.registers.data(), step.op.in.data(), lane) + step.op.offset;
+}
+
+std::string deed_of(const Op& op) {
+  const char* verb = op.action == Action::store    ? "writes"
+                     : op.action == Action::atomic ? "updates"
+                                                   : "reads";
+  return std::format("{} {} {}", verb, op.bytes(), op.bytes() == 1 ? "byte" : "bytes");
+}
+
+// "at byte 528 of the shared `span`", or by row and column for an image.
+std::string place_in(const Region& region, i64 offset) {
+  if (!region.rows) return std::format("at byte {} of {}", offset, region.name);
+  const auto pitch = static_cast<i64>(region.rows->pitch());
+  const auto pixel_bytes = static_cast<i64>(size_of(region.rows->type)) * region.rows->channels;
+  if (region.rows->height == 1)
+    return std::format("at index {} of {}", offset / pixel_bytes, region.name);
+  const i64 row = offset >= 0 ? offset / pitch : -ceil_div(-offset, pitch);
+  return std::format("at column {} of row {} of {}", (offset - row * pitch) / pixel_bytes, row,
+                     region.name);
+}
+
+std::string extent_of(const Region& region) {
+  if (!region.rows) return std::format("{} bytes", region.size);
+  if (region.rows->height == 1) return std::format("{} values", region.rows->width);
+  return std::format("{} columns and {} rows", region.rows->width, region.rows->height);
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void blame_address(const Step& step, int lane,
+                                                          const Region* region) {
+  const u64 address = address_of(step, lane);
+  const std::string deed = deed_of(step.op);
+  if (region == nullptr) {
+    throw Fault(Fault::Kind::out_of_bounds, step.witness(lane),
+                std::format("{} at the address {:#x}, which is near no array", deed, address));
+  }
+  const auto offset = static_cast<i64>(address - region->address);
+  const std::string what = deed + " " + place_in(*region, offset);
+  if (offset < 0 || offset + step.op.bytes() > region->size)
+    throw Fault(Fault::Kind::out_of_bounds, step.witness(lane),
+                what + ", which has " + extent_of(*region));
+  throw Fault(Fault::Kind::misaligned, step.witness(lane),
+              std::format("{}, an address that is {} past a multiple of {}", what,
+                          offset % step.op.bytes(), step.op.bytes()));
+}
+
+[[gnu::noinline]] void check_write(const Block& block, const Access& access) {
+  const Region& region = access.region;
+  const Step& step = access.step;
+  if (region.is_read_only) {
+    const int lane = std::countr_zero(access.lanes);
+    throw Fault(Fault::Kind::writes_input, step.witness(lane),
+                deed_of(step.op) + " " + place_in(region, access.offsets[lane]));
+  }
+  if (!region.is_output || block.launch().may_write_padding) return;
+  const auto pitch = static_cast<u32>(region.rows->pitch());
+  const auto row_bytes = static_cast<u32>(region.rows->row_bytes());
+  // Atomics have no form for single bytes, so one may cover padding along with a pixel.
+  const u32 reach = step.op.action == Action::atomic ? 1 : access.bytes();
+  for_each_lane(access.lanes, [&](int lane) {
+    const u32 offset = access.offsets[lane];
+    if (offset % pitch + reach <= row_bytes) return;
+    throw Fault(
+        Fault::Kind::writes_padding, step.witness(lane),
+        deed_of(step.op) + " " + place_in(region, offset) + ", which has " + extent_of(region));
+  });
+}
+
+// The lanes whose addresses are inside the region and aligned. Offsets are 0 for the others.
+LaneMask find_offsets(const Step& step, const Region& region, LaneMask lanes, Lanes& offsets) {
+  const Op& op = step.op;
+  const Lanes& low = step.warp.registers[op.in[0]];
+  const Lanes& high = step.warp.registers[op.in[1]];
+  const Halves start = halves_of(region.address - op.offset);
+  const u32 bytes = op.bytes();
+  if (region.size < bytes) return 0;
+  const u32 last = region.size - bytes;
+  const u32 stride = region.lane_stride;
+  LaneMask inside = 0;
+  for (int lane = 0; lane < lane_count; ++lane) {
+    const u32 offset = low[lane] - start.low;
+    const u32 beyond = high[lane] - start.high - static_cast<u32>(low[lane] < start.low);
+    const u32 objections = beyond | (offset & (bytes - 1)) | static_cast<u32>(offset > last) |
+                           (~lanes & lane_bits[lane]);
+    const u32 kept = objections == 0 ? ~0U : 0U;
+    inside |= lane_bits[lane] & kept;
+    offsets[lane] = (offset + lane * stride) & kept;
+  }
+  return inside;
+}
+
+// Idle lanes read the region's first bytes, which spares the loop a branch.
+template <class Word>
+void load_words(const Access& access) {
+  const Op& op = access.step.op;
+  for (int word = 0; word < op.words; ++word) {
+    const std::byte* first = access.region.contents.bytes.data() + word * sizeof(Word);
+    Lanes values;
+    for (int lane = 0; lane < lane_count; ++lane) {
+      Word value = 0;
+      std::memcpy(&value, first + access.offsets[lane], sizeof value);
+      values[lane] = value;
+    }
+    assign(access.step.warp.registers[op.out[word]], values, access.lanes);
+  }
+}
+
+template <class Word>
+void store_words(const Access& access) {
+  const Op& op = access.step.op;
+  for (int word = 0; word < op.words; ++word) {
+    std::byte* first = access.region.contents.bytes.data() + word * sizeof(Word);
+    const Lanes& values = access.step.warp.registers[op.in[2 + word]];
+    const Lanes& offsets = access.offsets;
+    for_each_lane(access.lanes, [&](int lane) {
+      const auto value = static_cast<Word>(values[lane]);
+      std::memcpy(first + offsets[lane], &value, sizeof value);
+    });
+  }
+}
+
+[[gnu::noinline]] void update_words(const Block& block, const Access& access) {
+  const Op& op = access.step.op;
+  Lanes* registers = access.step.warp.registers.data();
+  for_each_lane(access.lanes, [&](int lane) {
+    for (const auto& observer : block.observers()) observer->update(access, lane);
+    std::byte* place = &access.region.contents.bytes[access.offsets[lane]];
+    u64 old = 0;
+    std::memcpy(&old, place, op.bytes());
+    const u64 result = op.combine(old, value_in<u64>(registers, &op.in[2], lane),
+                                  value_in<u64>(registers, &op.in[4], lane));
+    std::memcpy(place, &result, op.bytes());
+    for (int word = 0; word < op.words; ++word)
+      registers[op.out[word]][lane] = static_cast<u32>(old >> (32 * word));
+  });
+}
+
+[[gnu::noinline]] void announce(const Block& block, const Access& access) {
+  const Op& op = access.step.op;
+  const Region& region = access.region;
+  if (op.writes()) check_write(block, access);
+  if (Claims* claims = block.launch().claims;
+      claims != nullptr && region.kind == Region::Kind::global && !region.is_read_only)
+    claims->claim(access);
+  for (const auto& observer : block.observers()) observer->access(access);
+  if (op.strength != Strength::plain && op.action != Action::store) {
+    Warp& warp = access.step.warp;
+    const std::byte* place = &region.contents.bytes[access.offsets[std::countr_zero(access.lanes)]];
+    warp.polls = std::exchange(warp.polled, place) == place ? warp.polls + 1 : 0;
+  }
+}
+
+void carry_out(const Block& block, const Access& access) {
+  announce(block, access);
+  const Action action = access.step.op.action;
+  if (action == Action::atomic) {
+    update_words(block, access);
+  } else if (access.word_bytes == 4) {
+    action == Action::store ? store_words<u32>(access) : load_words<u32>(access);
+  } else if (access.word_bytes == 2) {
+    action == Action::store ? store_words<u16>(access) : load_words<u16>(access);
+  } else {
+    action == Action::store ? store_words<u8>(access) : load_words<u8>(access);
+  }
+}
+
+LaneMask find_texels(const Step& step, const Region& plane, LaneMask lanes, Lanes& offsets) {
+  const Lanes* registers = step.warp.registers.data();
+  const Op& op = step.op;
+  const auto pitch = static_cast<u32>(plane.rows->pitch());
+  const auto sample_bytes = static_cast<u32>(size_of(plane.rows->type));
+  const Halves handle = halves_of(plane.address);
+  const i32 last_column = plane.rows->width - 1;
+  const i32 last_row = plane.rows->height - 1;
+  LaneMask matching = 0;
+  for (int lane = 0; lane < lane_count; ++lane) {
+    const i32 x = std::min(std::max(value_in<i32>(registers, &op.in[2], lane), 0), last_column);
+    const i32 y = std::min(std::max(value_in<i32>(registers, &op.in[3], lane), 0), last_row);
+    offsets[lane] = y * pitch + x * sample_bytes;
+    const u32 differences =
+        (registers[op.in[0]][lane] ^ handle.low) | (registers[op.in[1]][lane] ^ handle.high);
+    matching |= differences == 0 ? lane_bits[lane] : 0;
+  }
+  return matching & lanes;
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void blame_texture(const Step& step, int lane) {
+  throw Fault(Fault::Kind::out_of_bounds, step.witness(lane),
+              "fetches from a handle that is no texture's");
+}
+
+// The lanes of a warp nearly always share a region, and then this goes round once.
+void access_by_region(Block& block, const Step& step) {
+  const Op& op = step.op;
+  Lanes offsets;
+  if (op.is_in_frame) {
+    Region& frame = *step.path.frame;
+    for (int lane = 0; lane < lane_count; ++lane)
+      offsets[lane] = op.offset + lane * frame.lane_stride;
+    carry_out(block, {step, frame, step.path.lanes, offsets, op.word_bytes});
+    return;
+  }
+  for (LaneMask left = step.path.lanes; left != 0;) {
+    const int first = std::countr_zero(left);
+    Region* region = block.region_near(address_of(step, first), step.warp);
+    const bool is_fetch = op.action == Action::texture;
+    LaneMask lanes = 0;
+    if (region != nullptr && !is_fetch) lanes = find_offsets(step, *region, left, offsets);
+    if (region != nullptr && is_fetch && region->rows && size_of(region->rows->type) <= 4)
+      lanes = find_texels(step, *region, left, offsets);
+    if ((lanes >> first & 1) == 0)
+      is_fetch ? blame_texture(step, first) : blame_address(step, first, region);
+    carry_out(block, {step, *region, lanes, offsets,
+                      is_fetch ? static_cast<u32>(size_of(region->rows->type)) : op.word_bytes});
+    left &= ~lanes;
+  }
+}
+
+KS_AVX2 void access_by_region_with_avx2(Block& block, const Step& step) {
+  access_by_region(block, step);
+}
+
+}  // namespace
+
+void perform_access(Block& block, const Step& step) {
+  has_avx2() ? access_by_region_with_avx2(block, step) : access_by_region(block, step);
+}
+
+}  // namespace ks::sim

@@ -1,0 +1,345 @@
+#include "gpu/sim/block.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "gpu/sim/lanewise.hpp"
+
+namespace ks::sim {
+namespace {
+
+// About a millisecond, after which other warps run and the host looks for a cancellation.
+constexpr u64 turn_instructions = 20'000;
+
+u32 preset_value(const Preset& preset, const KernelLaunch& launch, u32 thread) {
+  using Kind = Preset::Kind;
+  switch (preset.kind) {
+  case Kind::constant: return preset.value;
+  case Kind::parameter: {
+    const std::vector<std::byte>& bytes = launch.parameters.contents.bytes;
+    u32 word = 0;
+    if (preset.value < bytes.size())
+      std::memcpy(&word, &bytes[preset.value], std::min(sizeof word, bytes.size() - preset.value));
+    return word;
+  }
+  case Kind::thread: return index_within(thread, launch.block_size)[preset.value];
+  case Kind::block_size: return launch.block_size[preset.value];
+  case Kind::grid_size: return launch.grid_size[preset.value];
+  case Kind::lane: return thread % lane_count;
+  case Kind::warp: return thread / lane_count;
+  case Kind::dynamic_shared_bytes: return launch.dynamic_shared_bytes;
+  case Kind::block: break;
+  }
+  return 0;
+}
+
+void write_wide(Warp& warp, const Path& path, const Op& op, u64 value) {
+  for_each_lane(path.lanes, [&](int lane) {
+    warp.registers[op.out[0]][lane] = static_cast<u32>(value);
+    warp.registers[op.out[1]][lane] = static_cast<u32>(value >> 32);
+  });
+}
+
+bool is_ready(const Warp& warp) {
+  return std::ranges::count(warp.paths, Path::State::ready, &Path::state) > 0;
+}
+
+}  // namespace
+
+std::string thread_text(const Witness& witness) {
+  const auto text = [](const Index3& index) {
+    return index[2] == 0 ? std::format("({}, {})", index[0], index[1])
+                         : std::format("({}, {}, {})", index[0], index[1], index[2]);
+  };
+  return "thread " + text(witness.thread) + " of block " + text(witness.block);
+}
+
+Witness Step::witness(int lane) const {
+  return block.witness(warp, path, lane);
+}
+
+Block::Block(KernelLaunch& launch, Observers observers)
+    : launch_(launch),
+      kernel_(launch.kernel),
+      observers_(std::move(observers)),
+      warps_(ceil_div<u32>(launch.threads(), lane_count)) {
+  for (int index = 0; Warp& warp : warps_) {
+    warp.index = index++;
+    warp.registers.resize(kernel_.slot_count);
+    for (const Preset& preset : kernel_.presets) {
+      for (int lane = 0; lane < lane_count; ++lane)
+        warp.registers[preset.slot][lane] =
+            preset_value(preset, launch, warp.index * lane_count + lane);
+    }
+  }
+  for (const Array& array : kernel_.shared_arrays) {
+    const bool is_dynamic = shared_.empty();
+    shared_.push_back(
+        {.kind = Region::Kind::shared,
+         .name = is_dynamic ? "the dynamic shared memory" : "the shared `" + array.name + "`",
+         .address = shared_window + shared_address(shared_.size()),
+         .size = is_dynamic ? launch.dynamic_shared_bytes : array.bytes});
+  }
+}
+
+Region* Block::region_near(u64 address, Warp& warp) {
+  const u32 zone = zone_of(address);
+  if (zone >= first_frame_zone) {
+    const auto frame = warp.frames.find(zone);
+    return frame == warp.frames.end() ? nullptr : &frame->second;
+  }
+  if (zone >= first_variable_zone) {
+    const u32 index = zone - first_variable_zone;
+    return index < launch_.variables.size() ? &launch_.variables[index] : nullptr;
+  }
+  if (zone == parameter_zone) return &launch_.parameters;
+  if (zone != shared_zone) return launch_.memory.buffer_near(address);
+  return shared_array_at(address) < shared_.size() ? &shared_[shared_array_at(address)] : nullptr;
+}
+
+Witness Block::witness(const Warp& warp, const Path& path, int lane) const {
+  Trail trail = kernel_.sites[kernel_.ops[path.op].site];
+  for (const u32 call : warp.calls_of(path)) {
+    for (const SourceLine& line : kernel_.sites[kernel_.ops[call].site]) {
+      if (std::ranges::count(trail, line) == 0) trail.push_back(line);
+    }
+  }
+  const u32 thread = warp.index * lane_count + lane;
+  return {trail.empty() ? kernel_.sites.front() : trail, index_within(index_, launch_.grid_size),
+          index_within(thread, launch_.block_size), thread};
+}
+
+void Block::run(u64 index) {
+  index_ = index;
+  for (Region& array : shared_) array.contents.bytes.assign(array.size, garbage);
+  for (const auto& observer : observers_) observer->begin_block(*this);
+  for (Warp& warp : warps_) start_warp(warp);
+  const auto end = [&] {
+    for (const auto& observer : observers_) observer->end_block();
+  };
+  try {
+    run_warps();
+  } catch (const Fault&) {
+    end();
+    throw;
+  }
+  end();
+  report_instructions();
+}
+
+void Block::start_warp(Warp& warp) {
+  std::fill_n(warp.registers.begin(), kernel_.lasting_slots, Lanes{});
+  const Index3 block = index_within(index_, launch_.grid_size);
+  for (const Preset& preset : kernel_.presets) {
+    if (preset.kind == Preset::Kind::block) warp.registers[preset.slot].fill(block[preset.value]);
+  }
+  const u32 threads = launch_.threads() - warp.index * lane_count;
+  Path all{.lanes = threads >= lane_count ? every_lane : (1U << threads) - 1};
+  enter(warp, all, 0);
+  warp.start(all);
+}
+
+void Block::enter(Warp& warp, Path& path, u32 routine_index) {
+  const Routine& routine = kernel_.routines[routine_index];
+  path.op = routine.first_op;
+  path.stack_bytes += routine.frame_bytes;
+  if (routine.frame_bytes == 0) return;
+  const u32 zone = frame_zone(path.depth, routine_index);
+  Region& frame = warp.frames[zone];
+  if (frame.address == 0) {
+    frame = {.kind = Region::Kind::local,
+             .name = "the local variables of `" + routine.name + "`",
+             .address = middle_of(zone),
+             .size = routine.local_bytes,
+             .lane_stride = routine.frame_bytes,
+             .contents = {std::vector<std::byte>(lane_count * routine.frame_bytes)}};
+  }
+  for_each_lane(path.lanes, [&](int lane) {
+    std::fill_n(&frame.contents.bytes[lane * frame.lane_stride], frame.lane_stride, garbage);
+  });
+  for (const auto& observer : observers_) observer->enter_frame(frame, path.lanes);
+  path.frame = &frame;
+}
+
+void Block::run_warps() {
+  for (;;) {
+    // The other warps still take their turn after a fault, since one of them may show its cause.
+    std::exception_ptr first_fault;
+    for (Warp& warp : warps_) {
+      try {
+        run_warp(warp);
+      } catch (const Fault&) {
+        if (!first_fault) first_fault = std::current_exception();
+      }
+    }
+    if (first_fault) std::rethrow_exception(first_fault);
+    if (std::ranges::all_of(warps_, [](const Warp& warp) { return warp.live == 0; })) return;
+    if (std::ranges::none_of(warps_, is_ready)) pass_barrier(*this, warps_);
+  }
+}
+
+void Block::run_warp(Warp& warp) {
+  const u64 before = warp.instructions;
+  turn_end_ = before + turn_instructions;
+  while (warp.live != 0) {
+    std::optional<Path> path = warp.take_ready_path();
+    if (!path) {
+      if (resolve_meetings(*this, warp) || warp.release_a_join(true)) continue;
+      if (std::ranges::count(warp.paths, Path::State::meeting, &Path::state) > 0)
+        blame_meeting(*this, warp);
+      break;
+    }
+    if (run_path(warp, *path) == Turn::yields) {
+      warp.paths.insert(warp.paths.begin(), *path);
+      break;
+    }
+  }
+  unreported_ += warp.instructions - before;
+  if (unreported_ >= turn_instructions) report_instructions();
+}
+
+void Block::report_instructions() {
+  if (launch_.is_abandoned) throw NeedsOrder{};
+  const Supervision& supervision = launch_.supervision;
+  if (supervision.instructions + (launch_.instructions += std::exchange(unreported_, 0)) >
+      supervision.total_budget)
+    throw OverBudget(
+        std::format("it takes over {} instructions to simulate", supervision.total_budget));
+  if (supervision.progress != nullptr)
+    supervision.progress->report(static_cast<double>(index_) /
+                                 static_cast<double>(launch_.blocks()));
+}
+
+Block::Turn Block::run_path(Warp& warp, Path& path) {
+  Lanes* const registers = warp.registers.data();
+  const Op* const ops = kernel_.ops.data();
+  for (;;) {
+    const u32 join = warp.join_op(path);
+    if (!warp.is_traced) {
+      // Nearly all the time goes here.
+      const LaneMask lanes = path.lanes;
+      u32 at = path.op;
+      u64 instructions = 0;
+      for (; at != join && ops[at].action == Action::compute; ++at) {
+        ops[at].compute(ops[at], registers, lanes);
+        instructions += static_cast<u64>(ops[at].starts_instruction);
+      }
+      path.op = at;
+      warp.instructions += instructions;
+    }
+    if (path.op == join) {
+      warp.arrive(path);
+      return Turn::ends_path;
+    }
+    const Op& op = ops[path.op];
+    warp.instructions += static_cast<u64>(op.starts_instruction);
+    if (warp.is_traced) {
+      for (const auto& observer : observers_) observer->step({*this, warp, path, op});
+    }
+    if (const Turn turn = execute(warp, path, op); turn != Turn::goes_on) return turn;
+  }
+}
+
+Block::Turn Block::execute(Warp& warp, Path& path, const Op& op) {
+  const Step step{*this, warp, path, op};
+  const int first_lane = std::countr_zero(path.lanes);
+  switch (op.action) {
+  case Action::compute: op.compute(op, warp.registers.data(), path.lanes); break;
+  case Action::load:
+  case Action::store:
+  case Action::atomic:
+  case Action::texture: perform_access(*this, step); break;
+  case Action::jump:
+  case Action::branch: return branch(warp, path, op);
+  case Action::call: return call(warp, path, op);
+  case Action::exit: warp.leave_kernel(path); return Turn::ends_path;
+  case Action::meet:
+    if (meet_at_once(*this, warp, path)) break;
+    [[fallthrough]];
+  case Action::barrier:
+    path.state = op.action == Action::meet ? Path::State::meeting : Path::State::at_barrier;
+    warp.paths.push_back(path);
+    return Turn::ends_path;
+  case Action::fence:
+    for (const auto& observer : observers_) observer->fence(warp);
+    break;
+  case Action::frame_address:
+    write_wide(warp, path, op, (path.frame != nullptr ? path.frame->address : 0) + op.offset);
+    break;
+  case Action::clock: write_wide(warp, path, op, 16 * warp.instructions); break;
+  case Action::print: print(*this, step); break;
+  case Action::assertion:
+    throw Fault(Fault::Kind::assertion, step.witness(first_lane),
+                "fails the assertion `" +
+                    text_at(*this, warp, first_lane,
+                            value_in<u64>(warp.registers.data(), op.in.data(), first_lane)) +
+                    "`");
+  case Action::trap: throw Fault(Fault::Kind::assertion, step.witness(first_lane), "traps");
+  case Action::wild_call:
+    throw Fault(Fault::Kind::out_of_bounds, step.witness(first_lane),
+                "calls through a pointer that is no function's");
+  case Action::label: break;
+  }
+  ++path.op;
+  return Turn::goes_on;
+}
+
+Block::Turn Block::call(Warp& warp, Path& path, const Op& op) {
+  const Routine& routine = kernel_.routines[op.target];
+  if (path.depth + 1 == deepest_call || path.stack_bytes + routine.frame_bytes > most_stack_bytes) {
+    throw Fault(Fault::Kind::stack_overflow, witness(warp, path, std::countr_zero(path.lanes)),
+                std::format("overflows its stack, {} calls deep", path.depth + 1));
+  }
+  const Turn turn = pace(warp, path);
+  warp.open_join(path, routine.end_op, path.op + 1);
+  ++path.depth;
+  enter(warp, path, op.target);
+  return turn;
+}
+
+Block::Turn Block::branch(Warp& warp, Path& path, const Op& op) {
+  LaneMask taken = path.lanes;
+  if (op.action == Action::branch) {
+    const LaneMask set = nonzero_lanes(warp.registers[op.in[0]]);
+    taken &= op.sense ? set : ~set;
+  }
+  const Turn turn = taken != 0 && op.target <= path.op ? pace(warp, path) : Turn::goes_on;
+  if (taken == 0 || taken == path.lanes) {
+    path.op = taken == 0 ? path.op + 1 : op.target;
+    return turn;
+  }
+  if (op.join != warp.join_op(path)) warp.open_join(path, op.join, op.join);
+  Path& others = warp.paths.emplace_back(path);
+  others.op = op.target;
+  others.lanes = taken;
+  path.lanes &= ~taken;
+  ++path.op;
+  return turn;
+}
+
+// At each backward branch and call, since only those can keep a warp going for long.
+Block::Turn Block::pace(Warp& warp, const Path& path) {
+  if (warp.instructions > launch_.warp_budget / 2) {
+    // The loop to blame is the outermost that still goes round.
+    const Op& op = kernel_.ops[path.op];
+    const std::pair<i64, u32> reach{-i64{path.depth},
+                                    op.action == Action::call ? 0 : path.op - op.target + 1};
+    if (!warp.widest_loop || reach > warp.widest_loop->reach)
+      warp.widest_loop = {reach, witness(warp, path, std::countr_zero(path.lanes))};
+  }
+  if (warp.instructions > launch_.warp_budget) {
+    throw Fault(Fault::Kind::endless, warp.widest_loop->witness,
+                std::format("is still in this loop after its warp's budget of {} instructions",
+                            launch_.warp_budget));
+  }
+  // A path that polls memory may be waiting for another warp, or for lanes of its own at a join.
+  constexpr int patience = 4;
+  if (warp.polls >= patience) {
+    warp.polls = 0;
+    warp.release_a_join(false);
+    return Turn::yields;
+  }
+  return warp.instructions >= turn_end_ ? Turn::yields : Turn::goes_on;
+}
+
+}  // namespace ks::sim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include "gpu/sim/launch.hpp"
+
+namespace ks::sim {
+
+// Runs the blocks of a launch one at a time, each warp in turn as far as its next barrier.
+class Block {
+ public:
+  Block(KernelLaunch& launch, Observers observers);
+
+  void run(u64 index);
+
+  [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
+  [[nodiscard]] u64 index() const { return index_; }
+  [[nodiscard]] std::span<Region> shared_arrays() { return shared_; }
+  [[nodiscard]] const Observers& observers() const { return observers_; }
+  // Null where nothing is near.
+  [[nodiscard]] Region* region_near(u64 address, Warp& warp);
+  [[nodiscard]] Witness witness(const Warp& warp, const Path& path, int lane) const;
+
+ private:
+  enum class Turn : u8 { goes_on, ends_path, yields };
+
+  void start_warp(Warp& warp);
+  void run_warps();
+  void run_warp(Warp& warp);
+  Turn run_path(Warp& warp, Path& path);
+  Turn execute(Warp& warp, Path& path, const Op& op);
+  Turn branch(Warp& warp, Path& path, const Op& op);
+  Turn call(Warp& warp, Path& path, const Op& op);
+  Turn pace(Warp& warp, const Path& path);
+  void enter(Warp& warp, Path& path, u32 routine_index);
+  void report_instructions();
+
+  KernelLaunch& launch_;
+  const Kernel& kernel_;
+  Observers observers_;
+  std::vector<Warp> warps_;
+  std::vector<Region> shared_;
+  u64 index_ = 0;
+  u64 turn_end_ = 0;    // the running warp's instructions at which it yields
+  u64 unreported_ = 0;  // instructions that the launch has not been told of
+};
+
+// In accesses.cpp: a load, store, atomic or texture fetch. Throws Fault.
+void perform_access(Block& block, const Step& step);
+
+// In meetings.cpp. Lets the lanes of a meeting go on if all that it names have come.
+bool meet_at_once(const Block& block, Warp& warp, const Path& path);
+bool resolve_meetings(const Block& block, Warp& warp);
+[[noreturn]] void blame_meeting(const Block& block, const Warp& warp);
+// Once every live lane waits at a barrier. Throws Fault unless that is one barrier.
+void pass_barrier(const Block& block, std::span<Warp> warps);
+
+// In printing.cpp.
+std::string text_at(Block& block, Warp& warp, int lane, u64 address);
+void print(Block& block, const Step& step);
+
+}  // namespace ks::sim

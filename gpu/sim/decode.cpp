@@ -1,0 +1,169 @@
+// From a module's text to a kernel: each function that the entry reaches, a statement at a time.
+#include <algorithm>
+#include <ranges>
+
+#include "gpu/sim/flow.hpp"
+#include "gpu/sim/instruction.hpp"
+
+namespace ks::sim {
+namespace {
+
+class KernelDecoder {
+ public:
+  KernelDecoder(const Module& module, const OwnFile& own_file) : names_(module, kernel_) {
+    for (const auto& [index, path] : module.files) {
+      if (std::optional<std::string> name = own_file(path)) own_files_[index] = std::move(*name);
+    }
+    kernel_.shared_arrays.emplace_back();
+  }
+
+  Kernel decode(std::string_view entry) {
+    names_.routine(entry);
+    for (u32 routine = 0; routine < names_.functions().size(); ++routine) {
+      decode_function(routine);
+      names_.initialise();
+    }
+    kernel_.most_threads = std::min<u64>(names_.functions().front()->most_threads, 1024);
+    kernel_.presets = emitter_.presets();
+    kernel_.slot_count = emitter_.slot_count();
+    share_slots(kernel_, pinned_slots());
+    constexpr u32 most_slots = 1 << 16;
+    if (kernel_.slot_count > most_slots) throw Unsupported("it has too many registers");
+    return std::move(kernel_);
+  }
+
+  // Starts a message about the statement that is being decoded.
+  [[nodiscard]] std::string describe_place() const {
+    const std::string what = statement_.empty() ? "this kernel" : statement_;
+    if (kernel_.sites.empty() || kernel_.sites[site_].empty()) return what;
+    const SourceLine& place = kernel_.sites[site_].front();
+    return what + " on line " + std::to_string(place.line) + " of " + place.file;
+  }
+
+ private:
+  [[nodiscard]] std::vector<Slot> pinned_slots() const {
+    std::vector<Slot> slots = conduits_.arguments;
+    slots.insert(slots.end(), {conduits_.exchange.low, conduits_.exchange.high});
+    return slots;
+  }
+
+  u32 site_of(const Body& body, int location) {
+    constexpr int deepest = 200;
+    Trail trail;
+    for (int depth = 0; location >= 0 && depth < deepest; ++depth) {
+      const Location& place = body.locations[location];
+      if (const auto file = own_files_.find(place.file); file != own_files_.end() && place.line > 0)
+        trail.push_back({file->second, place.line});
+      location = place.inlined_at;
+    }
+    trail.erase(std::ranges::unique(trail).begin(), trail.end());
+    const auto [found, is_new] = sites_.try_emplace(trail, kernel_.sites.size());
+    if (is_new) kernel_.sites.push_back(trail);
+    return found->second;
+  }
+
+  void decode_function(u32 index) {
+    const Function& function = *names_.functions()[index];
+    const Body body = parse_body(*function.body);
+    site_ = site_of(body, body.locations.empty() ? -1 : 0);
+    emitter_.start_instruction(site_);
+    FunctionNames names(function, body, names_, kernel_, emitter_);
+    FunctionContext context{function, emitter_, names_, names, conduits_, emitter_.new_label()};
+    const auto symbols_of = [&](const std::vector<Variable>& variables) {
+      names.enter(0);
+      std::vector<Symbol> symbols;
+      symbols.reserve(variables.size());
+      for (const Variable& variable : variables) symbols.push_back(names.symbol(variable.name));
+      return symbols;
+    };
+
+    if (!function.is_entry) receive(context, symbols_of(function.parameters));
+    for (int location = -1; const Statement& statement : body.statements) {
+      if (std::exchange(location, statement.location) != statement.location)
+        site_ = site_of(body, location);
+      names.enter(statement.scope);
+      if (statement.kind == Statement::Kind::label) emitter_.place(names.label(statement.word));
+      if (statement.kind == Statement::Kind::instruction) decode_instruction(statement, context);
+    }
+    emitter_.place(context.return_label);
+    send(context, symbols_of(function.results));
+
+    u32 frame_bytes = names.frame_bytes();
+    std::vector<Op> ops = emitter_.take_ops();
+    if (!function.is_entry) ops = saving_around_calls(ops, frame_bytes);
+    const auto first = static_cast<u32>(kernel_.ops.size());
+    link_branches(ops, first);
+    kernel_.ops.insert(kernel_.ops.end(), ops.begin(), ops.end());
+    Routine& routine = kernel_.routines[index];
+    routine = {routine.name, first, static_cast<u32>(kernel_.ops.size()), frame_bytes,
+               names.local_bytes()};
+    kernel_.ops.push_back({.action = Action::exit, .site = site_});
+    constexpr std::size_t most_ops = 1 << 21;
+    if (kernel_.ops.size() > most_ops) throw Unsupported("it has too many instructions");
+  }
+
+  // A function has one set of slots, so one that calls, and so may recur, keeps them in its frame.
+  std::vector<Op> saving_around_calls(const std::vector<Op>& ops, u32& frame_bytes) {
+    if (std::ranges::count(ops, Action::call, &Op::action) == 0) return ops;
+    std::vector<Slot> kept = lasting_slots(ops);
+    const std::vector<Slot> pinned = pinned_slots();
+    std::erase_if(kept, [&](Slot slot) { return std::ranges::count(pinned, slot) > 0; });
+    const auto move_all = [&](auto move) {
+      for (u32 offset = frame_bytes; const Slot slot : kept)
+        move(emitter_, slot, std::exchange(offset, offset + 4));
+    };
+    for (const Op& op : ops) {
+      if (op.action == Action::call) move_all(store_in_frame);
+      emitter_.add(op.action) = op;
+      if (op.action == Action::call) move_all(load_from_frame);
+    }
+    frame_bytes += 4 * kept.size();
+    return emitter_.take_ops();
+  }
+
+  void decode_instruction(const Statement& statement, FunctionContext& context) {
+    statement_ = statement.word;
+    emitter_.start_instruction(site_);
+    Instruction it(statement, context);
+    if (statement.guard && it.name() == "bra") {
+      it.take("uni");
+      emitter_.branch(it.read(*statement.guard, predicate), true,
+                      context.names.label(it.operand(0).name));
+    } else {
+      // Lanes whose guard is false branch over the instruction.
+      const u32 after = emitter_.new_label();
+      if (statement.guard) emitter_.branch(it.read(*statement.guard, predicate), false, after);
+      it.require(decode_bits(it) || decode_access(it) || decode_real(it) || decode_arithmetic(it) ||
+                 decode_comparison(it) || decode_conversion(it) || decode_control(it) ||
+                 decode_collective(it) || decode_packed(it));
+      if (statement.guard) emitter_.place(after);
+    }
+    it.require(it.is_fully_taken());
+    statement_.clear();
+  }
+
+  Kernel kernel_;
+  ModuleNames names_;
+  Emitter emitter_;
+  Conduits conduits_{emitter_.fresh(), emitter_.fresh()};
+  std::map<int, std::string> own_files_;
+  std::map<Trail, u32> sites_;
+  u32 site_ = 0;
+  std::string statement_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_view entry,
+                                            const OwnFile& own_file) {
+  KernelDecoder decoder(module, own_file);
+  try {
+    return std::make_shared<const Kernel>(decoder.decode(entry));
+  } catch (const Unsupported& error) {
+    const std::string_view cause = error.what();
+    throw Unsupported("the simulator cannot run " + decoder.describe_place() +
+                      (cause.empty() ? "" : ": ") + std::string(cause));
+  }
+}
+
+}  // namespace ks::sim

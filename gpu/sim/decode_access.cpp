@@ -1,0 +1,309 @@
+// Loads, stores, atomics, textures and addresses.
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/sim/addresses.hpp"
+#include "gpu/sim/instruction.hpp"
+#include "gpu/sim/reals.hpp"
+
+namespace ks::sim {
+namespace {
+
+enum class Space : u8 { global, constant, local, parameter, shared, generic };
+
+Space take_space(Instruction& it) {
+  if (it.take("shared::cta")) return Space::shared;
+  return static_cast<Space>(
+      it.take_any({"global", "const", "local", "param", "shared"}).value_or(5));
+}
+
+struct Ordering {
+  Strength strength = Strength::plain;
+  bool releases = false;
+};
+
+Ordering take_ordering(Instruction& it) {
+  it.take_any({"cta", "gpu", "sys"});
+  it.take_any({"weak", "nc"});
+  it.take_any({"ca", "cs", "lu", "wb", "wt"});
+  it.drop_those_starting("L1::");
+  it.drop_those_starting("L2::");
+  if (const auto order = it.take_any({"relaxed", "acquire", "release", "acq_rel"}))
+    return {Strength::atomic, *order >= 2};
+  return {it.take_any({"volatile", "cg", "cv"}) ? Strength::fresh : Strength::plain};
+}
+
+const Operand& base_of(const Instruction& it, const Operand& address) {
+  it.require(address.kind == Operand::Kind::address);
+  return address.parts.front();
+}
+
+// An access with its address, before the values are added.
+Op access_at(Instruction& it, Action action, const Operand& address, Space space, u32 bytes) {
+  const Operand& base = base_of(it, address);
+  Emitter& emit = it.emit();
+  Op op{.action = action, .in_count = 2, .offset = base.bits};
+  Value place = emit.constant(0);
+  if (base.kind == Operand::Kind::name) {
+    const Symbol symbol = it.context().names.symbol(base.name);
+    if (symbol.kind == Symbol::Kind::argument) {
+      it.require(base.bits < symbol.bytes && base.bits + bytes <= symbol.bytes);
+      op.is_in_frame = true;
+      op.offset += symbol.address;
+    } else if (symbol.kind == Symbol::Kind::register_) {
+      place = {symbol.value.low, symbol.bits == 64 ? symbol.value.high : place.high};
+    } else {
+      place = it.address_of(symbol, 0);
+    }
+    if (symbol.kind == Symbol::Kind::shared) space = Space::shared;
+  }
+  if (space == Space::shared) place.high = emit.constant(shared_window).high;
+  op.in = {place.low, place.high};
+  return op;
+}
+
+void add_access(Emitter& emit, const Op& access) {
+  Op& op = emit.add(access.action);
+  const Op placed = op;
+  op = access;
+  op.site = placed.site;
+  op.starts_instruction = placed.starts_instruction;
+}
+
+// The elements that a load or store moves.
+std::span<const Operand> take_elements(Instruction& it, const Operand& operand, Type type) {
+  const std::size_t count = 1 << it.take_any({"v1", "v2", "v4"}).value_or(0);
+  const auto elements =
+      operand.kind == Operand::Kind::vector ? std::span(operand.parts) : std::span(&operand, 1);
+  it.require(elements.size() == count && count * type.bits <= 128 && type != predicate);
+  return elements;
+}
+
+void shape(Op& op, Type type, std::size_t elements) {
+  op.word_bytes = std::min(type.bits / 8, 4);
+  op.words = elements * (type.is_wide() ? 2 : 1);
+}
+
+void append(std::span<Slot> slots, u8& count, Value value, Type type) {
+  slots[count++] = value.low;
+  if (type.is_wide()) slots[count++] = value.high;
+}
+
+// The kernel's parameters are the same for all its threads, so they are read once for the launch.
+bool load_parameter(Instruction& it, std::span<const Operand> elements, Type type) {
+  const Operand& base = base_of(it, it.operand(1));
+  if (base.kind != Operand::Kind::name) return false;
+  const Symbol symbol = it.context().names.symbol(base.name);
+  if (symbol.kind != Symbol::Kind::parameter) return false;
+  it.require(base.bits < symbol.bytes);
+  for (u64 offset = symbol.address + base.bits; const Operand& element : elements) {
+    const auto word = [&](u64 at) { return it.emit().preset(Preset::Kind::parameter, at); };
+    it.write_extended(element, {word(offset), type.is_wide() ? word(offset + 4) : 0}, type);
+    offset += type.bits / 8;
+  }
+  return true;
+}
+
+void decode_load(Instruction& it) {
+  const Space space = take_space(it);
+  const Ordering ordering = take_ordering(it);
+  const Type type = it.take_type();
+  const std::span<const Operand> elements = take_elements(it, it.operand(0), type);
+  if (space == Space::parameter && load_parameter(it, elements, type)) return;
+  Op op = access_at(it, Action::load, it.operand(1), space, elements.size() * type.bits / 8);
+  op.strength = ordering.strength;
+  shape(op, type, elements.size());
+  // A load fills a slot's upper bits with zeros, which is all that most registers need.
+  std::vector<std::pair<const Operand*, Value>> to_extend;
+  for (const Operand& element : elements) {
+    const Symbol symbol = element.name == "_" ? Symbol{} : it.context().names.symbol(element.name);
+    const bool fits = symbol.kind == Symbol::Kind::register_ &&
+                      (symbol.bits == type.bits ||
+                       (!type.is_signed() && symbol.bits > type.bits && symbol.bits <= 32));
+    const Value value = fits ? symbol.value : it.emit().fresh();
+    if (!fits) to_extend.emplace_back(&element, value);
+    append(op.out, op.out_count, value, type);
+  }
+  add_access(it.emit(), op);
+  for (const auto& [element, value] : to_extend) it.write_extended(*element, value, type);
+}
+
+void decode_store(Instruction& it) {
+  const Space space = take_space(it);
+  const Ordering ordering = take_ordering(it);
+  const Type type = it.take_type();
+  const std::span<const Operand> elements = take_elements(it, it.operand(1), type);
+  Op op = access_at(it, Action::store, it.operand(0), space, elements.size() * type.bits / 8);
+  op.strength = ordering.strength;
+  shape(op, type, elements.size());
+  for (const Operand& element : elements) append(op.in, op.in_count, it.read(element, type), type);
+  if (ordering.releases) it.emit().add(Action::fence);
+  add_access(it.emit(), op);
+}
+
+u64 half_sum(u64 a, u64 b) {
+  return to_half(from_half(a) + from_half(b));
+}
+
+template <bool Flushes>
+u64 float_sum(u64 a, u64 b, u64) {
+  const auto kept = [](float x) {
+    return Flushes && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
+  };
+  const auto real = [&](u64 bits) { return kept(std::bit_cast<float>(static_cast<u32>(bits))); };
+  return std::bit_cast<u32>(canonical(kept(real(a) + real(b))));
+}
+
+Combine atomic_sum(Instruction& it, Type type, Space space) {
+  if (type.is_whole()) return [](u64 a, u64 b, u64) { return a + b; };
+  if (type == f32) return space == Space::shared ? float_sum<false> : float_sum<true>;
+  if (type == f64)
+    return [](u64 a, u64 b, u64) {
+      return std::bit_cast<u64>(std::bit_cast<double>(a) + std::bit_cast<double>(b));
+    };
+  it.take("noftz");
+  return [](u64 a, u64 b, u64) { return half_sum(a, b) | half_sum(a >> 16, b >> 16) << 16; };
+}
+
+template <class T>
+Combine atomic_extreme(bool is_max) {
+  if (is_max)
+    return [](u64 a, u64 b, u64) { return static_cast<T>(a) > static_cast<T>(b) ? a : b; };
+  return [](u64 a, u64 b, u64) { return static_cast<T>(a) < static_cast<T>(b) ? a : b; };
+}
+
+Combine take_combine(Instruction& it, Type type, Space space) {
+  if (it.take("add")) return atomic_sum(it, type, space);
+  it.require(type.is_whole());
+  if (const auto which = it.take_any({"min", "max"})) {
+    if (!type.is_signed()) return atomic_extreme<u64>(which == 1);
+    return type.is_wide() ? atomic_extreme<i64>(which == 1) : atomic_extreme<i32>(which == 1);
+  }
+  constexpr std::array<Combine, 7> others{
+      [](u64 a, u64 b, u64) { return a & b; },
+      [](u64 a, u64 b, u64) { return a | b; },
+      [](u64 a, u64 b, u64) { return a ^ b; },
+      [](u64, u64 b, u64) { return b; },
+      [](u64 a, u64 b, u64 c) { return a == b ? c : a; },
+      [](u64 a, u64 b, u64) { return a >= b ? 0 : a + 1; },
+      [](u64 a, u64 b, u64) { return a == 0 || a > b ? b : a - 1; }};
+  return others.at(it.take_one({"and", "or", "xor", "exch", "cas", "inc", "dec"}));
+}
+
+void decode_atomic(Instruction& it) {
+  const Space space = take_space(it);
+  const Ordering ordering = take_ordering(it);
+  const Type type = it.take_type();
+  it.require(type.bits >= 16);
+  const std::size_t address = it.name() == "atom" ? 1 : 0;
+  Emitter& emit = it.emit();
+  Op op = access_at(it, Action::atomic, it.operand(address), space, type.bits / 8);
+  op.strength = Strength::atomic;
+  op.combine = take_combine(it, type, space);
+  shape(op, type, 1);
+  for (std::size_t i = address + 1; i <= address + 2; ++i) {
+    const Value value = i < it.operand_count() ? it.read(i, type) : emit.constant(0);
+    append(op.in, op.in_count, emit.widened(value, {Type::Kind::bits, type.bits}), b64);
+  }
+  const Value old = emit.fresh();
+  append(op.out, op.out_count, old, type);
+  if (ordering.releases) emit.add(Action::fence);
+  add_access(emit, op);
+  if (address == 1) it.write(old, type);
+}
+
+// Our textures have one channel, and give its samples as they are.
+void decode_texture(Instruction& it) {
+  it.require(it.take("2d") && it.take("v4") && it.take_type().bits == 32 &&
+             it.operand_count() == 2);
+  const Type coordinate = it.take_type();
+  const Operand& result = it.operand(0);
+  const Operand& place = it.operand(1);
+  it.require(result.kind == Operand::Kind::vector && result.parts.size() == 4 &&
+             place.kind == Operand::Kind::address && place.parts.size() == 2 &&
+             place.parts[1].parts.size() == 2);
+  Emitter& emit = it.emit();
+  const auto index = [&](int axis) {
+    const Value value = it.read(place.parts[1].parts[axis], coordinate);
+    if (coordinate != f32) return value.low;
+    // Truncating is as good as rounding down, since all below 0 is clamped.
+    const auto texel = [](float x) {
+      const float positive = x > 0 ? x : 0;
+      return static_cast<i32>(positive < 1e9F ? positive : 1e9F);
+    };
+    return emit.quick(texel, value).low;
+  };
+  const Value handle = it.read(place.parts[0], b64);
+  const Value sample = emit.fresh();
+  emit.add(Action::texture, {sample.low}, {handle.low, handle.high, index(0), index(1)});
+  for (int channel = 0; channel < 4; ++channel)
+    it.write(result.parts[channel], channel == 0 ? sample : emit.constant(0), b32);
+}
+
+// All addresses but the shared state space's are generic already.
+void decode_cvta(Instruction& it) {
+  const bool leaves_generic = it.take("to");
+  const Space space = take_space(it);
+  it.require(it.take_type().is_wide());
+  Value address = it.read(1, b64);
+  if (space == Space::shared)
+    address.high = it.emit().constant(leaves_generic ? 0 : shared_window).high;
+  it.write(address, b64);
+}
+
+void decode_isspacep(Instruction& it) {
+  const Space space = take_space(it);
+  it.require(space == Space::global || space == Space::local || space == Space::shared);
+  const u32 first = space == Space::global  ? first_buffer_zone
+                    : space == Space::local ? first_frame_zone
+                                            : shared_zone;
+  const u32 end = space == Space::global  ? first_frame_zone
+                  : space == Space::local ? ~0U
+                                          : shared_zone + 1;
+  Emitter& emit = it.emit();
+  it.write(emit.rare([](u64 x, u32 from, u32 to) { return zone_of(x) >= from && zone_of(x) < to; },
+                     it.read(1, b64), emit.constant(first), emit.constant(end)),
+           predicate);
+}
+
+void decode_fence(Instruction& it) {
+  it.take_any({"sc", "acq_rel"});
+  it.take_one({"cta", "gl", "gpu", "sys"});
+  it.emit().add(Action::fence);
+}
+
+// A prefetch changes only the time, and cannot fault.
+void decode_prefetch(Instruction& it) {
+  take_space(it);
+  it.take_one({"L1", "L2"});
+}
+
+}  // namespace
+
+void load_from_frame(Emitter& emitter, Slot slot, u64 offset) {
+  Op& op = emitter.add(Action::load, {slot});
+  op.is_in_frame = true;
+  op.offset = offset;
+}
+
+void store_in_frame(Emitter& emitter, Slot slot, u64 offset) {
+  Op& op = emitter.add(Action::store, {}, {0, 0, slot});
+  op.is_in_frame = true;
+  op.offset = offset;
+}
+
+bool decode_access(Instruction& it) {
+  return decode_by_name(it, {{"ld", decode_load},
+                             {"ldu", decode_load},
+                             {"st", decode_store},
+                             {"atom", decode_atomic},
+                             {"red", decode_atomic},
+                             {"tex", decode_texture},
+                             {"cvta", decode_cvta},
+                             {"isspacep", decode_isspacep},
+                             {"membar", decode_fence},
+                             {"fence", decode_fence},
+                             {"prefetch", decode_prefetch}});
+}
+
+}  // namespace ks::sim

@@ -1,0 +1,196 @@
+// Arithmetic on whole numbers. Those of 16 bits are computed in 32, and sums wrap as unsigned.
+#include <algorithm>
+#include <limits>
+
+#include "gpu/sim/instruction.hpp"
+
+namespace ks::sim {
+namespace {
+
+Value sum_of(Emitter& emit, Value a, Value b, bool is_wide) {
+  if (!is_wide) return emit.quick([](u32 x, u32 y) { return x + y; }, a, b);
+  return emit.quick(
+      [](Halves x, Halves y) {
+        const u32 low = x.low + y.low;
+        return Halves{low, x.high + y.high + static_cast<u32>(low < x.low)};
+      },
+      a, b);
+}
+
+Value difference_of(Emitter& emit, Value a, Value b, bool is_wide) {
+  return is_wide ? emit.quick([](u64 x, u64 y) { return x - y; }, a, b)
+                 : emit.quick([](u32 x, u32 y) { return x - y; }, a, b);
+}
+
+// a + b or a - b, with .sat, or with the carry flag in (addc, subc, madc) or out (.cc).
+void write_sum(Instruction& it, Value a, Value b, Type type, bool subtracts) {
+  Emitter& emit = it.emit();
+  const Value sign = emit.constant(subtracts ? -1 : 1);
+  if (it.take("sat")) {
+    it.require(type == Type{Type::Kind::integer, 32});
+    const auto saturated = [](i32 x, i32 y, i32 by) {
+      using Limits = std::numeric_limits<i32>;
+      return static_cast<i32>(std::clamp<i64>(x + i64{y} * by, Limits::min(), Limits::max()));
+    };
+    it.write(emit.rare(saturated, a, b, sign), type);
+    return;
+  }
+  const auto combine = subtracts ? difference_of : sum_of;
+  const Value flag = it.context().conduits.carry;
+  const bool takes_carry = it.name().ends_with('c');
+  const Value carry = takes_carry ? Value{flag.low, emit.constant(0).low} : emit.constant(0);
+  Value result = combine(emit, a, b, type.is_wide());
+  if (takes_carry) result = combine(emit, result, carry, type.is_wide());
+  if (it.take("cc")) {
+    const Type natural{Type::Kind::natural, type.bits};
+    const auto overflows = [](u64 x, u64 y, u32 in, i32 by_width) {
+      const __int128 exact = by_width < 0 ? __int128{x} - y - in : __int128{x} + y + in;
+      return (exact >> std::abs(by_width)) != 0;
+    };
+    const Value by_width = emit.constant(subtracts ? -type.bits : type.bits);
+    emit.move(
+        flag,
+        emit.rare(overflows, emit.widened(a, natural), emit.widened(b, natural), carry, by_width),
+        false);
+  }
+  it.write(result, type);
+}
+
+void decode_sum(Instruction& it) {
+  const Type type = it.take_type();
+  const Value a = it.read(1, type);
+  write_sum(it, a, it.read(2, type), type, it.name().starts_with("sub"));
+}
+
+enum class Part : u8 { low, high, whole };
+
+Value product_of(Emitter& emit, Value a, Value b, Type type, Part part) {
+  if (part == Part::low && type.is_wide())
+    return emit.quick([](u64 x, u64 y) { return x * y; }, a, b);
+  if (type.is_wide()) {
+    return type.is_signed()
+               ? emit.rare([](i64 x, i64 y) { return static_cast<i64>((__int128{x} * y) >> 64); },
+                           a, b)
+               : emit.rare(
+                     [](u64 x, u64 y) {
+                       return static_cast<u64>((static_cast<unsigned __int128>(x) * y) >> 64);
+                     },
+                     a, b);
+  }
+  if (part != Part::low) {
+    a = emit.extended(a, type);
+    b = emit.extended(b, type);
+  }
+  if (part == Part::low || type.bits < 32) {
+    const Value product = emit.quick([](u32 x, u32 y) { return x * y; }, a, b);
+    return part == Part::high ? emit.rare([](u32 x) { return x >> 16; }, product) : product;
+  }
+  const Value product = type.is_signed()
+                            ? emit.quick([](i32 x, i32 y) { return i64{x} * y; }, a, b)
+                            : emit.quick([](u32 x, u32 y) { return u64{x} * y; }, a, b);
+  return part == Part::high ? Value{product.high} : product;
+}
+
+Value product_of_24_bits(Emitter& emit, Value a, Value b, Type type, Part part) {
+  const Type narrow{type.kind, 24};
+  a = emit.extended(a, narrow);
+  b = emit.extended(b, narrow);
+  return emit.rare([](i32 x, i32 y, u32 shift) { return static_cast<u32>((i64{x} * y) >> shift); },
+                   a, b, emit.constant(part == Part::high ? 16 : 0));
+}
+
+void decode_product(Instruction& it) {
+  const auto part = static_cast<Part>(it.take_one({"lo", "hi", "wide"}));
+  const Type type = it.take_type();
+  const Type result{type.kind, part == Part::whole ? 2 * type.bits : type.bits};
+  it.require(result.bits <= 64);
+  const Value a = it.read(1, type);
+  const Value b = it.read(2, type);
+  if (it.name() == "mad" && part == Part::low && type.bits == 32 && it.is_fully_taken()) {
+    it.write(it.emit().quick([](u32 x, u32 y, u32 z) { return x * y + z; }, a, b, it.read(3, type)),
+             type);
+    return;
+  }
+  const auto multiply = it.name().ends_with("24") ? product_of_24_bits : product_of;
+  const Value product = multiply(it.emit(), a, b, type, part);
+  if (it.name().starts_with("mul")) {
+    it.write(product, result);
+  } else {
+    write_sum(it, product, it.read(3, result), result, false);
+  }
+}
+
+template <class T>
+T wrapped_negative(T value) {
+  return static_cast<T>(-static_cast<std::make_unsigned_t<T>>(value));
+}
+
+// PTX leaves a division by zero open. A card gives all ones.
+template <class T>
+T quotient(T a, T b) {
+  if (b == 0) return static_cast<T>(-1);
+  return std::is_signed_v<T> && b == static_cast<T>(-1) ? wrapped_negative(a) : a / b;
+}
+
+template <class T>
+T remainder_after(T a, T b) {
+  if (b == 0) return static_cast<T>(-1);
+  return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
+}
+
+void decode_binary(Instruction& it) {
+  const Type type = it.take_type();
+  const Value a = it.read_extended(1, type);
+  const Value b = it.read_extended(2, type);
+  Emitter& emit = it.emit();
+  const Value result = with_whole_type(type, [&]<class T>(T) {
+    if (it.name() == "min") return emit.quick([](T x, T y) { return x < y ? x : y; }, a, b);
+    if (it.name() == "max") return emit.quick([](T x, T y) { return x > y ? x : y; }, a, b);
+    if (it.name() == "div") return emit.rare(quotient<T>, a, b);
+    if (it.name() == "rem") return emit.rare(remainder_after<T>, a, b);
+    const auto distance = [](T x, T y) {
+      return static_cast<std::make_unsigned_t<T>>(std::max(x, y)) -
+             static_cast<std::make_unsigned_t<T>>(std::min(x, y));
+    };
+    const Value apart = emit.rare(distance, a, b);
+    return sum_of(emit, apart, it.read(3, type), type.is_wide());
+  });
+  it.write(result, type);
+}
+
+void decode_whole_abs(Instruction& it) {
+  const Type type = it.take_type();
+  const Value a = it.read_extended(1, type);
+  it.write(type.is_wide()
+               ? it.emit().rare([](i64 x) { return x < 0 ? wrapped_negative(x) : x; }, a)
+               : it.emit().quick([](i32 x) { return x < 0 ? wrapped_negative(x) : x; }, a),
+           type);
+}
+
+void decode_whole_neg(Instruction& it) {
+  const Type type = it.take_type();
+  it.write(difference_of(it.emit(), it.emit().constant(0), it.read(1, type), type.is_wide()), type);
+}
+
+}  // namespace
+
+bool decode_arithmetic(Instruction& it) {
+  return decode_by_name(it, {{"add", decode_sum},
+                             {"addc", decode_sum},
+                             {"sub", decode_sum},
+                             {"subc", decode_sum},
+                             {"mul", decode_product},
+                             {"mad", decode_product},
+                             {"madc", decode_product},
+                             {"mul24", decode_product},
+                             {"mad24", decode_product},
+                             {"min", decode_binary},
+                             {"max", decode_binary},
+                             {"div", decode_binary},
+                             {"rem", decode_binary},
+                             {"sad", decode_binary},
+                             {"abs", decode_whole_abs},
+                             {"neg", decode_whole_neg}});
+}
+
+}  // namespace ks::sim

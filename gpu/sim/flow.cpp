@@ -1,0 +1,184 @@
+#include "gpu/sim/flow.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <unordered_map>
+
+namespace ks::sim {
+namespace {
+
+constexpr u32 nowhere = ~0U;
+
+bool has_target(const Op& op) {
+  return op.action == Action::jump || op.action == Action::branch;
+}
+
+// The graph's nodes are the operations, and one past them for the function's end.
+std::vector<u32> successors_of(const std::vector<Op>& ops, u32 node) {
+  const Op& op = ops[node];
+  if (op.action == Action::exit) return {static_cast<u32>(ops.size())};
+  if (op.action == Action::jump) return {op.target};
+  if (op.action == Action::branch) return {node + 1, op.target};
+  return {node + 1};
+}
+
+// Of the nodes from which the end can be reached, walking backwards from it.
+std::vector<u32> backward_postorder(const std::vector<std::vector<u32>>& successors) {
+  const auto end = static_cast<u32>(successors.size());
+  std::vector<std::vector<u32>> unvisited(end + 1);
+  for (u32 node = 0; node < end; ++node) {
+    for (const u32 next : successors[node]) unvisited[next].push_back(node);
+  }
+  std::vector<u32> order;
+  std::vector<bool> is_seen(end + 1);
+  for (std::vector<u32> stack{end}; !stack.empty();) {
+    std::vector<u32>& before = unvisited[stack.back()];
+    if (before.empty()) {
+      order.push_back(stack.back());
+      stack.pop_back();
+      continue;
+    }
+    if (!is_seen[before.back()]) stack.push_back(before.back());
+    is_seen[before.back()] = true;
+    before.pop_back();
+  }
+  return order;
+}
+
+// By the iterative algorithm of Cooper, Harvey and Kennedy.
+std::vector<u32> post_dominators(const std::vector<Op>& ops) {
+  const auto end = static_cast<u32>(ops.size());
+  std::vector<std::vector<u32>> successors(end);
+  for (u32 node = 0; node < end; ++node) successors[node] = successors_of(ops, node);
+  const std::vector<u32> order = backward_postorder(successors);
+  std::vector<u32> rank(end + 1);
+  for (u32 i = 0; i < order.size(); ++i) rank[order[i]] = i;
+
+  std::vector<u32> dominator(end + 1, nowhere);
+  dominator[end] = end;
+  const auto common = [&](u32 a, u32 b) {
+    if (a == nowhere) return b;
+    while (a != b) {
+      u32& lower = rank[a] < rank[b] ? a : b;
+      lower = dominator[lower];
+    }
+    return a;
+  };
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (const u32 node : order | std::views::reverse | std::views::drop(1)) {
+      u32 found = nowhere;
+      for (const u32 next : successors[node]) {
+        if (dominator[next] != nowhere) found = common(found, next);
+      }
+      has_changed |= std::exchange(dominator[node], found) != found;
+    }
+  }
+  std::ranges::replace(dominator, nowhere, end);
+  return dominator;
+}
+
+struct Life {
+  u32 stretch = 0;
+  u32 last_op = 0;
+  bool is_lasting = false;
+  bool is_written = false;
+};
+
+// A stretch ends at a branch, a call, or a place that is branched to.
+std::unordered_map<Slot, Life> lives_in(std::span<const Op> ops,
+                                        const std::vector<bool>& is_entered) {
+  std::unordered_map<Slot, Life> lives;
+  u32 stretch = 0;
+  for (u32 index = 0; index < ops.size(); ++index) {
+    const Op& op = ops[index];
+    if (is_entered[index]) ++stretch;
+    const auto touch = [&](Slot slot, bool writes) {
+      Life& life = lives.try_emplace(slot, Life{stretch, index, !writes}).first->second;
+      life = {stretch, index, life.is_lasting || life.stretch != stretch,
+              life.is_written || writes};
+    };
+    for (const Slot slot : op.ins()) touch(slot, false);
+    for (const Slot slot : op.outs()) touch(slot, true);
+    if (has_target(op) || op.action == Action::call) ++stretch;
+  }
+  return lives;
+}
+
+}  // namespace
+
+void link_branches(std::vector<Op>& ops, u32 first) {
+  std::map<u32, u32> places;
+  for (u32 index = 0; const Op& op : ops) {
+    if (op.action == Action::label) {
+      places[op.target] = index;
+    } else {
+      ++index;
+    }
+  }
+  std::erase_if(ops, [](const Op& op) { return op.action == Action::label; });
+  for (Op& op : ops | std::views::filter(has_target)) {
+    if (!places.contains(op.target)) throw Unsupported("a label is missing");
+    op.target = places[op.target];
+  }
+  const std::vector<u32> joins = post_dominators(ops);
+  for (u32 index = 0; index < ops.size(); ++index) {
+    if (!has_target(ops[index])) continue;
+    ops[index].target += first;
+    ops[index].join = joins[index] + first;
+  }
+}
+
+std::vector<Slot> lasting_slots(std::span<const Op> ops) {
+  std::vector<bool> is_label(ops.size());
+  for (std::size_t i = 0; i < ops.size(); ++i) is_label[i] = ops[i].action == Action::label;
+  std::vector<Slot> slots;
+  for (const auto& [slot, life] : lives_in(ops, is_label)) {
+    if (life.is_lasting && life.is_written) slots.push_back(slot);
+  }
+  std::ranges::sort(slots);
+  return slots;
+}
+
+void share_slots(Kernel& kernel, std::span<const Slot> pinned) {
+  std::vector<bool> is_entered(kernel.ops.size() + 1);
+  for (const Op& op : kernel.ops | std::views::filter(has_target)) is_entered[op.target] = true;
+  for (const Routine& routine : kernel.routines) is_entered[routine.first_op] = true;
+  std::unordered_map<Slot, Life> lives = lives_in(kernel.ops, is_entered);
+  for (const Slot slot : pinned) lives[slot].is_lasting = true;
+  std::erase_if(kernel.presets, [&](const Preset& preset) { return !lives.contains(preset.slot); });
+  for (const Preset& preset : kernel.presets) lives.erase(preset.slot);
+
+  std::vector<Slot> renumbered(kernel.slot_count, nowhere);
+  u32 count = 0;
+  for (Slot slot = 0; slot < renumbered.size(); ++slot) {
+    if (const auto life = lives.find(slot); life != lives.end() && life->second.is_lasting)
+      renumbered[slot] = count++;
+  }
+  kernel.lasting_slots = count;
+  for (Preset& preset : kernel.presets) preset.slot = renumbered[preset.slot] = count++;
+
+  std::vector<Slot> unused;
+  for (u32 index = 0; index < kernel.ops.size(); ++index) {
+    Op& op = kernel.ops[index];
+    std::vector<Slot> ended;
+    const auto renumber = [&](Slot& slot) {
+      if (renumbered[slot] == nowhere) {
+        if (unused.empty()) unused.push_back(count++);
+        renumbered[slot] = unused.back();
+        unused.pop_back();
+      }
+      const auto life = lives.find(slot);
+      slot = renumbered[slot];
+      if (life == lives.end() || life->second.is_lasting || life->second.last_op != index) return;
+      ended.push_back(slot);
+      lives.erase(life);
+    };
+    std::ranges::for_each(std::span(op.in).first(op.in_count), renumber);
+    std::ranges::for_each(std::span(op.out).first(op.out_count), renumber);
+    unused.insert(unused.end(), ended.begin(), ended.end());
+  }
+  kernel.slot_count = count;
+}
+
+}  // namespace ks::sim

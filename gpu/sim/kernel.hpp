@@ -1,0 +1,179 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpu/sim/ptx.hpp"
+
+// A kernel as the simulator runs it: an array of operations on slots.
+namespace ks::sim {
+
+constexpr int lane_count = 32;
+
+// A bit for each lane of a warp.
+using LaneMask = u32;
+constexpr LaneMask every_lane = 0xffffffff;
+
+template <class Visit>
+void for_each_lane(LaneMask lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+}
+
+// One 32-bit word of each lane, side by side, so that an operation is a few SIMD instructions.
+struct alignas(64) Lanes : std::array<u32, lane_count> {};
+
+// The index of a Lanes among a warp's registers. A 64-bit register is two slots, a predicate is a
+// slot of 0 or 1, and a narrower register is the low bits of one.
+using Slot = u32;
+
+enum class Action : u8 {
+  compute,        // out = compute(in), and nothing else
+  load,           // out = [in 0 and 1, plus offset]
+  store,          // [in 0 and 1, plus offset] = in 2 and up
+  atomic,         // both, through `combine`
+  texture,        // out = the texture in 0 and 1, at column in 2 and row in 3
+  jump,           // to `target`
+  branch,         // to `target` where in 0 is `sense`; the lanes meet again at `join`
+  call,           // the function `target`
+  exit,           // the lanes leave the kernel
+  barrier,        // of the block; out 0 counts the threads whose in 0 is set, and out 1 all of them
+  meet,           // the lanes that in 0 names wait for each other; out 0 names those that came
+  fence,          //
+  frame_address,  // out = the address of the function's local memory
+  clock,          //
+  print,          // vprintf(in 0 and 1, in 2 and 3)
+  assertion,      // __assertfail(in 0 and 1)
+  trap,           //
+  wild_call,      // through a pointer that is no function's
+  label,          // only while decoding
+};
+
+// How an access may meet those of other threads.
+enum class Strength : u8 {
+  plain,
+  fresh,   // volatile, or past the L1 cache
+  atomic,  // also a relaxed, acquiring or releasing load or store
+};
+
+// Lanes at different instructions can meet only if those are of one kind.
+enum class Meeting : u8 { warp_barrier, shuffle, vote, match };
+
+struct Op;
+using Compute = void (*)(const Op&, Lanes* registers, LaneMask lanes);
+using Combine = u64 (*)(u64 old, u64 first, u64 second);
+
+struct Op {
+  Action action = Action::compute;
+  bool starts_instruction = false;  // a PTX instruction may be several operations
+  u8 in_count = 0;
+  u8 out_count = 0;
+  std::array<Slot, 6> in{};
+  std::array<Slot, 4> out{};
+  u32 site = 0;
+
+  Compute compute = nullptr;
+  void (*for_one_lane)() = nullptr;  // what `compute` calls, unless it is inlined there
+  Combine combine = nullptr;
+  int rounding = 0;  // for fesetround; 0 is to the nearest
+
+  // A load or store moves `words` slots, of `word_bytes` each.
+  u8 word_bytes = 4;
+  u8 words = 1;
+  Strength strength = Strength::plain;
+  bool is_in_frame = false;  // `offset` is within the function's frame, and there is no address
+  bool sense = true;
+  Meeting meeting = Meeting::warp_barrier;
+  u64 offset = 0;
+
+  u32 target = 0;
+  u32 join = 0;
+
+  [[nodiscard]] u32 bytes() const { return u32{word_bytes} * words; }
+  [[nodiscard]] std::span<const Slot> ins() const { return {in.data(), in_count}; }
+  [[nodiscard]] std::span<const Slot> outs() const { return {out.data(), out_count}; }
+  [[nodiscard]] bool writes() const { return action == Action::store || action == Action::atomic; }
+};
+
+struct SourceLine {
+  std::string file;
+  int line = 0;
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+// The innermost line in the kernel's own files, then those that it was inlined or called from.
+using Trail = std::vector<SourceLine>;
+
+// A slot that operations only read.
+struct Preset {
+  enum class Kind : u8 {
+    constant,
+    parameter,  // the word at byte `value`
+    // For these four, `value` is the axis.
+    thread,
+    block_size,
+    block,
+    grid_size,
+    lane,
+    warp,
+    dynamic_shared_bytes,
+  };
+  Kind kind = Kind::constant;
+  u32 value = 0;
+  Slot slot = 0;
+};
+
+struct Routine {
+  std::string name;
+  u32 first_op = 0;
+  u32 end_op = 0;       // lanes that reach it return
+  u32 frame_bytes = 0;  // local variables, then parameters and saved registers
+  u32 local_bytes = 0;  // the part of those that pointers may reach
+};
+
+// A __shared__, __device__ or __constant__ variable.
+struct Array {
+  std::string name;
+  u32 bytes = 0;
+  bool is_constant = false;
+  std::vector<std::byte> initial;  // zeros follow
+};
+
+struct Parameter {
+  u32 offset = 0;
+  u32 bytes = 0;
+};
+
+struct Kernel {
+  std::vector<Op> ops;
+  std::vector<Routine> routines;  // the kernel's own comes first
+  std::vector<Trail> sites;       // the first is the line of __global__
+
+  u32 slot_count = 0;
+  u32 lasting_slots = 0;  // these come first, and hold values across branches
+  std::vector<Preset> presets;
+
+  std::vector<Parameter> parameters;
+  u32 parameter_bytes = 0;
+  std::vector<Array> shared_arrays;  // the first is the dynamic one, whose size the launch gives
+  std::vector<Array> variables;
+  u64 most_threads = 1024;
+};
+
+// A thread may have this much local memory, over all the functions that it is in.
+constexpr u32 most_stack_bytes = 64 * 1024;
+
+// The name to show for a file that the PTX mentions; nothing for one that is not the kernel's own.
+using OwnFile = std::function<std::optional<std::string>(std::string_view path)>;
+
+// Decodes the entry of that mangled name, and the functions that it reaches. Throws Unsupported,
+// naming the instruction and its line.
+std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_view entry,
+                                            const OwnFile& own_file);
+
+}  // namespace ks::sim

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cfenv>
+#include <cstring>
+#include <utility>
+
+#include "gpu/sim/kernel.hpp"
+
+// Turns a function of one lane's values into an operation on a warp's slots.
+namespace ks::sim {
+
+#define KS_AVX2 [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]]
+
+inline bool has_avx2() {
+  static const bool has = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                          __builtin_cpu_supports("bmi2");
+  return has;
+}
+
+// A 64-bit value as it is kept, for functions that are quicker on the halves.
+struct Halves {
+  u32 low;
+  u32 high;
+};
+
+template <class T>
+constexpr int slots_in = sizeof(T) == 8 ? 2 : 1;
+
+constexpr Lanes lane_bits = [] {
+  Lanes bits{};
+  for (int lane = 0; lane < lane_count; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+
+inline void assign(Lanes& to, const Lanes& from, LaneMask lanes) {
+  if (lanes == every_lane) {
+    to = from;
+    return;
+  }
+  for (int lane = 0; lane < lane_count; ++lane) {
+    const u32 taken = (lanes & lane_bits[lane]) != 0 ? ~0U : 0U;
+    to[lane] = (from[lane] & taken) | (to[lane] & ~taken);
+  }
+}
+
+inline LaneMask nonzero_lanes(const Lanes& words) {
+  LaneMask lanes = 0;
+  for (int lane = 0; lane < lane_count; ++lane)
+    lanes |= lane_bits[lane] & (words[lane] != 0 ? ~0U : 0U);
+  return lanes;
+}
+
+inline u64 joined(u32 low, u32 high) {
+  return low | (u64{high} << 32);
+}
+
+template <class T>
+T value_in(const Lanes* registers, const Slot* slots, int lane) {
+  const u32 low = registers[slots[0]][lane];
+  if constexpr (std::is_same_v<T, Halves>) {
+    return {low, registers[slots[1]][lane]};
+  } else if constexpr (sizeof(T) == 8) {
+    return std::bit_cast<T>(joined(low, registers[slots[1]][lane]));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return low != 0;
+  } else {
+    return std::bit_cast<T>(low);
+  }
+}
+
+template <class T>
+Halves halves_of(T value) {
+  if constexpr (std::is_same_v<T, Halves>) {
+    return value;
+  } else if constexpr (sizeof(T) == 8) {
+    const auto bits = std::bit_cast<u64>(value);
+    return {static_cast<u32>(bits), static_cast<u32>(bits >> 32)};
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return {value ? 1U : 0U, 0};
+  } else {
+    return {std::bit_cast<u32>(value), 0};
+  }
+}
+
+template <class Pointer>
+struct Lanewise;
+
+template <class Result, class... Arguments>
+struct Lanewise<Result (*)(Arguments...)> {
+  static constexpr std::array<int, sizeof...(Arguments)> argument_slots{slots_in<Arguments>...};
+  static constexpr int result_slots = slots_in<Result>;
+
+  template <class Function>
+  static Halves on_lane(Function function, const Op& op, const Lanes* registers, int lane) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return halves_of<Result>(
+          function(value_in<Arguments>(registers, &op.in[first_slot(I)], lane)...));
+    }(std::index_sequence_for<Arguments...>{});
+  }
+
+  // Rare instructions share this loop, which keeps the build short. The call through a pointer also
+  // keeps the compiler from moving the arithmetic out of the rounding mode.
+  static void one_by_one(const Op& op, Lanes* registers, LaneMask lanes) {
+    if (op.rounding != FE_TONEAREST) std::fesetround(op.rounding);
+    for_each_lane(lanes, [&](int lane) {
+      const Halves result =
+          on_lane(reinterpret_cast<Result (*)(Arguments...)>(op.for_one_lane), op, registers, lane);
+      registers[op.out[0]][lane] = result.low;
+      if constexpr (result_slots == 2) registers[op.out[1]][lane] = result.high;
+    });
+    if (op.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
+  }
+
+  // Computes idle lanes too, so the function must be safe for any values.
+  template <class Function>
+  KS_AVX2 static void all_at_once(const Op& op, Lanes* registers, LaneMask lanes) {
+    Lanes low;
+    Lanes high;
+    for (int lane = 0; lane < lane_count; ++lane) {
+      const Halves result = on_lane(Function{}, op, registers, lane);
+      low[lane] = result.low;
+      high[lane] = result.high;
+    }
+    assign(registers[op.out[0]], low, lanes);
+    if constexpr (result_slots == 2) assign(registers[op.out[1]], high, lanes);
+  }
+
+ private:
+  static constexpr int first_slot(std::size_t argument) {
+    int first = 0;
+    for (std::size_t i = 0; i < argument; ++i) first += argument_slots[i];
+    return first;
+  }
+};
+
+}  // namespace ks::sim

@@ -1,0 +1,70 @@
+#include "gpu/sim/launch.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "gpu/sim/block.hpp"
+#include "gpu/sim/claims.hpp"
+
+namespace ks::sim {
+namespace {
+
+// Takes blocks from `next` until none is left.
+void run_blocks(KernelLaunch& launch, std::atomic<u64>& next, u64 at_a_time) {
+  const Supervision& supervision = launch.supervision;
+  Block block(launch, supervision.observe
+                          ? supervision.observe(launch.kernel, launch.claims == nullptr)
+                          : Observers{});
+  const u64 count = launch.blocks();
+  for (u64 first = next.fetch_add(at_a_time); first < count; first = next.fetch_add(at_a_time)) {
+    for (u64 index = first; index < std::min(first + at_a_time, count); ++index) block.run(index);
+  }
+}
+
+// False, with memory as it was, if the blocks have to run in order.
+bool run_side_by_side(KernelLaunch& launch) {
+  Claims claims(launch.memory);
+  launch.claims = &claims;
+  const u64 threads = std::min<u64>(tbb::this_task_arena::max_concurrency(), launch.blocks());
+  std::atomic<u64> next = 0;
+  tbb::parallel_for(u64{0}, threads, [&](u64) {
+    try {
+      // Neighbouring blocks write neighbouring bytes, so each thread takes several.
+      run_blocks(launch, next, std::clamp<u64>(launch.blocks() / (8 * threads), 1, 64));
+    } catch (const NeedsOrder&) {
+      launch.is_abandoned = true;
+    } catch (const Fault&) {
+      launch.is_abandoned = true;
+    } catch (const OverBudget&) {
+      launch.is_abandoned = true;
+    }
+  });
+  launch.claims = nullptr;
+  if (!launch.is_abandoned.exchange(false)) return true;
+  claims.undo();
+  launch.instructions = 0;
+  return false;
+}
+
+}  // namespace
+
+Index3 index_within(u64 linear, const Index3& size) {
+  return {static_cast<u32>(linear % size[0]), static_cast<u32>(linear / size[0] % size[1]),
+          static_cast<u32>(linear / size[0] / size[1])};
+}
+
+void run(KernelLaunch& launch) {
+  Supervision& supervision = launch.supervision;
+  if (supervision.warp_budget)
+    launch.warp_budget = supervision.warp_budget(launch.blocks() * launch.threads());
+  const bool prints = std::ranges::count(launch.kernel.ops, Action::print, &Op::action) > 0;
+  if (prints || !run_side_by_side(launch)) {
+    std::atomic<u64> next = 0;
+    run_blocks(launch, next, 1);
+  }
+  supervision.instructions += launch.instructions;
+}
+
+}  // namespace ks::sim

@@ -1,0 +1,171 @@
+// Where threads wait for each other: shuffles, votes and barriers.
+#include <algorithm>
+#include <format>
+
+#include "gpu/sim/block.hpp"
+
+namespace ks::sim {
+namespace {
+
+const Op& op_at(const Block& block, const Path& path) {
+  return block.launch().kernel.ops[path.op];
+}
+
+// Lanes that have left the kernel are not waited for.
+LaneMask named_by(const Warp& warp, const Op& op, int lane) {
+  return (warp.registers[op.in[0]][lane] | 1U << lane) & warp.live;
+}
+
+void note_who_came(const Block& block, Warp& warp, const Op& op, LaneMask lanes) {
+  LaneMask told = 0;
+  for_each_lane(lanes, [&](int lane) {
+    const LaneMask came = warp.registers[op.out[0]][lane] = named_by(warp, op, lane);
+    if (op.meeting != Meeting::warp_barrier || (told >> lane & 1) != 0) return;
+    told |= came;
+    for (const auto& observer : block.observers()) observer->warp_barrier(warp, came);
+  });
+}
+
+// Two branches may each have their own shuffle. But lanes that have passed the end of a branch and
+// come to a later one were not meant to meet those that are still inside.
+bool can_meet(const Block& block, const Path& a, const Path& b) {
+  if (a.state != Path::State::meeting || b.state != Path::State::meeting) return false;
+  return a.op == b.op ||
+         (op_at(block, a).meeting == op_at(block, b).meeting && !a.is_early && !b.is_early);
+}
+
+LaneMask partners_of(const Block& block, const Warp& warp, const Path& path) {
+  LaneMask partners = 0;
+  for (const Path& other : warp.paths) partners |= can_meet(block, path, other) ? other.lanes : 0;
+  return partners;
+}
+
+// The waiting lanes all of whose named lanes are among them.
+LaneMask lanes_with_company(const Block& block, const Warp& warp) {
+  LaneMask complete = 0;
+  for (const Path& path : warp.paths)
+    complete |= path.state == Path::State::meeting ? path.lanes : 0;
+  for (LaneMask before = 0; std::exchange(before, complete) != complete;) {
+    for (const Path& path : warp.paths) {
+      const LaneMask partners = partners_of(block, warp, path);
+      for_each_lane(path.lanes & complete, [&](int lane) {
+        if ((named_by(warp, op_at(block, path), lane) & ~(partners & complete)) != 0)
+          complete &= ~(1U << lane);
+      });
+    }
+  }
+  return complete;
+}
+
+}  // namespace
+
+bool meet_at_once(const Block& block, Warp& warp, const Path& path) {
+  const Op& op = op_at(block, path);
+  LaneMask named = 0;
+  if (path.lanes != warp.live)
+    for_each_lane(path.lanes, [&](int lane) { named |= named_by(warp, op, lane); });
+  if ((named & ~path.lanes) != 0) return false;
+  note_who_came(block, warp, op, path.lanes);
+  return true;
+}
+
+bool resolve_meetings(const Block& block, Warp& warp) {
+  const LaneMask complete = lanes_with_company(block, warp);
+  if (complete == 0) return false;
+  std::vector<Path> freed;
+  for (Path& waiting : warp.paths) {
+    if ((waiting.lanes & complete) == 0) continue;
+    Path& path = freed.emplace_back(waiting);
+    path.lanes &= complete;
+    path.state = Path::State::ready;
+    path.is_early = false;
+    waiting.lanes &= ~complete;
+    const Op& meeting = op_at(block, path);
+    note_who_came(block, warp, meeting, path.lanes);
+    ++path.op;
+    if (meeting.meeting == Meeting::warp_barrier) continue;
+    // Every path reads what the others offer before any of them can offer something new.
+    const Op& reading = op_at(block, path);
+    if (warp.is_traced) {
+      for (const auto& observer : block.observers()) observer->step({block, warp, path, reading});
+    }
+    reading.compute(reading, warp.registers.data(), path.lanes);
+    ++path.op;
+  }
+  warp.paths.insert(warp.paths.end(), freed.begin(), freed.end());
+  warp.merge_paths();
+  return true;
+}
+
+void blame_meeting(const Block& block, const Warp& warp) {
+  const Path* stuck = nullptr;
+  for (const Path& path : warp.paths) {
+    if (path.state == Path::State::meeting &&
+        (stuck == nullptr || (stuck->is_early && !path.is_early)))
+      stuck = &path;
+  }
+  const Op& op = op_at(block, *stuck);
+  LaneMask absent = 0;
+  for_each_lane(stuck->lanes, [&](int lane) { absent |= named_by(warp, op, lane); });
+  absent &= ~stuck->lanes;
+  constexpr std::array names{"__syncwarp", "shuffle", "vote", "match"};
+  const int lane = std::countr_zero(stuck->lanes);
+  Fault fault(
+      Fault::Kind::absent_lane, block.witness(warp, *stuck, lane),
+      std::format("waits at this {} for the lanes of its mask {:#010x}, but {} of them never come",
+                  names.at(static_cast<std::size_t>(op.meeting)), warp.registers[op.in[0]][lane],
+                  std::popcount(absent)));
+  for (const Path& path : warp.paths) {
+    if ((path.lanes & absent) != 0) fault.other = block.witness(warp, path, 0).trail;
+  }
+  throw std::move(fault);
+}
+
+void pass_barrier(const Block& block, std::span<Warp> warps) {
+  const Warp& first_warp =
+      *std::ranges::find_if(warps, [](const Warp& warp) { return warp.live != 0; });
+  const Path& first = first_warp.paths.front();
+  const Op& barrier = op_at(block, first);
+  const std::vector<u32> calls = first_warp.calls_of(first);
+  u32 here = 0;
+  u32 elsewhere = 0;
+  u32 ayes = 0;
+  Trail other;
+  for (const Warp& warp : warps) {
+    for (const Path& path : warp.paths) {
+      const Op& op = op_at(block, path);
+      // The compiler may have made several copies of one barrier.
+      const bool is_same = op.site == barrier.site && op.in_count == barrier.in_count &&
+                           warp.calls_of(path) == calls;
+      (is_same ? here : elsewhere) += std::popcount(path.lanes);
+      if (!is_same && other.empty()) other = block.witness(warp, path, 0).trail;
+      if (op.in_count > 0)
+        for_each_lane(path.lanes, [&](int lane) { ayes += warp.registers[op.in[0]][lane]; });
+    }
+  }
+  if (elsewhere > 0) {
+    Fault fault(
+        Fault::Kind::divergent_barrier,
+        block.witness(first_warp, first, std::countr_zero(first.lanes)),
+        std::format("is one of {} that wait at this barrier, while {} of the block wait at another",
+                    here, elsewhere));
+    fault.other = other;
+    throw std::move(fault);
+  }
+  for (const auto& observer : block.observers()) observer->block_barrier(barrier);
+  for (Warp& warp : warps) {
+    for (Path& path : warp.paths) {
+      const Op& op = op_at(block, path);
+      for_each_lane(op.out_count > 0 ? path.lanes : 0, [&](int lane) {
+        warp.registers[op.out[0]][lane] = ayes;
+        warp.registers[op.out[1]][lane] = here;
+      });
+      ++path.op;
+      path.state = Path::State::ready;
+      path.is_early = false;
+    }
+    if (warp.paths.size() > 1) warp.merge_paths();
+  }
+}
+
+}  // namespace ks::sim

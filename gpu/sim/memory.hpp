@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/core/plane.hpp"
+#include "gpu/sim/addresses.hpp"
+#include "gpu/sim/kernel.hpp"
+
+namespace ks::sim {
+
+// What unwritten memory holds, so that a kernel which reads it is wrong in the same way every time.
+constexpr std::byte garbage{0xcd};
+
+struct Contents {
+  std::vector<std::byte> bytes;
+  // Kept by the observer of initialisation, and empty where every bit is defined.
+  std::vector<u8> undefined_bits;
+  std::vector<u16> origins;  // of undefined bits that a thread stored; 0 where none did
+};
+
+// One buffer, variable, shared array or function's frame.
+struct Region {
+  enum class Kind : u8 { global, shared, local };
+  Kind kind = Kind::global;
+  std::string name;  // as a sentence has it: "the input", "the shared array `tile`"
+  u64 address = 0;
+  u32 size = 0;         // that addresses may reach; a frame has that much for each lane
+  u32 lane_stride = 0;  // of a frame
+  Contents contents;
+
+  bool is_read_only = false;
+  bool is_output = false;
+  std::optional<Layout> rows;  // of an image
+
+  // Whether that byte is beyond the last pixel of its row.
+  [[nodiscard]] bool is_padding(u32 offset) const {
+    return rows && offset % rows->pitch() >= rows->row_bytes();
+  }
+};
+
+// A simulated card's global memory.
+class Memory {
+ public:
+  static constexpr std::size_t largest_buffer = std::size_t{1} << 31;
+
+  Region& allocate(std::size_t bytes);
+  void release(u64 address);
+  // Null where no buffer is near.
+  [[nodiscard]] Region* buffer_near(u64 address) const;
+  [[nodiscard]] std::size_t buffer_count() const { return buffers_.size(); }
+
+ private:
+  std::vector<std::unique_ptr<Region>> buffers_;  // by zone
+};
+
+// The regions for a kernel's __device__ and __constant__ variables, with their first values.
+std::vector<Region> variables_of(const Kernel& kernel);
+
+}  // namespace ks::sim

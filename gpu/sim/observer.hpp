@@ -1,0 +1,66 @@
+#pragma once
+
+#include "gpu/sim/fault.hpp"
+#include "gpu/sim/warp.hpp"
+
+// The simulator only executes. Whatever checks or counts is an observer of what it does.
+namespace ks::sim {
+
+class Block;
+
+// A path about to execute an operation.
+struct Step {
+  const Block& block;
+  Warp& warp;
+  const Path& path;
+  const Op& op;
+
+  [[nodiscard]] u32 thread(int lane) const { return warp.index * lane_count + lane; }
+  [[nodiscard]] Witness witness(int lane) const;
+};
+
+// The part of a load, store, atomic or texture fetch that falls in one region.
+struct Access {
+  const Step& step;
+  Region& region;
+  LaneMask lanes;
+  const Lanes& offsets;  // into the region's contents
+  u32 word_bytes;
+
+  [[nodiscard]] u32 bytes() const { return word_bytes * step.op.words; }
+  // Of the value that a store is about to write, in these registers or in their shadows.
+  [[nodiscard]] u8 stored_byte(const Lanes* registers, int lane, u32 byte) const {
+    return static_cast<u8>(registers[step.op.in[2 + byte / word_bytes]][lane] >>
+                           (8 * (byte % word_bytes)));
+  }
+};
+
+// Sees the blocks that one thread of the host runs. All is told before it happens.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  virtual void begin_block(Block& /*block*/) {}
+  // Also after a fault.
+  virtual void end_block() {}
+  // Only in warps that are traced.
+  virtual void step(const Step& /*step*/) {}
+  virtual void access(const Access& /*access*/) {}
+  // After `access`, as each lane of an atomic takes its turn.
+  virtual void update(const Access& /*access*/, int /*lane*/) {}
+  virtual void enter_frame(Region& /*frame*/, LaneMask /*lanes*/) {}
+  virtual void block_barrier(const Op& /*barrier*/) {}
+  virtual void warp_barrier(const Warp& /*warp*/, LaneMask /*lanes*/) {}
+  virtual void fence(const Warp& /*warp*/) {}
+};
+
+using Observers = std::vector<std::unique_ptr<Observer>>;
+
+// Makes the observers for a launch: one set if its blocks run in order, else a set for each thread.
+// Blocks that run side by side share no byte of global memory that any of them writes.
+using Observe = std::function<Observers(const Kernel&, bool is_in_order)>;
+
+}  // namespace ks::sim

@@ -1,0 +1,139 @@
+#include "gpu/sim/simulator.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <format>
+
+#include "gpu/sim/built_in.hpp"
+
+namespace ks {
+
+const cudaDeviceProp& usual_card() {
+  static const cudaDeviceProp card = [] {
+    cudaDeviceProp h200{.name = "NVIDIA H200"};
+    h200.multiProcessorCount = 132;
+    h200.maxThreadsPerMultiProcessor = 2048;
+    h200.maxBlocksPerMultiProcessor = 32;
+    h200.sharedMemPerBlockOptin = std::size_t{227} * 1024;
+    return h200;
+  }();
+  return card;
+}
+
+Simulator::Simulator(const cudaDeviceProp& card) : properties_(card) {
+  std::strcpy(properties_.name, "the simulator");  // NOLINT(bugprone-unsafe-functions): it fits
+  properties_.major = 7;
+  properties_.minor = 5;
+  properties_.totalGlobalMem = 2 * sim::Memory::largest_buffer;
+}
+
+KernelHandle Simulator::load(std::shared_ptr<const sim::Kernel> kernel,
+                             bool may_write_padding) const {
+  const KernelHandle handle = kernel.get();
+  if (!loaded_.contains(handle)) {
+    std::vector<sim::Region> variables = sim::variables_of(*kernel);
+    loaded_[handle] = {std::move(kernel), std::move(variables), may_write_padding};
+  }
+  return handle;
+}
+
+sim::Region& Simulator::buffer_of(const View& image) const {
+  const auto address = std::bit_cast<u64>(image.data);
+  sim::Region* buffer = memory_.buffer_near(address);
+  if (buffer == nullptr || buffer->address != address || image.bytes() > buffer->size)
+    throw std::logic_error("an image on the simulator must start its buffer");
+  buffer->rows = image;
+  return *buffer;
+}
+
+std::byte* Simulator::allocate(std::size_t bytes) const {
+  return std::bit_cast<std::byte*>(memory_.allocate(bytes).address);
+}
+
+void Simulator::release(std::byte* memory) const {
+  memory_.release(std::bit_cast<u64>(memory));
+}
+
+std::span<std::byte> Simulator::bytes_at(const void* address, std::size_t count,
+                                         bool are_written) const {
+  sim::Region* buffer = memory_.buffer_near(std::bit_cast<u64>(address));
+  const u64 offset = buffer != nullptr ? std::bit_cast<u64>(address) - buffer->address : 0;
+  if (buffer == nullptr || offset > buffer->size || count > buffer->size - offset)
+    throw std::logic_error("a copy or fill leaves its buffer on the simulator");
+  std::vector<u8>& undefined = buffer->contents.undefined_bits;
+  if (are_written && !undefined.empty()) std::fill_n(undefined.begin() + offset, count, 0);
+  return std::span(buffer->contents.bytes).subspan(offset, count);
+}
+
+void Simulator::upload(void* to, const void* from, std::size_t bytes) const {
+  std::memcpy(bytes_at(to, bytes, true).data(), from, bytes);
+}
+
+void Simulator::download(void* to, const void* from, std::size_t bytes) const {
+  std::memcpy(to, bytes_at(from, bytes, false).data(), bytes);
+}
+
+void Simulator::fill(void* to, u8 byte, std::size_t bytes) const {
+  std::ranges::fill(bytes_at(to, bytes, true), std::byte{byte});
+}
+
+void Simulator::fill_rows(const View& view, u8 byte) const {
+  for (int y = 0; y < view.height; ++y) fill(view.data + y * view.pitch(), byte, view.row_bytes());
+}
+
+// A texture's handle is the address of its plane.
+SharedTexture Simulator::texture_of(const View& plane) const {
+  return std::make_shared<const cudaTextureObject_t>(buffer_of(plane).address);
+}
+
+void Simulator::check_launch(const sim::Kernel& kernel, const Grid& grid) const {
+  const u64 threads = u64{grid.threads.x} * grid.threads.y * grid.threads.z;
+  if (threads == 0 || threads > kernel.most_threads)
+    throw Refusal(
+        std::format("its launch bounds allow only {} threads a block", kernel.most_threads));
+  if (grid.blocks.x == 0 || grid.blocks.y == 0 || grid.blocks.z == 0)
+    throw Refusal("its grid is empty");
+  u64 shared = grid.shared_bytes;
+  for (const sim::Array& array : kernel.shared_arrays) shared += array.bytes;
+  if (shared > properties_.sharedMemPerBlockOptin || grid.shared_bytes > shared) {
+    throw Refusal(std::format("it asks for {} bytes of shared memory, and the card has {}", shared,
+                              properties_.sharedMemPerBlockOptin));
+  }
+}
+
+void Simulator::launch(KernelHandle kernel, const Grid& grid, void** arguments) const {
+  Loaded& code =
+      loaded_.at(loaded_.contains(kernel) ? kernel : load(sim::built_in_kernel(kernel), true));
+  check_launch(*code.kernel, grid);
+  sim::Region parameters{.name = "the kernel's parameters",
+                         .address = sim::middle_of(sim::parameter_zone),
+                         .size = code.kernel->parameter_bytes,
+                         .contents = {std::vector<std::byte>(code.kernel->parameter_bytes)},
+                         .is_read_only = true};
+  for (const sim::Parameter& parameter : code.kernel->parameters)
+    std::copy_n(static_cast<const std::byte*>(*arguments++), parameter.bytes,
+                parameters.contents.bytes.begin() + parameter.offset);
+  sim::KernelLaunch launch{*code.kernel,
+                           {grid.blocks.x, grid.blocks.y, grid.blocks.z},
+                           {grid.threads.x, grid.threads.y, grid.threads.z},
+                           static_cast<u32>(grid.shared_bytes),
+                           code.may_write_padding,
+                           memory_,
+                           code.variables,
+                           std::move(parameters),
+                           supervision_};
+  sim::run(launch);
+}
+
+Launch Simulator::in_bands(Workload work, LaunchBand launch) const {
+  return [work, whole = std::move(launch)](Progress&) { whole(0, work.items); };
+}
+
+// Registers are given out by ptxas, which the simulator does not run, so they limit nothing here.
+int Simulator::resident_blocks(KernelHandle /*kernel*/, int threads) const {
+  return properties_.multiProcessorCount *
+         std::min(properties_.maxBlocksPerMultiProcessor,
+                  properties_.maxThreadsPerMultiProcessor / round_up(threads, sim::lane_count));
+}
+
+}  // namespace ks

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+
+#include "gpu/device/device.hpp"
+#include "gpu/sim/launch.hpp"
+
+namespace ks {
+
+// The figures of an H200, which the simulator stands for where there is no card.
+const cudaDeviceProp& usual_card();
+
+// A device that executes compute_75 PTX on the processor. Every call waits for its work, and a
+// launch throws sim::Fault for a mistake that would stop or hang a card. For one thread at a time.
+class Simulator : public Device {
+ public:
+  // Launches are sized as for that card.
+  explicit Simulator(const cudaDeviceProp& card = usual_card());
+
+  // Ours need no loading, and may all write their output's padding.
+  [[nodiscard]] KernelHandle load(std::shared_ptr<const sim::Kernel> kernel,
+                                  bool may_write_padding) const;
+  // Of the launches from here on.
+  [[nodiscard]] sim::Supervision& supervision() const { return supervision_; }
+  // The buffer that starts with this image, which from now on is described by rows and columns.
+  [[nodiscard]] sim::Region& buffer_of(const View& image) const;
+
+  [[nodiscard]] const cudaDeviceProp& properties() const override { return properties_; }
+  void wait() const override {}
+  [[nodiscard]] std::byte* allocate(std::size_t bytes) const override;
+  void release(std::byte* memory) const override;
+  void upload(void* to, const void* from, std::size_t bytes) const override;
+  void download(void* to, const void* from, std::size_t bytes) const override;
+  void fill(void* to, u8 byte, std::size_t bytes) const override;
+  void fill_rows(const View& view, u8 byte) const override;
+  [[nodiscard]] SharedTexture texture_of(const View& plane) const override;
+  void launch(KernelHandle kernel, const Grid& grid, void** arguments) const override;
+  // One band, since a launch reports its own progress and can be cancelled.
+  [[nodiscard]] Launch in_bands(Workload work, LaunchBand launch) const override;
+  [[nodiscard]] int resident_blocks(KernelHandle kernel, int threads) const override;
+  [[nodiscard]] bool has_clusters(KernelHandle /*kernel*/) const override { return false; }
+
+ private:
+  struct Loaded {
+    std::shared_ptr<const sim::Kernel> kernel;
+    std::vector<sim::Region> variables;
+    bool may_write_padding = true;
+  };
+
+  std::span<std::byte> bytes_at(const void* address, std::size_t count, bool are_written) const;
+  void check_launch(const sim::Kernel& kernel, const Grid& grid) const;
+
+  cudaDeviceProp properties_;
+  // A Device's methods are const, as they leave a card's own settings alone.
+  mutable sim::Memory memory_;
+  mutable sim::Supervision supervision_;
+  mutable std::map<KernelHandle, Loaded> loaded_;
+};
+
+}  // namespace ks

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+
+#include "gpu/sim/fault.hpp"
+#include "gpu/sim/memory.hpp"
+
+namespace ks::sim {
+
+// Lanes of a warp that are at one operation.
+struct Path {
+  enum class State : u8 { ready, at_barrier, meeting };
+  static constexpr int no_join = -1;
+
+  u32 op = 0;
+  LaneMask lanes = 0;
+  int join = no_join;  // the innermost that it is heading for
+  State state = State::ready;
+  bool is_early = false;  // it left a join without the lanes that it should have waited for
+
+  Region* frame = nullptr;
+  u32 depth = 0;  // of calls
+  u32 stack_bytes = 0;
+};
+
+// Where lanes that parted wait for each other: after a branch, or at the end of a function.
+struct Join {
+  u32 op = 0;
+  LaneMask expected = 0;  // none once it is free
+  LaneMask arrived = 0;
+  Path next;  // how they go on
+  int nesting = 0;
+  bool ends_call = false;
+};
+
+// A warp's registers, and where its lanes are.
+class Warp {
+ public:
+  int index = 0;
+  std::vector<Lanes> registers;
+  LaneMask live = 0;
+  std::vector<Path> paths;  // the last that is ready runs next
+  u64 instructions = 0;
+  bool is_traced = false;  // set by an observer that wants to see every operation
+
+  // The outermost loop that has gone round since half the budget was spent.
+  struct Loop {
+    std::pair<i64, u32> reach;  // the depth of calls, negated, and the operations that it spans
+    Witness witness;
+  };
+  std::optional<Loop> widest_loop;
+  // For telling a warp that waits for another through memory.
+  const std::byte* polled = nullptr;
+  int polls = 0;
+
+  std::map<u32, Region> frames;  // by zone
+
+  void start(const Path& all);
+  [[nodiscard]] std::optional<Path> take_ready_path();
+  // The operation at which the path's lanes must wait; none for the kernel's own end.
+  [[nodiscard]] u32 join_op(const Path& path) const {
+    return path.join == Path::no_join ? ~0U : joins_[path.join].op;
+  }
+  // Makes the path's lanes wait at `op` for each other, and then go on from `next_op`.
+  void open_join(Path& path, u32 op, u32 next_op);
+  void arrive(const Path& path);
+  void leave_kernel(const Path& path);
+  // Lets lanes that wait at a join go on alone, since those that they wait for may be waiting for
+  // them. False if there are none.
+  bool release_a_join(bool is_early);
+  // Paths that are ready at one place become one.
+  void merge_paths();
+  // The operations that called the functions which the path is in, innermost first.
+  [[nodiscard]] std::vector<u32> calls_of(const Path& path) const;
+
+ private:
+  void go_on_from(Join& join, bool is_early);
+
+  std::vector<Join> joins_;
+};
+
+}  // namespace ks::sim
