@@ -103,11 +103,22 @@ struct Filter {
 // Throws UsageError for the wrong kind of input, Refusal for values that the filter cannot take.
 SharedTask plan_task(const Filter& filter, SharedInput input, Settings settings);
 
+// That a CUDA variant runs on the simulator, and for how long it may.
+struct Simulation {
+  // A warp that executes more instructions than this is endless. By default a million, and a
+  // thousand more for each sample of the task's arrays that a thread has to itself.
+  std::optional<u64> instruction_limit;
+  // For all warps together. Past it, the run is refused with sim::OverBudget.
+  u64 total_budget = std::numeric_limits<u64>::max();
+  bool operator==(const Simulation&) const = default;
+};
+
 // A task and the way to compute it.
 struct Request {
   SharedTask task;
   const Variant* variant = nullptr;
   Block block;
+  std::optional<Simulation> simulation;
   bool operator==(const Request&) const = default;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,6 +14,11 @@ struct Code {
   std::string ptx;
   std::vector<char> cubin;  // empty where the driver has to finish the PTX
   int most_registers = 0;   // a thread, when the driver finishes it; 0 for no limit
+
+  // For the simulator's findings: the path of each of the kernel's own files, by its name in the
+  // PTX.
+  std::map<std::string, std::string> own_files;
+  bool writes_padding = false;
 };
 
 // Code as a device has loaded it.

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "gpu/explain/evidence.hpp"
+#include "gpu/sim/simulator.hpp"
 
 namespace ks {
 namespace {
@@ -16,8 +17,6 @@ void protect_input(const Simulator& simulator, const View& input, const char* na
   buffer.name = name;
   buffer.is_read_only = true;
   buffer.contents.undefined_bits = std::vector<u8>();
-  // A stack's first slice stands for all of them.
-  buffer.rows->height = static_cast<int>(buffer.size / input.pitch());
 }
 
 sim::Region& expect_output(const Simulator& simulator, const View& output) {
@@ -105,7 +104,7 @@ u64 samples_in(const View& view) {
 }  // namespace
 
 Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const InspectionOptions& options, Progress& progress) {
+                   const Simulation& options, Progress& progress) {
   protect_input(simulator, job.input, "the input");
   protect_input(simulator, job.second, "the second input");
   const sim::Region& output = expect_output(simulator, job.output);

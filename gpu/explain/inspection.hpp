@@ -1,17 +1,11 @@
 #pragma once
 
+#include "gpu/core/filter.hpp"
 #include "gpu/explain/finding.hpp"
-#include "gpu/sim/simulator.hpp"
 
 namespace ks {
 
-struct InspectionOptions {
-  // A warp that executes more instructions than this is endless. By default a million, and a
-  // thousand more for each sample of the job's arrays that a thread has to itself.
-  std::optional<u64> instruction_limit;
-  // For all warps together. Past it, `inspect` throws sim::OverBudget.
-  u64 total_budget = std::numeric_limits<u64>::max();
-};
+class Simulator;
 
 // What a simulated run showed.
 struct Inspection {
@@ -26,6 +20,6 @@ struct Inspection {
 // read-only, and its output as unwritten. Throws Refusal for what the simulator cannot run, and
 // Cancelled.
 Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const InspectionOptions& options, Progress& progress);
+                   const Simulation& options, Progress& progress);
 
 }  // namespace ks

@@ -188,8 +188,8 @@ class Races : public sim::Observer {
     const char* remedy =
         !share_block
             ? "No barrier can order two blocks: use an atomic, or give each place to one thread."
-        : is_update ? "Use an atomic, give each place to one thread, or put __syncthreads() "
-                      "between the two."
+        : is_update  ? "Use an atomic, give each place to one thread, or put __syncthreads() "
+                       "between the two."
         : share_warp ? "Put __syncthreads() between the two, or __syncwarp() if only lanes of one "
                        "warp share it: they need not run in step."
                      : "Put __syncthreads() between the two; in a loop, also before the next round "

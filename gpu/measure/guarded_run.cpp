@@ -94,7 +94,7 @@ GuardedRun::GuardedRun(const Machine& machine, const Request& request)
     : machine_(machine), run_(machine, request, guarded_buffers(machine, request)) {}
 
 void GuardedRun::check_addresses(Progress& progress) const {
-  const auto& [task, variant, block] = run_.request();
+  const auto& [task, variant, block, simulation] = run_.request();
   if (variant->user == nullptr) return;
   const Variant checked = variant->user->checked(*variant);
   Run(machine_, {task, &checked, block}, run_.buffers()).launch(progress);

@@ -7,6 +7,7 @@
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/device/probes.hpp"
 #include "gpu/measure/isolation.hpp"
+#include "gpu/sim/simulator.hpp"
 
 namespace ks {
 namespace {
@@ -87,7 +88,9 @@ DeviceBuffers complete_buffers(const Device& device, const Task& task, DeviceBuf
 Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
     : request_(std::move(request)) {
   require_no_objection(request_);
-  if (Isolation* elsewhere = request_.variant->isolation) {
+  if (request_.simulation) {
+    simulate(machine);
+  } else if (Isolation* elsewhere = request_.variant->isolation) {
     launch_ = timed_launch_ = [this, elsewhere](Progress& progress) {
       const Isolation::Output output = elsewhere->run(request_, progress);
       received_ = output.image;
@@ -114,6 +117,23 @@ Run::Run(std::shared_ptr<const Device> device, Request request)
         std::format("{} runs on the CPU, not on {}", request_.variant->name, own_device_->name()));
   launch_ = [this, kernels = bind_on(*own_device_, {})](Progress& progress) {
     kernels(progress);
+    received_ = share(buffers_.output->download());
+  };
+  timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
+}
+
+// In this process, whoever wrote the kernel, since nothing that it does can harm the host.
+void Run::simulate(const Machine& machine) {
+  if (request_.variant->backend == Backend::cpu)
+    throw Refusal(request_.variant->name + " runs on the CPU, not on the simulator");
+  const auto simulator =
+      std::make_shared<const Simulator>(machine.card ? machine.card->properties() : usual_card());
+  own_device_ = simulator;
+  launch_ = [this, &on = *simulator, kernels = bind_on(*simulator, {})](Progress& progress) {
+    const Job arrays{buffers_.first->view(), buffers_.second ? buffers_.second->view() : View{},
+                     output_};
+    inspection_ = std::make_shared<const Inspection>(
+        inspect(on, arrays, kernels, *request_.simulation, progress));
     received_ = share(buffers_.output->download());
   };
   timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };

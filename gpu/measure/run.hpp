@@ -7,6 +7,7 @@
 #include "gpu/core/filter.hpp"
 #include "gpu/device/card.hpp"
 #include "gpu/device/device_image.hpp"
+#include "gpu/explain/inspection.hpp"
 
 namespace ks {
 
@@ -27,7 +28,8 @@ DeviceBuffers complete_buffers(const Device& device, const Task& task, DeviceBuf
 // variant. Throws Refusal rather than run anything else in its place.
 class Run {
  public:
-  // Where the variant belongs: on the CPU, on the machine's card or in another process.
+  // Where the request belongs: on the CPU, on a simulator that the run keeps for itself, on the
+  // machine's card or in another process.
   Run(const Machine& machine, Request request, DeviceBuffers buffers = {});
   // A CUDA variant on a device that the run keeps for itself. It runs in this process, whoever
   // wrote it, and each launch waits and brings the output to the host.
@@ -45,6 +47,8 @@ class Run {
   [[nodiscard]] const View& output() const { return received_ ? received_->view() : output_; }
   // The last output that came from another process or from the run's own device; else null.
   [[nodiscard]] const SharedImage& received() const { return received_; }
+  // What the last launch showed, if it was simulated; else null.
+  [[nodiscard]] const std::shared_ptr<const Inspection>& inspection() const { return inspection_; }
 
   void launch(Progress& progress) const { launch_(progress); }
   // Runs once and waits, and returns microseconds. On the card they include about 3 for its two
@@ -55,6 +59,7 @@ class Run {
   [[nodiscard]] Image copy_of_output() const;
 
  private:
+  void simulate(const Machine& machine);
   Launch bind_on(const Device& device, DeviceBuffers buffers);
 
   std::shared_ptr<const Device> own_device_;  // first, so that it outlives its memory
@@ -67,6 +72,7 @@ class Run {
   Launch launch_;
   std::function<double(Progress&)> timed_launch_;
   mutable SharedImage received_;
+  mutable std::shared_ptr<const Inspection> inspection_;
 };
 
 // Runs a request once, for its output alone.

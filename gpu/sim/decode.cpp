@@ -166,4 +166,15 @@ std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_vi
   }
 }
 
+std::shared_ptr<const Kernel> decode_kernel(std::string_view ptx, std::string_view entry,
+                                            const OwnFile& own_file) {
+  Module module;
+  try {
+    module = parse_module(ptx);
+  } catch (const Unsupported& error) {
+    throw Unsupported(std::string("the simulator cannot run this kernel: ") + error.what());
+  }
+  return decode_kernel(module, entry, own_file);
+}
+
 }  // namespace ks::sim

@@ -175,5 +175,7 @@ using OwnFile = std::function<std::optional<std::string>(std::string_view path)>
 // naming the instruction and its line.
 std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_view entry,
                                             const OwnFile& own_file);
+std::shared_ptr<const Kernel> decode_kernel(std::string_view ptx, std::string_view entry,
+                                            const OwnFile& own_file);
 
 }  // namespace ks::sim

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <format>
 
+#include "gpu/device/module.hpp"
 #include "gpu/sim/built_in.hpp"
 
 namespace ks {
@@ -27,8 +28,39 @@ Simulator::Simulator(const cudaDeviceProp& card) : properties_(card) {
   properties_.totalGlobalMem = 2 * sim::Memory::largest_buffer;
 }
 
-KernelHandle Simulator::load(std::shared_ptr<const sim::Kernel> kernel,
-                             bool may_write_padding) const {
+class Simulator::LoadedCode final : public Module {
+ public:
+  LoadedCode(const Simulator& simulator, const Code& code) : simulator_(simulator), code_(code) {}
+
+  KernelHandle kernel(const std::string& entry, int threads, i64 shared_bytes) override {
+    const auto own_file = [&](std::string_view path) -> std::optional<std::string> {
+      const auto found = code_.own_files.find(std::string(path.substr(path.rfind('/') + 1)));
+      return found == code_.own_files.end() ? std::nullopt : std::optional(found->second);
+    };
+    std::shared_ptr<const sim::Kernel>& decoded = kernels_[entry];
+    if (!decoded) decoded = sim::decode_kernel(code_.ptx, entry, own_file);
+    simulator_.check_block(*decoded, threads, shared_bytes);
+    return simulator_.adopt(decoded, code_.writes_padding);
+  }
+
+  [[nodiscard]] void* address_of(const std::string& symbol) const override {
+    throw sim::Unsupported("the simulator keeps " + symbol + " out of the host's reach");
+  }
+
+ private:
+  const Simulator& simulator_;
+  const Code& code_;
+  std::map<std::string, std::shared_ptr<const sim::Kernel>> kernels_;
+};
+
+Module& Simulator::load(const SharedCode& code) const {
+  std::shared_ptr<Module>& module = modules_[code];
+  if (!module) module = std::make_shared<LoadedCode>(*this, *code);
+  return *module;
+}
+
+KernelHandle Simulator::adopt(std::shared_ptr<const sim::Kernel> kernel,
+                              bool may_write_padding) const {
   const KernelHandle handle = kernel.get();
   if (!loaded_.contains(handle)) {
     std::vector<sim::Region> variables = sim::variables_of(*kernel);
@@ -86,25 +118,25 @@ SharedTexture Simulator::texture_of(const View& plane) const {
   return std::make_shared<const cudaTextureObject_t>(buffer_of(plane).address);
 }
 
-void Simulator::check_launch(const sim::Kernel& kernel, const Grid& grid) const {
-  const u64 threads = u64{grid.threads.x} * grid.threads.y * grid.threads.z;
+void Simulator::check_block(const sim::Kernel& kernel, u64 threads, i64 shared_bytes) const {
   if (threads == 0 || threads > kernel.most_threads)
     throw Refusal(
         std::format("its launch bounds allow only {} threads a block", kernel.most_threads));
-  if (grid.blocks.x == 0 || grid.blocks.y == 0 || grid.blocks.z == 0)
-    throw Refusal("its grid is empty");
-  u64 shared = grid.shared_bytes;
-  for (const sim::Array& array : kernel.shared_arrays) shared += array.bytes;
-  if (shared > properties_.sharedMemPerBlockOptin || grid.shared_bytes > shared) {
-    throw Refusal(std::format("it asks for {} bytes of shared memory, and the card has {}", shared,
-                              properties_.sharedMemPerBlockOptin));
+  auto room = static_cast<i64>(properties_.sharedMemPerBlockOptin);
+  for (const sim::Array& array : kernel.shared_arrays) room -= array.bytes;
+  if (shared_bytes < 0 || shared_bytes > room) {
+    throw Refusal(std::format("it asks for {} bytes of dynamic shared memory, and the card has {}",
+                              shared_bytes, room));
   }
 }
 
 void Simulator::launch(KernelHandle kernel, const Grid& grid, void** arguments) const {
   Loaded& code =
-      loaded_.at(loaded_.contains(kernel) ? kernel : load(sim::built_in_kernel(kernel), true));
-  check_launch(*code.kernel, grid);
+      loaded_.at(loaded_.contains(kernel) ? kernel : adopt(sim::built_in_kernel(kernel), true));
+  check_block(*code.kernel, u64{grid.threads.x} * grid.threads.y * grid.threads.z,
+              static_cast<i64>(grid.shared_bytes));
+  if (grid.blocks.x == 0 || grid.blocks.y == 0 || grid.blocks.z == 0)
+    throw Refusal("its grid is empty");
   sim::Region parameters{.name = "the kernel's parameters",
                          .address = sim::middle_of(sim::parameter_zone),
                          .size = code.kernel->parameter_bytes,

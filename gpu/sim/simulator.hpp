@@ -17,9 +17,6 @@ class Simulator : public Device {
   // Launches are sized as for that card.
   explicit Simulator(const cudaDeviceProp& card = usual_card());
 
-  // Ours need no loading, and may all write their output's padding.
-  [[nodiscard]] KernelHandle load(std::shared_ptr<const sim::Kernel> kernel,
-                                  bool may_write_padding) const;
   // Of the launches from here on.
   [[nodiscard]] sim::Supervision& supervision() const { return supervision_; }
   // The buffer that starts with this image, which from now on is described by rows and columns.
@@ -34,9 +31,11 @@ class Simulator : public Device {
   void fill(void* to, u8 byte, std::size_t bytes) const override;
   void fill_rows(const View& view, u8 byte) const override;
   [[nodiscard]] SharedTexture texture_of(const View& plane) const override;
+  [[nodiscard]] Module& load(const SharedCode& code) const override;
   void launch(KernelHandle kernel, const Grid& grid, void** arguments) const override;
   // One band, since a launch reports its own progress and can be cancelled.
   [[nodiscard]] Launch in_bands(Workload work, LaunchBand launch) const override;
+  [[nodiscard]] int f64_cost() const override { return 1; }
   [[nodiscard]] int resident_blocks(KernelHandle kernel, int threads) const override;
   [[nodiscard]] bool has_clusters(KernelHandle /*kernel*/) const override { return false; }
 
@@ -47,14 +46,18 @@ class Simulator : public Device {
     bool may_write_padding = true;
   };
 
+  class LoadedCode;
+
+  KernelHandle adopt(std::shared_ptr<const sim::Kernel> kernel, bool may_write_padding) const;
   std::span<std::byte> bytes_at(const void* address, std::size_t count, bool are_written) const;
-  void check_launch(const sim::Kernel& kernel, const Grid& grid) const;
+  void check_block(const sim::Kernel& kernel, u64 threads, i64 shared_bytes) const;
 
   cudaDeviceProp properties_;
   // A Device's methods are const, as they leave a card's own settings alone.
   mutable sim::Memory memory_;
   mutable sim::Supervision supervision_;
   mutable std::map<KernelHandle, Loaded> loaded_;
+  mutable std::map<SharedCode, std::shared_ptr<Module>> modules_;
 };
 
 }  // namespace ks

@@ -131,8 +131,10 @@ std::string target_for(int architecture) {
   return std::format("{}_{}", nearest == architecture ? "sm" : "compute", nearest);
 }
 
-SharedCode code_of(const Program& program) {
-  Code code;
+SharedCode code_of(const Program& program, const KernelSource& source,
+                   const Declaration& declaration) {
+  Code code{.writes_padding = declaration.writes_padding};
+  for (const SourceFile& file : source) code.own_files[compiled_name(source, file)] = file.path;
   std::size_t size = 0;
   check_nvrtc(nvrtcGetCUBINSize(program.get(), &size));
   code.cubin.resize(size);
@@ -193,7 +195,7 @@ Compilation compile(const KernelSource& source, const Declaration& declaration,
   }
   const char* entry = nullptr;
   check_nvrtc(nvrtcGetLoweredName(program.get(), "kernel", &entry));
-  return {code_of(program), entry, std::move(remarks)};
+  return {code_of(program, source, declaration), entry, std::move(remarks)};
 }
 
 std::optional<int> count_instructions(const Compilation& compilation) {
