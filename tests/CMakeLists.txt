@@ -1,12 +1,13 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_executable(kernelscope_tests ${sources})
 compile_folders_together(kernelscope_tests ${sources})
 target_link_libraries(kernelscope_tests
-  PRIVATE kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json)
+  PRIVATE kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json TBB::tbb)
 target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJECT_SOURCE_DIR}"
   KERNELSCOPE_TOOLS="${KERNELSCOPE_PREFIX}/bin")
 target_compile_options(kernelscope_tests PRIVATE -O0) # they build in a third of the time

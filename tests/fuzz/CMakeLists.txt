@@ -17,7 +17,7 @@ include("${root}/cmake/compile_together.cmake")
 
 # Every folder that holds a parser is compiled again, with the checks.
 file(GLOB sources CONFIGURE_DEPENDS "${root}/app/formats/*.cpp" "${root}/app/stored/*.cpp"
-  "${root}/gpu/core/*.cpp" "${root}/gpu/user/*.cpp")
+  "${root}/gpu/core/*.cpp" "${root}/gpu/explain/*.cpp" "${root}/gpu/sim/*.cpp" "${root}/gpu/user/*.cpp")
 list(APPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/entry.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/parsers.cpp")
 add_executable(fuzz ${sources})
 compile_folders_together(fuzz ${sources})
@@ -33,6 +33,6 @@ set(usual "${root}/build/default")
 file(GLOB archives CONFIGURE_DEPENDS "${usual}/*/libkernelscope_*.a")
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE "${usual}/kernelscope-libraries" "${usual}/kernelscope-libraries/lib*")
 list(TRANSFORM libraries PREPEND -l:)
-target_link_options(fuzz PRIVATE LINKER:--allow-multiple-definition,--as-needed)
+target_link_options(fuzz PRIVATE LINKER:--allow-multiple-definition,--as-needed,--wrap=__cudaRegisterFunction)
 target_link_directories(fuzz PRIVATE "${KERNELSCOPE_PREFIX}/lib")
 target_link_libraries(fuzz PRIVATE -Wl,--start-group ${archives} -Wl,--end-group ${libraries} cudart_static EGL)

@@ -9,6 +9,10 @@
 #include "app/stored/preferences.hpp"
 #include "app/stored/race_files.hpp"
 #include "app/stored/record_json.hpp"
+#include "gpu/device/device_image.hpp"
+#include "gpu/device/module.hpp"
+#include "gpu/explain/inspection.hpp"
+#include "gpu/sim/simulator.hpp"
 #include "gpu/user/contract.hpp"
 
 namespace ks::test {
@@ -48,6 +52,27 @@ void parse_kernel(std::string_view bytes) {
   }
 }
 
+// Whatever decodes is also run, with every check. The entry k gets an input, an output and zeros.
+void parse_ptx(std::string_view bytes) {
+  const auto code = std::make_shared<const Code>(
+      Code{.ptx = std::string(bytes), .own_files = {{"k.cu", "k.cu"}}});
+  const Simulator simulator;
+  const KernelHandle kernel = simulator.load(code).kernel("k", 40, 256);
+  const DeviceImage in(simulator, Image({SampleType::u8, 100, 4}));
+  const DeviceImage out(simulator, in.view());
+  std::vector<std::vector<std::byte*>> values(3, std::vector<std::byte*>(4096));
+  values[0][0] = in.view().data;
+  values[1][0] = out.view().data;
+  std::vector<void*> arguments(bytes.size() + 2, static_cast<void*>(values[2].data()));
+  for (const int i : {0, 1}) arguments[i] = static_cast<void*>(values[i].data());
+  const Launch launch = [&](Progress&) {
+    simulator.launch(kernel, {dim3(2), dim3(40), 256}, arguments.data());
+  };
+  Progress progress;
+  inspect(simulator, {.input = in.view(), .output = out.view()}, launch,
+          {.instruction_limit = 2000}, progress);
+}
+
 // A screenshot's record, a saved race, the settings or the recent files. Whatever opens must be
 // written so that it opens again.
 void parse_records(std::string_view bytes) {
@@ -78,6 +103,7 @@ bool parses(std::string_view parser, std::string_view bytes) {
       {"bmp", [](std::string_view it) { read_bmp(file_of(it)); }},
       {"pnm", [](std::string_view it) { read_pnm(file_of(it)); }},
       {"npy", parse_npy},
+      {"ptx", parse_ptx},
       {"series", parse_series},
       {"record", parse_records},
       {"declaration", parse_kernel}};
