@@ -201,10 +201,9 @@ void Block::run_warp(Warp& warp) {
 void Block::report_instructions() {
   if (launch_.is_abandoned) throw NeedsOrder{};
   const Supervision& supervision = launch_.supervision;
-  if (supervision.instructions + (launch_.instructions += std::exchange(unreported_, 0)) >
-      supervision.total_budget)
-    throw OverBudget(
-        std::format("it takes over {} instructions to simulate", supervision.total_budget));
+  own_instructions_ += unreported_;
+  launch_.instructions += std::exchange(unreported_, 0);
+  launch_.require_budget(own_instructions_);
   if (supervision.progress != nullptr)
     supervision.progress->report(static_cast<double>(index_) /
                                  static_cast<double>(launch_.blocks()));

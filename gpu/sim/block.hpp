@@ -41,8 +41,9 @@ class Block {
   std::vector<Warp> warps_;
   std::vector<Region> shared_;
   u64 index_ = 0;
-  u64 turn_end_ = 0;    // the running warp's instructions at which it yields
-  u64 unreported_ = 0;  // instructions that the launch has not been told of
+  u64 turn_end_ = 0;          // the running warp's instructions at which it yields
+  u64 own_instructions_ = 0;  // of all the blocks that ran here
+  u64 unreported_ = 0;        // instructions that the launch has not been told of
 };
 
 // In accesses.cpp: a load, store, atomic or texture fetch. Throws Fault.

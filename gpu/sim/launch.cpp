@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <format>
 
 #include "gpu/sim/block.hpp"
 #include "gpu/sim/claims.hpp"
@@ -11,14 +12,17 @@
 namespace ks::sim {
 namespace {
 
-// Takes blocks from `next` until none is left.
+// Takes blocks from `next` until none is left, or the budget is spent. Those that are taken are
+// finished, so that a mistake which blocks in order would meet within the budget is always met.
 void run_blocks(KernelLaunch& launch, std::atomic<u64>& next, u64 at_a_time) {
   const Supervision& supervision = launch.supervision;
   Block block(launch, supervision.observe
                           ? supervision.observe(launch.kernel, launch.claims == nullptr)
                           : Observers{});
   const u64 count = launch.blocks();
-  for (u64 first = next.fetch_add(at_a_time); first < count; first = next.fetch_add(at_a_time)) {
+  while (!launch.is_over_budget(launch.instructions)) {
+    const u64 first = next.fetch_add(at_a_time);
+    if (first >= count) return;
     for (u64 index = first; index < std::min(first + at_a_time, count); ++index) block.run(index);
   }
 }
@@ -50,6 +54,12 @@ bool run_side_by_side(KernelLaunch& launch) {
 
 }  // namespace
 
+void KernelLaunch::require_budget(u64 spent) const {
+  if (is_over_budget(spent))
+    throw OverBudget(
+        std::format("it takes over {} instructions to simulate", supervision.total_budget));
+}
+
 Index3 index_within(u64 linear, const Index3& size) {
   return {static_cast<u32>(linear % size[0]), static_cast<u32>(linear / size[0] % size[1]),
           static_cast<u32>(linear / size[0] / size[1])};
@@ -64,6 +74,7 @@ void run(KernelLaunch& launch) {
     std::atomic<u64> next = 0;
     run_blocks(launch, next, 1);
   }
+  launch.require_budget(launch.instructions);
   supervision.instructions += launch.instructions;
 }
 

@@ -40,6 +40,12 @@ struct KernelLaunch {
   std::atomic<u64> instructions = 0;
   std::atomic<bool> is_abandoned = false;
 
+  [[nodiscard]] bool is_over_budget(u64 spent) const {
+    return supervision.instructions + spent > supervision.total_budget;
+  }
+  // Throws OverBudget.
+  void require_budget(u64 spent) const;
+
   [[nodiscard]] u32 threads() const { return block_size[0] * block_size[1] * block_size[2]; }
   [[nodiscard]] u64 blocks() const { return u64{grid_size[0]} * grid_size[1] * grid_size[2]; }
 };

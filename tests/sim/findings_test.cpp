@@ -31,7 +31,7 @@ std::vector<Marked> races() {
         out[at] = s[t ^ 32];  // <- race)"},
       {"TwoArraysLackOneBarrier", R"(__shared__ int a[64], b[64];
         a[t] = v;  // <- race
-        b[t] = 2 * v;
+        b[t] = 2 * v;  // <- race
         out[at] = a[63 - t] + b[t ^ 1];  // <- race)"},
       {"RacyIndexIsNotAlsoOutOfBounds", R"(__shared__ int s[64];
         s[t] = v % 8;  // <- race
@@ -107,10 +107,9 @@ std::vector<Marked> addresses() {
        "__device__ int down(int n) { return n == -1000000 ? 1 : down(n - 1) * 3 ^ down(n - 2); }  "
        "// <- out-of-bounds"},
       {"OddWord", "out[at] = *reinterpret_cast<const int*>(in + x);  // <- misaligned"},
-      {"OddSharedVector", R"(__shared__ float s[80]; s[t] = v; __syncthreads();
-        out[at] = reinterpret_cast<float2*>(s + t % 8)->x * reinterpret_cast<float2*>(s + t % 8)->y + load(s + t % 8);)",
-       "__noinline__ __device__ float load(float* f) { float4 a = *(float4*)f; return a.x + a.y + "
-       "a.z + a.w; }  // <- misaligned"},
+      {"OddSharedVector", R"(__shared__ float s[64]; s[t] = v; __syncthreads();
+        const float2 both = *reinterpret_cast<float2*>(s + t % 8);  // <- misaligned
+        out[at] = both.x * both.y;)"},
   };
 }
 

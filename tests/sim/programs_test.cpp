@@ -80,7 +80,7 @@ std::vector<Program> programs() {
        "__float2half2_rn(1)); v = __half2float(__hmax(h.x, h.y) + hsqrt(half(16)));",
        [](const BlockPixels& in, int t) { return 2 * std::max(level(in[t]), t) + 5; }},
       {"WideIntegers", "",
-       "v = (int)(((__int128)(n + 1) << 70) * (t + 1) >> 70) + (1ll << 40) / (n + 1) % 1000 + "
+       "v = __umul64hi(n + 1ull << 40, t + 1ull << 24) + (1ll << 40) / (n + 1) % 1000 + "
        "__vsadu4(n, t);",
        [](const BlockPixels& in, int t) {
          const int n = level(in[t]);
