@@ -41,7 +41,7 @@ void turn_light(ImDrawList& list) {
 float figure_scale(const Frame& frame, const FigureOptions& figure) {
   const float height =
       figure.subject == Subject::race
-          ? 170 + 34 * static_cast<float>(
+          ? 190 + 24 * static_cast<float>(
                            frame.races().shown(Measurement::race).races->front().rows.size())
           : 400;
   return std::max(std::min(static_cast<float>(figure.size.width) / 720,
@@ -111,9 +111,7 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
       break;
     case Subject::cursor: draw_at_cursor(frame.image(), convolution); break;
     case Subject::height_map: draw_height_map(frame.image()); break;
-    case Subject::race:
-      draw_race_bars(frame.races(), frame.races().shown(Measurement::race));
-      break;
+    case Subject::race: draw_race_chart(frame.races()); break;
     case Subject::sweep: draw_sweep(frame.races()); break;
     }
     ImGui::EndChild();

@@ -1,10 +1,11 @@
 #include "ui/interface.hpp"
 
 #include <algorithm>
-#include <cmath>
+
 #include <utility>
 
 #include "ui/figure.hpp"
+#include "ui/layout.hpp"
 #include "ui/look.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/panels/menu.hpp"
@@ -13,53 +14,28 @@
 namespace ks {
 namespace {
 
-enum class Edge : u8 { left, right, bottom };
-
-template <class Draw>
-void pane(const char* name, const Box& box, Draw draw, ImGuiWindowFlags flags = 0) {
-  if (box.size().x < 1 || box.size().y < 1) return;
-  ImGui::SetCursorScreenPos(box.min);
-  if (ImGui::BeginChild(name, box.size(), ImGuiChildFlags_AlwaysUseWindowPadding, flags)) draw();
-  ImGui::EndChild();
-}
-
-// Takes a pane off one edge of the area, with a gap that resizes it when dragged. It gets `length`
-// as far as that leaves `kept` of the area.
-Box cut_off(const char* name, Box& area, Edge edge, float& length, float kept = 0) {
-  const auto axis = edge == Edge::bottom ? &ImVec2::y : &ImVec2::x;
-  const float gap = scaled(4);
-  const float room = area.size().*axis;
-  const float taken =
-      std::round(std::min({scaled(length), room * (edge == Edge::bottom ? 0.6F : 0.45F),
-                           std::max(room - scaled(kept), scaled(Panes::least_height))}));
-  Box piece = area;
-  Box handle = area;
-  if (edge == Edge::left) {
-    handle.min.*axis = piece.max.*axis = area.min.*axis + taken;
-    area.min.*axis = handle.max.*axis = handle.min.*axis + gap;
-  } else {
-    handle.max.*axis = piece.min.*axis = area.max.*axis - taken;
-    area.max.*axis = handle.min.*axis = handle.max.*axis - gap;
-  }
-
-  ImGui::SetCursorScreenPos(handle.min);
-  ImGui::InvisibleButton(name, {std::max(handle.size().x, 1.0F), std::max(handle.size().y, 1.0F)});
-  if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
-    ImGui::SetMouseCursor(edge == Edge::bottom ? ImGuiMouseCursor_ResizeNS
-                                               : ImGuiMouseCursor_ResizeEW);
-    ImGui::GetWindowDrawList()->AddRectFilled(handle.min, handle.max, colour::chosen);
-  }
-  if (ImGui::IsItemActive()) {
-    const float pointer = ImGui::GetMousePos().*axis;
-    const float wanted = edge == Edge::left ? pointer - piece.min.*axis : piece.max.*axis - pointer;
-    length = std::max((wanted - gap / 2) / ImGui::GetStyle().FontScaleDpi,
-                      edge == Edge::bottom ? Panes::least_height : Panes::least_width);
-  }
-  return piece;
-}
-
 constexpr ImGuiWindowFlags fixed =
     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+constexpr float least_picture_width = 520;
+
+void lay_out_guide(const Frame& frame, Box& area) {
+  const Scene& scene = frame.scene;
+  if (scene.replay.example == nullptr) return;
+  pane_at_top("guide", area, 0.4F, scaled(4),
+              [&] { draw_guide(*scene.replay.example, *scene.chosen.machine, frame.edits); });
+}
+
+// For a column that has no room to keep the timeline in sight.
+void draw_race_and_timeline(const Frame& frame) {
+  draw_race(frame.races());
+  if (!frame.view.panes.shows_plots) return;
+  const float height = scaled(Panes{}.timeline_height - 30);
+  ImGui::Dummy(
+      {0, std::max(ImGui::GetContentRegionAvail().y - height - ImGui::GetStyle().ItemSpacing.y,
+                   0.0F)});
+  if (ImGui::BeginChild("timeline", {0, height}, 0, fixed)) draw_timeline(frame.scene.live);
+  ImGui::EndChild();
+}
 
 }  // namespace
 
@@ -89,8 +65,10 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   dialogs_.kernel.draw(edits);
   dialogs_.figure.draw(frame);
   dialogs_.raw.draw(scene.input.raw_prompt, pictures_.bridge(), edits);
+  dialogs_.columns.draw(scene.input.column_prompt, edits);
   ImGui::End();
-  if (scene.notice) draw_notice(*scene.notice, view_.canvas, edits);
+  if (scene.notice) notice_.draw(*scene.notice, view_.canvas, edits);
+  close_menus_on_escape();
   return edits;
 }
 
@@ -107,6 +85,7 @@ Image Interface::figure(const Scene& scene, const FigureOptions& options) {
 void Interface::follow(const Scene& scene) {
   forget_what_no_longer_applies(scene);
   turn_to_what_is_new(scene);
+  turn_to_new_races(scene);
   if (std::exchange(look_, scene.replay.wanted_look).lock() != scene.replay.wanted_look &&
       scene.replay.wanted_look)
     take_look(*scene.replay.wanted_look, view_);
@@ -143,13 +122,17 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
   } else if (is_first_kernel && view_.tab == Tab::cursor) {
     view_.tab = Tab::source;
   }
+}
 
+void Interface::turn_to_new_races(const Scene& scene) {
   const Figures with_recording =
       scene.measurements.race.races.empty() && !scene.measurements.under_way ? Figures::recorded
                                                                              : Figures::both;
   const bool starts_measuring =
       !std::exchange(was_measuring_, scene.measurements.under_way.has_value()) &&
       scene.measurements.under_way;
+  if (starts_measuring && scene.measurements.under_way == Measurement::race)
+    view_.is_race_in_front = true;
   if (!scene.replay.recording) {
     view_.figures = Figures::live;
   } else if (std::exchange(recording_, scene.replay.recording).lock() != scene.replay.recording) {
@@ -162,53 +145,93 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
 }
 
 void Interface::lay_out(const Frame& frame, Box area) {
-  if (view_.panes.shows_controls) {
-    pane("controls", cut_off("controls gap", area, Edge::left, view_.panes.controls_width),
-         [&] { draw_controls(frame.image()); });
+  Panes& panes = view_.panes;
+  const Arrangement arrangement = arrangement_for(area.size(), panes);
+  // In a small window, an example's text and the wider tabs also take the side pane's width.
+  if (arrangement == Arrangement::tabbed) lay_out_guide(frame, area);
+  const bool has_wide_tabs = arrangement == Arrangement::tabbed && view_.tab != Tab::cursor;
+  if (has_wide_tabs) lay_out_tabs(frame, area);
+
+  if (panes.shows_controls) {
+    Box column =
+        cut_off("controls gap", area, Edge::left, panes.controls_width, least_picture_width);
+    const auto controls = [&] { draw_controls(frame.image()); };
+    switch (arrangement) {
+    case Arrangement::beside: pane("controls", column, controls); break;
+    case Arrangement::stacked:
+      pane_at_top("controls above", column, 0.6F, scaled(4), controls);
+      pane("race", column, [&] { draw_race_and_timeline(frame); });
+      break;
+    case Arrangement::tabbed: lay_out_side_tabs(frame, column); break;
+    }
   }
-  if (view_.panes.shows_race) {
-    Box column = cut_off("race gap", area, Edge::right, view_.panes.race_width);
-    if (view_.panes.shows_plots) {
+  if (panes.shows_race && arrangement == Arrangement::beside) {
+    Box column = cut_off("race gap", area, Edge::right, panes.race_width, least_picture_width);
+    if (panes.shows_plots) {
       pane(
-          "timeline", cut_off("timeline gap", column, Edge::bottom, view_.panes.timeline_height),
+          "timeline", cut_off("timeline gap", column, Edge::bottom, panes.timeline_height),
           [&] { draw_timeline(frame.scene.live); }, fixed);
     }
     pane("race", column, [&] { draw_race(frame.races()); });
   }
-  if (view_.panes.shows_plots) {
-    // The plots of series are in the centre, so their first tab is no more than the strip.
-    float strip_height = 44;
-    float& height = view_.tab == Tab::source                 ? view_.panes.plots_height
-                    : view_.tab != Tab::cursor               ? view_.panes.tables_height
-                    : frame.scene.input.current->is_series() ? strip_height
-                                                             : view_.panes.plots_height;
-    // An example's text comes out of the picture's room.
-    const float kept = frame.scene.replay.example != nullptr ? 440 : 0;
-    pane("tabs", cut_off("tabs gap", area, Edge::bottom, height, kept), [&] { draw_tab(frame); });
-  }
+  if (arrangement != Arrangement::tabbed) lay_out_guide(frame, area);
+  if (!has_wide_tabs) lay_out_tabs(frame, area);
   pane("centre", area, [&] { draw_centre(frame, area); }, fixed);
+}
+
+void Interface::lay_out_side_tabs(const Frame& frame, const Box& column) {
+  const float strip_end = column.min.y + ImGui::GetFrameHeight() + scaled(6);
+  pane(
+      "side tabs", {column.min, {column.max.x, strip_end}},
+      [&] {
+        ImGui::SetCursorPosY(scaled(6));
+        if (tab_button("controls", !view_.is_race_in_front)) view_.is_race_in_front = false;
+        ImGui::SameLine(0, 0);
+        if (tab_button("race", view_.is_race_in_front)) view_.is_race_in_front = true;
+      },
+      fixed);
+  const Box rest{{column.min.x, strip_end}, column.max};
+  if (view_.is_race_in_front) {
+    pane("race", rest, [&] { draw_race_and_timeline(frame); });
+  } else {
+    pane("controls", rest, [&] { draw_controls(frame.image()); });
+  }
+}
+
+void Interface::lay_out_tabs(const Frame& frame, Box& area) {
+  Panes& panes = view_.panes;
+  if (!panes.shows_plots) return;
+  // The plots of series are in the centre, so their first tab is no more than the strip.
+  float strip_height = 44;
+  float& height = view_.tab == Tab::source                 ? panes.plots_height
+                  : view_.tab != Tab::cursor               ? panes.tables_height
+                  : frame.scene.input.current->is_series() ? strip_height
+                                                           : panes.plots_height;
+  const float kept = std::min(320.0F, 0.55F * area.size().y / ImGui::GetStyle().FontScaleDpi);
+  pane("tabs", cut_off("tabs gap", area, Edge::bottom, height, kept), [&] { draw_tab(frame); });
 }
 
 void Interface::draw_centre(const Frame& frame, const Box& area) {
   const Scene& scene = frame.scene;
   ImGui::SetCursorScreenPos(area.min + ImVec2{ImGui::GetStyle().WindowPadding.x, scaled(6)});
-  if (scene.replay.example != nullptr)
-    draw_guide(*scene.replay.example, *scene.chosen.machine, frame.edits);
   draw_toolbar(frame.image());
   view_.canvas = {{area.min.x, ImGui::GetCursorScreenPos().y}, area.max};
   if (!frame.scene.input.current->is_series()) {
     ImGui::PushClipRect(view_.canvas.min, view_.canvas.max, false);
     canvas_.draw(frame.image());
     // The summary is at the foot, since a scan's surface is near its top.
-    draw_run_summary(scene.live, scene.chosen, scene.kernels,
-                     {area.min.x + scaled(10), area.max.y - scaled(10)}, {0, 1});
+    const ImVec2 corner{area.min.x + scaled(10), area.max.y - scaled(10)};
+    const ImVec2 summary =
+        draw_run_summary(scene.live, scene.chosen, scene.kernels, corner, {0, 1});
+    draw_legend(frame.image(), summary.y + scaled(4));
     ImGui::PopClipRect();
     return;
   }
-  draw_run_summary(scene.live, scene.chosen, scene.kernels, ImGui::GetCursorScreenPos(), {0, 0});
-  const bool has_long_verdict =
-      frame.scene.live.verdict && frame.scene.live.verdict->outcome != Outcome::matches;
-  ImGui::Dummy({0, scaled(has_long_verdict ? 68 : 52)});
+  if (const std::string& reading = scene.input.current->reading; !reading.empty())
+    paragraph(reading);
+  const ImVec2 summary = draw_run_summary(scene.live, scene.chosen, scene.kernels,
+                                          ImGui::GetCursorScreenPos(), {0, 0});
+  ImGui::Dummy(summary);
   if (const Difference* difference = frame.scene.derived.difference()) {
     draw_series_difference(frame.image(), *difference);
   } else if (frame.scene.chosen.view != "difference") {

@@ -3,6 +3,7 @@
 #include "ui/panels/canvas.hpp"
 #include "ui/panels/convolution_plots.hpp"
 #include "ui/panels/dialogs.hpp"
+#include "ui/panels/notice.hpp"
 #include "ui/style/theme.hpp"
 
 namespace ks {
@@ -28,7 +29,10 @@ class Interface {
  private:
   void forget_what_no_longer_applies(const Scene& scene);
   void turn_to_what_is_new(const Scene& scene);
+  void turn_to_new_races(const Scene& scene);
   void lay_out(const Frame& frame, Box area);
+  void lay_out_side_tabs(const Frame& frame, const Box& column);
+  void lay_out_tabs(const Frame& frame, Box& area);
   void draw_centre(const Frame& frame, const Box& area);
   void draw_tab(const Frame& frame);
 
@@ -37,6 +41,7 @@ class Interface {
   Canvas canvas_;
   ConvolutionPlots convolution_;
   Dialogs dialogs_;
+  NoticePanel notice_;
   ViewState view_;
 
   std::optional<Layout> input_layout_;

@@ -67,7 +67,7 @@ int screenshot_command(const Options& options) {
   }
   const std::optional<FigureOptions> figure =
       options.figure.empty() ? std::nullopt : std::optional(figure_for(options));
-  Offscreen offscreen(for_interface(options));
+  Offscreen offscreen(for_interface(options), false);
   Workbench& workbench = offscreen.workbench();
   if (const auto& missing = offscreen.scene().input.missing_input)
     throw Refusal(missing->description + ": name it after the screenshot, or say --plain");
@@ -81,9 +81,10 @@ int screenshot_command(const Options& options) {
 
   double frame_time = 0;
   {
-    TerminalProgress terminal("drawing");
+    TerminalProgress terminal(options.no_verdict ? "filtering" : "checking against the reference");
     offscreen.settle(terminal.progress());
     for (const edit::Measure& what : measurements_for(options, offscreen.scene(), view)) {
+      terminal.begin("measuring");
       const auto start = Clock::now();
       workbench.apply(what);
       offscreen.settle(terminal.progress());
@@ -92,6 +93,7 @@ int screenshot_command(const Options& options) {
         return 1;
     }
     if (!offscreen.scene().live.problem.empty()) throw Refusal(offscreen.scene().live.problem);
+    terminal.begin("drawing");
     if (options.frames > 0)
       frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());
     replace_file(options.output,

@@ -9,7 +9,7 @@
 namespace ks {
 namespace {
 
-// Ctrl-C and a desktop's logging out close the window as its button does.
+// Ctrl-C, a terminal's closing and a desktop's logging out close the window as its button does.
 std::atomic<int> closing_signal = 0;
 
 void on_closing_signal(int signal) {
@@ -23,7 +23,7 @@ int window_command(const Options& options) {
   const std::optional<Size> size = interface_size(options);
   const Choices choices(options);
   Window window(size);
-  Workbench workbench(choices, options);
+  Workbench workbench(choices, options, true);
   // A command line that sets anything states the whole experiment.
   const bool is_set_up =
       !options.assignments.empty() || !choices.shelf->files().empty() || choices.screenshot;
@@ -32,23 +32,33 @@ int window_command(const Options& options) {
   if (!size) window.restore(kept.window, kept.is_maximised);
   window.show();
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_closing_signal);
+  if (std::signal(SIGHUP, on_closing_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // nohup
   const Window::Input input(window);
   const Scene& scene = workbench.session().scene();
+
+  Pacer pacer(Clock::now());
 
   while (!window.should_close() && !workbench.wants_to_quit() && closing_signal == 0) {
     const auto start = Clock::now();
     if (window.is_hidden()) {
+      pacer = Pacer(start);
       workbench.session().suspend();
       Window::handle_events(1);
       continue;
     }
     if (std::vector<std::string> files = window.take_dropped_files(); !files.empty())
       workbench.apply(edit::Open{std::move(files)});
-    Window::Input::begin_frame();
-    workbench.frame(window.framebuffer_size(), window.scale(), nullptr);
-    window.set_title(std::format("{} · {} · {} — kernelscope", scene.input.current->name,
-                                 scene.chosen.filter->name, scene.chosen.variant->name));
-    window.present();
+    const bool is_touched = window.take_damage() || Window::Input::is_in_use();
+    if (pacer.wants_frame(start, is_touched ? Activity::moving : workbench.activity())) {
+      workbench.interface().view().frames_per_second = pacer.frames_per_second();
+      Window::Input::begin_frame();
+      workbench.frame(window.framebuffer_size(), window.scale(), nullptr, pacer.is_at_rest());
+      window.set_title(std::format("{} · {} · {} — kernelscope", scene.input.title(),
+                                   scene.chosen.filter->name, scene.chosen.variant->name));
+      window.present();
+    } else {
+      workbench.work(pacer.is_at_rest());
+    }
     kept.is_maximised = window.is_maximised();
     if (!kept.is_maximised) kept.window = window.size();
     keeper.keep_up();
@@ -56,9 +66,7 @@ int window_command(const Options& options) {
     // Where presenting does not wait for the display, frames would come as fast as they can.
     std::this_thread::sleep_until(
         start + std::chrono::duration<double>(0.95 * Window::seconds_per_refresh()));
-    const bool is_idle =
-        scene.chosen.is_paused && workbench.session().is_settled() && !ImGui::IsAnyItemActive();
-    Window::handle_events(is_idle ? 0.1 : 0);
+    Window::handle_events(pacer.patience_seconds());
   }
   workbench.close();
   keeper.close();

@@ -47,6 +47,19 @@ Opened open_at(std::shared_ptr<const Source> source, int slice) {
   return opened;
 }
 
+void Inputs::start_opening(Worker::Work work) {
+  loader_.submit(
+      [this, number = ++openings_, open = std::move(work)](Progress& progress,
+                                                           const Worker::Post& post) {
+        open(progress, [&](Worker::Reply reply) {
+          post([this, number, act = std::move(reply)] {
+            if (number == openings_) act();
+          });
+        });
+      },
+      messenger_.on_failure());
+}
+
 void Inputs::collect() {
   loader_.deliver();
   reader_ahead_.deliver();
@@ -65,15 +78,13 @@ void Inputs::reload_if_changed() {
 
 void Inputs::load(std::vector<std::string> inputs, SourceOptions options, int slice,
                   const Worker::Reply& then) {
-  loader_.submit(
-      [this, names = std::move(inputs), reading = std::move(options), slice, then](
-          Progress&, const Worker::Post& post) {
-        post([this, then, opened = open_at(std::make_shared<const Source>(names, reading), slice)] {
-          show(opened);
-          if (then) then();
-        });
-      },
-      messenger_.on_failure());
+  start_opening([this, names = std::move(inputs), reading = std::move(options), slice, then](
+                    Progress&, const Worker::Post& post) {
+    post([this, then, opened = open_at(std::make_shared<const Source>(names, reading), slice)] {
+      show(opened);
+      if (then) then();
+    });
+  });
 }
 
 bool Inputs::play() {
@@ -106,6 +117,7 @@ void Inputs::show(Opened opened) {
     read_ahead(1);
   }
   state_.current = opened_.input;
+  state_.current_slice = opened_.slice;
 }
 
 void Inputs::recall(const std::vector<RecentInput>& recent) {
@@ -124,14 +136,14 @@ void Inputs::apply(const edit::Open& open) {
   SourceOptions options = state_.reading;
   options.raw = open.raw;
   options.truth.clear();
-  if (!open.column.empty()) options.columns = {open.column};
+  options.columns = open.columns;
 
   // A table that fits the scan on display as its labels would not do as a series.
   SourceOptions labelled = state_.reading;
-  if (scene_.chosen.finds_surface() && open.inputs.size() == 1 && open.column.empty() &&
+  if (scene_.chosen.finds_surface() && open.inputs.size() == 1 && open.columns.empty() &&
       lower_case(open.inputs[0]).ends_with(".csv"))
     labelled.truth = open.inputs[0];
-  loader_.submit(
+  start_opening(
       [=, this, partner = lone_series_, shown = opened_](Progress&, const Worker::Post& post) {
         if (labelled.truth == open.inputs[0] && fits_as_truth(shown, labelled)) {
           post([this, labelled] { apply(edit::Reread{labelled}); });
@@ -144,12 +156,13 @@ void Inputs::apply(const edit::Open& open) {
         }
         try {
           this->open(open, partner, options, post);
+        } catch (const AmbiguousColumns& table) {
+          post([this, open, table] { ask_for_column(open.inputs, open.columns, table); });
         } catch (const UnknownFormat&) {
           if (open.inputs.size() > 1) throw;
           post([this, open] { apply(edit::PreviewRaw{open.inputs[0]}); });
         }
-      },
-      messenger_.on_failure());
+      });
 }
 
 void Inputs::reopen(const Screenshot& screenshot, const Worker::Post& post) {
@@ -170,6 +183,17 @@ void Inputs::ask_for_input_of(const Screenshot& screenshot) {
       std::make_shared<const MissingInput>(screenshot.path, missing_text(screenshot));
 }
 
+void Inputs::ask_for_column(const std::vector<std::string>& inputs,
+                            std::vector<std::string> columns, const AmbiguousColumns& table) {
+  columns.resize(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!columns[i].empty() || table.file != inputs[i]) continue;
+    state_.column_prompt = {inputs, columns, i, table.columns};
+    return;
+  }
+  messenger_.warn(table.what());
+}
+
 void Inputs::open(const edit::Open& open, const std::optional<edit::Open>& partner,
                   SourceOptions options, const Worker::Post& post) {
   auto source = std::make_shared<const Source>(open.inputs, options);
@@ -177,8 +201,11 @@ void Inputs::open(const edit::Open& open, const std::optional<edit::Open>& partn
   if (is_lone) {
     // It is a, and stands in for b too, until the next series is opened.
     const edit::Open& first = partner ? *partner : open;
-    if (!first.column.empty() || !open.column.empty())
-      options.columns = {first.column, open.column};
+    const auto column_of = [](const edit::Open& it) {
+      return it.columns.empty() ? "" : it.columns[0];
+    };
+    if (!first.columns.empty() || !open.columns.empty())
+      options.columns = {column_of(first), column_of(open)};
     source = std::make_shared<const Source>(std::vector{first.inputs[0], open.inputs[0]}, options);
   }
   post([=, this, opened = open_at(source, 0)] {
@@ -203,15 +230,13 @@ void Inputs::apply(const edit::Reread& reread) {
 }
 
 void Inputs::apply(const edit::PreviewRaw& preview) {
-  loader_.submit(
-      [this, path = preview.path, is_edit = preview.layout.has_value(),
-       layout = preview.layout ? preview.layout : last_raw_](Progress&, const Worker::Post& post) {
-        post([this, is_edit,
-              prompt = naming_file(path, [&] { return raw_prompt_for(path, layout); })] {
-          if (state_.raw_prompt || !is_edit) state_.raw_prompt = prompt;
-        });
-      },
-      messenger_.on_failure());
+  start_opening([this, path = preview.path, is_edit = preview.layout.has_value(),
+                 layout = preview.layout ? preview.layout : last_raw_](Progress&,
+                                                                       const Worker::Post& post) {
+    post([this, is_edit, prompt = naming_file(path, [&] { return raw_prompt_for(path, layout); })] {
+      if (state_.raw_prompt || !is_edit) state_.raw_prompt = prompt;
+    });
+  });
 }
 
 void Inputs::apply(edit::DismissRaw /*dismissal*/) {

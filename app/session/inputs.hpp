@@ -45,6 +45,8 @@ class Inputs {
   void return_to_image();
 
   void ask_for_input_of(const Screenshot& screenshot);
+  void ask_for_column(const std::vector<std::string>& inputs, std::vector<std::string> columns,
+                      const AmbiguousColumns& table);
   // Calls `then` once the inputs are shown.
   void load(std::vector<std::string> inputs, SourceOptions options, int slice = 0,
             const Worker::Reply& then = {});
@@ -54,6 +56,7 @@ class Inputs {
   void apply(const edit::Reread& reread);
   void apply(const edit::PreviewRaw& preview);
   void apply(edit::DismissRaw);
+  void apply(edit::DismissColumns) { state_.column_prompt.reset(); }
   void apply(const edit::GoToSlice& go);
   void apply(const edit::Measure&) { state_.is_playing = false; }
   void apply(edit::TogglePlayback) {
@@ -64,6 +67,8 @@ class Inputs {
   void open(const edit::Open& open, const std::optional<edit::Open>& partner, SourceOptions options,
             const Worker::Post& post);
   void reopen(const Screenshot& screenshot, const Worker::Post& post);
+  // The replies of earlier work are dropped, or a late one could replace what was opened since.
+  void start_opening(Worker::Work work);
   void reload_if_changed();
   void read_ahead(int step);
 
@@ -75,6 +80,7 @@ class Inputs {
   Opened last_image_;
   std::optional<edit::Open> lone_series_;  // waits for its partner
   std::optional<RawLayout> last_raw_;
+  int openings_ = 0;
   Clock::time_point last_step_;
   InputWatcher watcher_;
   Worker loader_;

@@ -17,10 +17,11 @@ Verdict over_all_runs(const Verdict& so_far, const Verdict& latest, bool has_cha
 
 }  // namespace
 
-LiveLoop::LiveLoop(Live& live, const Scene& scene)
+LiveLoop::LiveLoop(Live& live, const Scene& scene, bool checks)
     : live_(live),
       scene_(scene),
       chosen_(scene.chosen),
+      checks_(checks),
       runs_(*chosen_.machine),
       reference_([](const Request& a, const Request& b) { return a.task == b.task; }),
       verdict_([](const OutputKey& a, const OutputKey& b) { return a.request == b.request; }) {}
@@ -37,6 +38,8 @@ void LiveLoop::follow() {
   live_.reference = reference_.value().value_or(Reference{});
   live_.check_progress = reference_.is_busy() ? reference_.progress() : verdict_.progress();
   live_.verdict.reset();
+  if (!checks_ && live_.result)
+    live_.verdict = Verdict{Outcome::unchecked, "--no-verdict was given"};
   if (verdict_.value()) live_.verdict = verdict_.value()->verdict;
   for (const std::string& failure : {reference_.failure(), verdict_.failure()}) {
     if (!live_.verdict && !failure.empty()) live_.verdict = Verdict{Outcome::refused, failure};
@@ -54,13 +57,19 @@ void LiveLoop::follow_request() {
   if (!live_.problem.empty()) runner_.cancel();
 }
 
-void LiveLoop::advance(bool wants_host_copies) {
-  if (!chosen_.task) return;
-  // A run that takes long is not repeated: it would keep a core or the card busy for nothing.
+bool LiveLoop::repeats() const {
+  // A run that takes long is not repeated: it would keep a core or the card busy for nothing. The
+  // median decides, so that one run which the system held up does not end the others.
   constexpr double slow_microseconds = 250'000;
-  const bool repeats = !chosen_.is_paused && live_.is_current && !runner_.is_busy() &&
-                       live_.result->microseconds < slow_microseconds;
-  if (live_.problem.empty() && (!has_submitted_ || repeats)) {
+  return !chosen_.is_paused && live_.is_current && live_.problem.empty() &&
+         live_.microseconds() < slow_microseconds;
+}
+
+void LiveLoop::advance(bool wants_host_copies, bool is_at_rest) {
+  if (!chosen_.task) return;
+  const bool is_due = repeats() && !runner_.is_busy() &&
+                      (!is_at_rest || microseconds_since(last_start_) > 20 * live_.microseconds());
+  if (live_.problem.empty() && (!has_submitted_ || is_due)) {
     // A pitfall's output may change from run to run, so it is followed where that is cheap.
     constexpr std::size_t cheap_bytes = 16'000'000;
     start_run(wants_host_copies ||
@@ -81,11 +90,12 @@ bool LiveLoop::is_busy() const {
 }
 
 bool LiveLoop::is_settled() const {
-  return !live_.problem.empty() || (live_.is_current && live_.verdict);
+  return !live_.problem.empty() || (live_.is_current && live_.verdict && !reference_.is_busy());
 }
 
 void LiveLoop::start_run(bool wants_host_copy) {
   has_submitted_ = true;
+  last_start_ = Clock::now();
   runner_.submit(
       [this, wants_host_copy, request = followed_](Progress& progress, const Worker::Post& post) {
         try {
@@ -117,6 +127,8 @@ void LiveLoop::accept(const Result& result) {
 }
 
 void LiveLoop::start_check() {
+  if (!checks_ && (chosen_.view != "difference" || chosen_.against != &chosen_.filter->reference()))
+    return;
   if (!reference_.value() && !reference_.is_busy() &&
       chosen_.variant == &chosen_.filter->reference())
     take({chosen_.task, live_.result->output, live_.result->microseconds});
@@ -125,6 +137,7 @@ void LiveLoop::start_check() {
         [](const auto& job) { return compute_reference(job.key.task, job.progress); });
     return;
   }
+  if (!checks_) return;
   verdict_.start_when_idle([expected = reference_.value()->output](const auto& job) {
     const SharedImage& output = job.key.image;
     const Verdict latest = compare(*job.key.request.task, *expected, *output);

@@ -11,11 +11,16 @@ namespace ks {
 // picture comes first, then its time, then the verdict.
 class LiveLoop {
  public:
-  LiveLoop(Live& live, const Scene& scene);
+  // Unless it `checks`, the reference runs only for the difference view.
+  LiveLoop(Live& live, const Scene& scene, bool checks);
 
   // Takes in finished work, and drops what is not of the chosen filter and input.
   void follow();
-  void advance(bool wants_host_copies);
+  // At rest, runs are spaced out so that they take a twentieth of the time at most.
+  void advance(bool wants_host_copies, bool is_at_rest);
+  // Whether the request runs again once it has a result.
+  [[nodiscard]] bool repeats() const;
+  [[nodiscard]] bool checks() const { return checks_; }
   // Stops all work until the next `advance`.
   void pause();
   [[nodiscard]] bool is_busy() const;
@@ -39,6 +44,8 @@ class LiveLoop {
   Live& live_;
   const Scene& scene_;
   const Chosen& chosen_;
+  bool checks_;
+  Clock::time_point last_start_;
   const Filter* timed_filter_ = nullptr;
   std::pair<const Variant*, Block> last_timed_;
   Request followed_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gpu/measure/block_search.hpp"
+#include "gpu/measure/budgeted_race.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "ui/model/words.hpp"
 
@@ -87,8 +88,9 @@ void Measurer::advance() {
               .settings = scene_.chosen.settings,
               .axes = scene_.chosen.axes,
               .options = {state_.plan.cache, state_.plan.budget_seconds},
-              .known = scene_.live.reference};
+              .known = live_.checks() ? scene_.live.reference : Reference{scene_.chosen.task}};
   asked_.reset();
+  if (!live_.checks()) order.options.reference_seconds = 0;
   for (const Entry& entry : entries_of(scene_.chosen.variants, *scene_.chosen.machine)) {
     const Variant& variant = *entry.variant;
     const bool is_rival =
@@ -153,8 +155,11 @@ void Measurer::race(const Order& order, Progress& progress, const Worker::Post& 
   options.on_progress = [&](const Race& race) {
     publish(order, &Measurements::race, {race}, post);
   };
-  options.on_progress(run_race(*order.machine, reference_for(order, progress, post), order.entries,
-                               options, progress));
+  options.on_progress(options.reference_seconds == 0
+                          ? BudgetedRace(order.request.task, order.entries, options, progress)
+                                .run(*order.machine, progress)
+                          : run_race(*order.machine, reference_for(order, progress, post),
+                                     order.entries, options, progress));
   post([this, task = order.request.task] {
     wants_display_times_ = task == scene_.chosen.task && !state_.race.races.empty();
   });

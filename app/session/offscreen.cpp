@@ -2,28 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <thread>
 
 namespace ks {
 
-using std::chrono::milliseconds;
-
-Offscreen::Offscreen(const Options& options)
+Offscreen::Offscreen(const Options& options, bool has_user)
     : size_(interface_size(options).value_or(Size{1600, 900})),
       choices_(options),
       context_(choices_.machine.card.get()),
       target_(size_),
-      workbench_(choices_, options) {}
+      workbench_(choices_, options, has_user) {}
 
 void Offscreen::frame() {
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {static_cast<float>(size_.width), static_cast<float>(size_.height)};
-  io.DeltaTime = std::max(
-      static_cast<float>(microseconds_since(std::exchange(last_frame_, Clock::now())) / 1e6),
-      1e-6F);
+  // By this clock a double click, a tooltip or a message takes as many frames on any machine.
+  io.DeltaTime = 1.0F / 60;
   // As a desktop of this size would be set: 100% up to 1600×900, 225% at 4K.
   const float scale = std::max(std::min(io.DisplaySize.x / 1600, io.DisplaySize.y / 900), 1.0F);
   workbench_.frame(size_, std::floor(4 * scale) / 4, &*target_);
+  // As a display would hold frames back. Mesa keeps memory for each frame that is queued, and the
+  // busier the machine, the more would queue.
+  glFinish();
 }
 
 void Offscreen::resize(Size size) {
@@ -32,15 +32,16 @@ void Offscreen::resize(Size size) {
 
 void Offscreen::settle(Progress& progress) {
   Session& session = workbench_.session();
-  // Frames would only take the cores and the card from the work that is waited for.
-  for (frame(); !session.is_settled(); workbench_.advance()) {
-    progress.report(scene().measurements.under_way ? scene().measurements.progress
-                                                   : scene().live.check_progress.value_or(0));
+  const Live& live = scene().live;
+  // Frames and repeated runs would only take the cores and the card from the work that is waited
+  // for.
+  for (frame(); !session.is_settled(); workbench_.work(live.check_progress.has_value())) {
+    progress.report(scene().measurements.under_way
+                        ? scene().measurements.progress
+                        : live.check_progress.value_or(live.run_progress.value_or(0)));
     if (session.measurer().wants_display_times()) frame();
-    std::this_thread::sleep_for(milliseconds(5));
-    session.collect();
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  last_frame_ = Clock::now();
   // Dear ImGui and ImPlot size some things by the frame before.
   for (int i = 0; i < 3; ++i) frame();
 }
@@ -50,8 +51,7 @@ double Offscreen::microseconds_per_live_frame(int frames, Progress& progress) {
   for (int i = 0; i < frames; ++i) {
     progress.report(1.0 * i / frames);
     frame();
-    glFinish();
-    workbench_.session().live().wait_for_run(milliseconds(1000));
+    workbench_.session().live().wait_for_run(std::chrono::minutes(1));
   }
   return microseconds_since(start) / frames;
 }

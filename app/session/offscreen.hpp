@@ -8,7 +8,8 @@ namespace ks {
 // The whole interface without a display, for `screenshot` and the tests.
 class Offscreen {
  public:
-  explicit Offscreen(const Options& options);
+  // Without a user, what a dialog would ask about the first input is an error.
+  Offscreen(const Options& options, bool has_user);
 
   void frame();
   void resize(Size size);
@@ -27,7 +28,6 @@ class Offscreen {
   HeadlessContext context_;
   std::optional<RenderTarget> target_;
   Workbench workbench_;
-  Clock::time_point last_frame_ = Clock::now();
 };
 
 }  // namespace ks

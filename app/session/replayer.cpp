@@ -12,13 +12,21 @@ namespace ks {
 void Replayer::follow() {
   if (std::exchange(filter_, scene_.chosen.filter) != scene_.chosen.filter) replay_ = {};
   const std::shared_ptr<const Source>& source = owners_.inputs.opened().source();
-  if (std::exchange(source_, source) != source) replay_.recorded_run.clear();
+  if (source == source_) return;
+  replay_.recorded_run.clear();
+  // The same files, read again with a spacing say, are still the example's or the screenshot's.
+  if (source_ && source_->inputs() != source->inputs()) {
+    replay_.example = nullptr;
+    if (is_recording_of_input_) replay_.recording.reset();
+  }
+  source_ = source;
 }
 
 void Replayer::show(const std::string& name, Races races) {
   owners_.chooser.apply(edit::ChooseFilter{&filter_named(races.front().conditions.filter)});
   follow();
   replay_.recording = std::make_shared<const Recording>(name, std::vector<Races>{std::move(races)});
+  is_recording_of_input_ = false;
 }
 
 std::vector<std::string> Replayer::set_up(const Record& record) {
@@ -42,8 +50,10 @@ void Replayer::restore(const Screenshot& screenshot) {
     notes.push_back("Its labels, " + record.input.reading.truth + ", are not beside it.");
   owners_.messenger.post(notes, !warning.empty());
 
-  if (!record.races.empty())
+  if (!record.races.empty()) {
     replay_.recording = std::make_shared<const Recording>(name, record.races);
+    is_recording_of_input_ = true;
+  }
   if (!record.live_microseconds) return;
   replay_.recorded_run = std::format(
       "Recorded in {}, {}: {} took {} live{}.", name,
@@ -69,6 +79,7 @@ void Replayer::start_example(const Example& example) {
   if (!has_card) {
     const std::string name = "recording:" + record.setup.filter;
     show(name, load_races(name));
+    is_recording_of_input_ = true;
     return;
   }
   RacePlan plan = scene_.measurements.plan;

@@ -42,6 +42,7 @@ class Replayer {
   Owners owners_;
   const Filter* filter_ = nullptr;
   std::shared_ptr<const Source> source_;
+  bool is_recording_of_input_ = false;  // a race that was opened by itself outlasts the input
 };
 
 }  // namespace ks

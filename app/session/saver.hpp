@@ -11,8 +11,10 @@ class Saver {
  public:
   explicit Saver(Session& session) : session_(session) {}
 
-  // As kernelscope-WHAT-N.EXTENSION, in the current folder.
-  void save(const std::string& what, const std::string& extension, Writer write);
+  // As kernelscope-WHAT-N.EXTENSION, in that folder or else the current one.
+  void save(const std::string& what, const std::string& extension, Writer write,
+            const Path& chosen = {});
+  [[nodiscard]] bool is_busy() const { return !saving_.empty(); }
   void collect(Clock::duration patience = {});
 
  private:

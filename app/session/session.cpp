@@ -15,7 +15,7 @@ void offer(Owner& owner, const Change& change) {
 
 }  // namespace
 
-Session::Session(const Choices& choices)
+Session::Session(const Choices& choices, Manner manner)
     : scene_{.chosen = {.machine = &choices.machine,
                         .filter = choices.filter,
                         .settings = choices.settings,
@@ -27,7 +27,7 @@ Session::Session(const Choices& choices)
       inputs_(scene_.input, scene_, messenger_,
               [this](const Screenshot& screenshot) { replayer_.restore(screenshot); }),
       chooser_(scene_.chosen, scene_),
-      live_(scene_.live, scene_),
+      live_(scene_.live, scene_, manner.checks),
       deriver_(scene_.derived, scene_, background_, messenger_),
       surveyor_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
       measurer_(scene_.measurements, scene_, live_, messenger_,
@@ -37,7 +37,14 @@ Session::Session(const Choices& choices)
       exporter_(scene_.export_progress, scene_.chosen, inputs_.opened(), background_, messenger_),
       replayer_(scene_.replay, scene_, {inputs_, kernels_, chooser_, measurer_, messenger_}) {
   const std::optional<Screenshot>& screenshot = choices.screenshot;
-  Opened opened = open_at(choices.source, screenshot ? screenshot->record.input.slice : 0);
+  Opened opened;
+  try {
+    opened = open_at(choices.source, screenshot ? screenshot->record.input.slice : 0);
+  } catch (const AmbiguousColumns& table) {
+    if (!manner.may_ask) throw;
+    opened = open_at(std::make_shared<const Source>(choices.filter->example), 0);
+    inputs_.ask_for_column(choices.inputs, choices.source->options().columns, table);
+  }
   // A command line that cannot work is an error.
   plan_task(*choices.filter, opened.input, choices.settings);
   inputs_.show(std::move(opened));
@@ -128,7 +135,7 @@ void Session::advance(Needs needs) {
     return;
   }
   if (inputs_.play()) follow();
-  live_.advance(needs.host_copies);
+  live_.advance(needs.host_copies, needs.is_at_rest);
   deriver_.advance();
   surveyor_.advance(needs.height_map);
 }

@@ -16,10 +16,15 @@ class Session {
   struct Needs {
     bool host_copies = false;
     bool height_map = false;
+    bool is_at_rest = false;  // nobody is watching each run, so they may be few
+  };
+  struct Manner {
+    bool checks = true;    // outputs against the reference
+    bool may_ask = false;  // there is a user to settle what the command line leaves open
   };
 
   // The choices must outlive the session.
-  explicit Session(const Choices& choices);
+  Session(const Choices& choices, Manner manner);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const Source& source() const { return *inputs_.opened().source(); }

@@ -31,8 +31,9 @@ std::ptrdiff_t index_of(const std::string& name, const std::vector<std::string>&
 
 }  // namespace
 
-Workbench::Workbench(const Choices& choices, const Options& options)
-    : session_(choices), interface_(choices.machine, !options.no_interop) {
+Workbench::Workbench(const Choices& choices, const Options& options, bool has_user)
+    : session_(choices, {.checks = !options.no_verdict, .may_ask = has_user}),
+      interface_(choices.machine, !options.no_interop) {
   interface_.follow(session_.scene());
   look_as_asked(options, *choices.shelf);
 }
@@ -71,18 +72,41 @@ void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) 
       edit::OpenExample{&all_examples()[index_of(options.example, filters, "example of")]});
 }
 
-void Workbench::advance() {
-  const ViewState& view = interface_.view();
-  session_.advance({.host_copies = !interface_.bridge().has_interop(),
-                    .height_map = view.panes.shows_plots && view.tab == Tab::height_map});
+void Workbench::work(bool is_at_rest) {
+  collect();
+  advance(is_at_rest);
 }
 
-void Workbench::frame(Size pixels, float scale, const RenderTarget* target) {
-  const auto start = Clock::now();
+Activity Workbench::activity() {
+  const Scene& scene = session_.scene();
+  if (scene.input.is_playing || frames_until_screenshot_ > 0 ||
+      session_.measurer().wants_display_times())
+    return Activity::moving;
+  if (!session_.is_settled() || saver_.is_busy() ||
+      (scene.notice && scene.notice->posted >= last_frame_))
+    return Activity::working;
+  // A message that is no error needs frames in order to go.
+  return session_.live().repeats() || (scene.notice && !scene.notice->is_error) ? Activity::live
+                                                                                : Activity::still;
+}
+
+void Workbench::collect() {
   session_.collect();
   saver_.collect();
+}
+
+void Workbench::advance(bool is_at_rest) {
+  const ViewState& view = interface_.view();
+  session_.advance({.host_copies = !interface_.bridge().has_interop(),
+                    .height_map = view.panes.shows_plots && view.tab == Tab::height_map,
+                    .is_at_rest = is_at_rest});
+}
+
+void Workbench::frame(Size pixels, float scale, const RenderTarget* target, bool is_at_rest) {
+  const auto start = last_frame_ = Clock::now();
+  collect();
   for (const Edit& edit : interface_.build_frame(session_.scene(), scale)) apply(edit);
-  advance();
+  advance(is_at_rest);
 
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
   if (target != nullptr) target->bind();
@@ -122,7 +146,7 @@ void Workbench::apply(const Edit& edit) {
         } else if constexpr (std::is_same_v<Kind, edit::SaveOutput>) {
           save_output();
         } else if constexpr (std::is_same_v<Kind, edit::SaveFigure>) {
-          save_figure(change.figure);
+          save_figure(change);
         } else if constexpr (std::is_same_v<Kind, edit::ResetEverything>) {
           reset();
         } else if constexpr (std::is_same_v<Kind, edit::SaveRaces>) {
@@ -166,9 +190,9 @@ Image Workbench::figure(const FigureOptions& options) {
   return upright(interface_.figure(session_.scene(), options), upside_down);
 }
 
-void Workbench::save_figure(const FigureOptions& options) {
+void Workbench::save_figure(const edit::SaveFigure& what) {
   try {
-    saver_.save("figure", ".png", with_record(figure(options)));
+    saver_.save("figure", ".png", with_record(figure(what.figure)), what.folder);
   } catch (const Refusal& refusal) {
     session_.messenger().warn(refusal.what());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/session/display_meter.hpp"
+#include "app/session/pacer.hpp"
 #include "app/session/saver.hpp"
 #include "ui/interface.hpp"
 
@@ -10,13 +11,15 @@ namespace ks {
 // window or of none.
 class Workbench {
  public:
-  Workbench(const Choices& choices, const Options& options);
+  Workbench(const Choices& choices, const Options& options, bool has_user);
 
   // Draws into the target, or the window if there is none.
-  void frame(Size pixels, float scale, const RenderTarget* target);
+  void frame(Size pixels, float scale, const RenderTarget* target, bool is_at_rest = false);
   void apply(const Edit& edit);
-  // Starts the work that the scene and the way it is looked at call for. Each frame does so too.
-  void advance();
+  // A frame without its drawing: takes in finished work, and starts what is wanted next.
+  void work(bool is_at_rest);
+  // How much another frame would have to show, if the user does nothing.
+  [[nodiscard]] Activity activity();
 
   // At the end: finishes what is being saved, and says what is not.
   void close();
@@ -31,11 +34,13 @@ class Workbench {
 
  private:
   void look_as_asked(const Options& options, const KernelShelf& shelf);
+  void collect();
+  void advance(bool is_at_rest);
   void time_display(Clock::time_point frame_start);
   void copy(const std::string& text, const std::string& what);
   void save_races(const edit::SaveRaces& what);
   void save_output();
-  void save_figure(const FigureOptions& options);
+  void save_figure(const edit::SaveFigure& what);
   void reset();
 
   Session session_;
@@ -43,6 +48,7 @@ class Workbench {
   std::optional<DisplayMeter> meter_;
   bool wants_to_quit_ = false;
   int frames_until_screenshot_ = 0;
+  Clock::time_point last_frame_;
   Saver saver_{session_};
 };
 

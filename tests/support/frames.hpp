@@ -1,5 +1,7 @@
 #pragma once
 
+#include <imgui_internal.h>
+
 #include "app/export/export.hpp"
 #include "app/session/offscreen.hpp"
 #include "tests/support/fixtures.hpp"
@@ -12,12 +14,12 @@ namespace ks::test {
 class Frames : public testing::Test {
  protected:
   void open(Options options) {
-    options.size = "1280x720";
+    if (options.size.empty()) options.size = "1280x720";
     options.is_interactive = true;
     options.budget_seconds = 0.1;
     if (options.device == "auto") options.device = "cpu";
     screen_.reset();
-    screen_ = std::make_unique<Offscreen>(options);
+    screen_ = std::make_unique<Offscreen>(options, true);
     settle();
   }
 
@@ -51,6 +53,8 @@ class Frames : public testing::Test {
     progress.cancel_at(Clock::now() + std::chrono::minutes(2));
     screen_->frame();
     screen_->frame();
+    // Dear ImGui takes in a few events a frame, and a dialog that has just opened takes none.
+    while (!ImGui::GetCurrentContext()->InputEventsQueue.empty()) screen_->frame();
     screen_->settle(progress);
   }
   void apply(const Edit& edit) {
@@ -84,6 +88,28 @@ class Frames : public testing::Test {
     ImGui::GetIO().AddKeyEvent(key, true);
     ImGui::GetIO().AddKeyEvent(key, false);
     settle();
+  }
+
+  static bool is_anything_open() { return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup); }
+  // The text of the widgets that a frame draws, by Dear ImGui's own log.
+  std::string words_on_screen() {
+    ImGuiContext* context = ImGui::GetCurrentContext();
+    std::string words;
+    ImGuiContextHook start;
+    start.Type = ImGuiContextHookType_NewFramePost;
+    start.Callback = [](ImGuiContext*, ImGuiContextHook*) { ImGui::LogToBuffer(0); };
+    ImGuiContextHook end;
+    end.Type = ImGuiContextHookType_EndFramePre;
+    end.UserData = &words;
+    end.Callback = [](ImGuiContext* of, ImGuiContextHook* hook) {
+      *static_cast<std::string*>(hook->UserData) = of->LogBuffer.c_str();
+      ImGui::LogFinish();
+    };
+    const std::array hooks{ImGui::AddContextHook(context, &start),
+                           ImGui::AddContextHook(context, &end)};
+    screen_->frame();
+    for (const ImGuiID hook : hooks) ImGui::RemoveContextHook(context, hook);
+    return words;
   }
 
   Offscreen& screen() { return *screen_; }

@@ -120,6 +120,30 @@ TEST_F(Habits, EachFilterHasAnExampleThatItsRecordingAnswers) {
   }
 }
 
+TEST_F(Habits, AnExamplesTextAndRecordingGoWithItsInput) {
+  open({.example = "surface"});
+  apply(edit::Reread{{.spacing = Spacing{2, 3}}});
+  EXPECT_NE(scene().replay.example, nullptr);
+  EXPECT_NE(scene().replay.recording, nullptr);
+  apply(edit::Open{{terraces()}});
+  EXPECT_EQ(scene().replay.example, nullptr);
+  EXPECT_EQ(scene().replay.recording, nullptr);
+
+  apply(edit::Open{{"recording:surface"}});
+  apply(edit::Open{{"sample:frame"}});
+  EXPECT_NE(scene().replay.recording, nullptr);
+}
+
+TEST_F(Habits, WhatWasOpenedLastWinsOverAnEarlierAnswer) {
+  open({});
+  screen().workbench().apply(edit::Open{{folder.write("odd.bin", std::string(600, '\1'))}});
+  // Whether or not that file has been looked at by now, its answer has not been taken in.
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  apply(edit::Open{{"sample:noise:64x48"}});
+  EXPECT_EQ(scene().input.current->name, "sample:noise:64x48");
+  EXPECT_FALSE(scene().input.raw_prompt);
+}
+
 TEST_F(Habits, OnACardAnExampleRunsItsRace) {
   KS_REQUIRE_CARD();
   open({.device = "cuda", .example = "erode"});

@@ -3,6 +3,7 @@
 
 #include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
+#include "ui/model/time_scale.hpp"
 
 namespace ks::test {
 namespace {
@@ -33,6 +34,82 @@ TEST_F(Frames, ARaceTakesThoseTickedAndGoesOutOfDate) {
 
   apply(edit::SaveRaces{edit::SaveRaces::Format::markdown, {race}});
   EXPECT_THAT(ImGui::GetClipboardText(), HasSubstr(R"(similar on %s \#\#.png)"));
+}
+
+TEST(BarScale, NamesRoundTimesAtTheirTruePlaces) {
+  Race race;
+  for (const double time : {9.0, 1000.0}) race.rows.push_back({.time = summarise({time})});
+  const auto labels = [](const std::vector<TimeTick>& ticks) {
+    Arguments words;
+    for (const TimeTick& tick : ticks) words.push_back(tick.label);
+    return words;
+  };
+  const BarScale log(race, true);
+  EXPECT_EQ(labels(log.ticks(4)), (Arguments{"1 µs", "10 µs", "100 µs", "1 ms"}));
+  EXPECT_EQ(labels(log.ticks(2)), (Arguments{"1 µs", "100 µs"}));
+  EXPECT_EQ(log.ticks(9).at(1).label, "3 µs");
+  EXPECT_FLOAT_EQ(log.share_of(100), 2.0F / 3);
+  const BarScale linear(race, false);
+  EXPECT_EQ(labels(linear.ticks(4)), (Arguments{"0", "500 µs", "1 ms"}));
+  EXPECT_FLOAT_EQ(linear.share_of(100), 0.1F);
+}
+
+TEST_F(Frames, TheRacesBarsHaveAnAxisAndAScreenshotNoFrameRate) {
+  open({.inputs = {"recording:sobel", "sample:frame"}});
+  view().panes.shows_plots = false;
+  const Race& race = scene().replay.recording->sets.at(0).at(0);
+  const std::string words = words_on_screen();
+  EXPECT_THAT(words, HasSubstr(BarScale(race, true).ticks(4).at(1).label));
+  EXPECT_THAT(words, testing::Not(HasSubstr("fps")));
+}
+
+TEST_F(Frames, ColdIsNotLitWhereOnlyTheCpuRaces) {
+  open({.inputs = {terraces()}});
+  ASSERT_EQ(scene().measurements.plan.cache, Cache::cold);
+  const int left = 1280 - static_cast<int>(Panes{}.race_width);
+  const Image picture = screen().picture();
+  const auto blue_at = [&](int x) {
+    return colour_at(picture, left + x, 91) >> IM_COL32_B_SHIFT & 255;
+  };
+  constexpr int cold = 20;
+  constexpr int warm = 60;
+  EXPECT_GT(blue_at(warm), blue_at(cold) + 20);
+}
+
+TEST_F(Frames, ARacesFigureFillsItsHeight) {
+  open({.inputs = {terraces()}, .filter = "sobel"});
+  press(ImGuiKey_R);
+  ASSERT_EQ(scene().measurements.race.races.at(0).rows.size(), 2);
+  const Image figure = screen().workbench().figure({Subject::race});
+  int empty_rows = 0;
+  for (int y = 0; y < figure.height(); ++y) {
+    const bool is_empty = std::ranges::all_of(
+        figure.row(y), [](std::byte sample) { return sample == std::byte{255}; });
+    empty_rows += is_empty ? 1 : 0;
+  }
+  EXPECT_LT(empty_rows, figure.height() / 5);
+}
+
+TEST_F(Frames, WithoutAVerdictTheReferenceNeverRuns) {
+  open({.inputs = {terraces()}, .filter = "sobel", .no_verdict = true});
+  press(ImGuiKey_R);
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::unchecked);
+  EXPECT_EQ(scene().live.reference.output, nullptr);
+  EXPECT_EQ(scene().measurements.race.races.at(0).row("cpu-tuned")->verdict.outcome,
+            Outcome::unchecked);
+  EXPECT_EQ(scene().measurements.race.races.at(0).row("cpu-reference"), nullptr);
+  apply(edit::ChooseView{"difference"});
+  EXPECT_EQ(scene().derived.difference()->count(), 0);
+}
+
+TEST_F(Frames, AScreenshotSaysHowFarTheReferenceHasCome) {
+  const Process screenshot(
+      {kernelscope_path(), "screenshot", "sample:noise:1500x1000", "--filter", "erode", "--set",
+       "width=255", "--set", "height=255", "--device", "cpu", "-o", "a.png"},
+      folder.path());
+  EXPECT_TRUE(eventually([&] {
+    return screenshot.err().find("checking against the reference") != std::string::npos;
+  }));
 }
 
 TEST_F(Frames, AStoppedRaceKeepsWhatItHas) {

@@ -61,6 +61,17 @@ TEST_F(Volume, KeysAndPlaybackGoThroughTheSlices) {
   EXPECT_THAT(seen, ElementsAre("s2.pgm", "s3.pgm", "s1.pgm", "s2.pgm"));
 }
 
+TEST_F(Volume, SlicesAreCountedAsExportsCountThem) {
+  const std::string slices = slice_from(11) + slice_from(12) + slice_from(13) + slice_from(14);
+  open({.inputs = {folder.write("scan.raw", slices)}, .source = {.raw = RawLayout{{40, 30}, 4}}});
+  apply(edit::GoToSlice{2});
+  const Box box = view().height_map;
+  point_at(box.min + box.size() * ImVec2{0.5F, 1.5F / 4});
+  EXPECT_THAT(words_on_screen(),
+              testing::AllOf(HasSubstr("slice 2 of 0–3"), HasSubstr("scan.raw, slice 2"),
+                             HasSubstr("slice 1, column"), testing::Not(HasSubstr("page"))));
+}
+
 TEST_F(Volume, DamagedAndOddSlicesAreNamedAndLeftAsGaps) {
   const std::string path = stack(4);
   folder.write("stack/s2.pgm", "P5 40 30 255\nshort");

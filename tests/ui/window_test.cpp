@@ -70,6 +70,19 @@ class RealWindow : public testing::Test {
     return sample(folder / name)->stored;
   }
 
+  // Of the program's CPU time.
+  long ticks_in(std::chrono::milliseconds span) {
+    const auto ticks = [&] {
+      std::ifstream status("/proc/" + std::to_string(program->id()) + "/stat");
+      const std::vector<std::string> fields{std::istream_iterator<std::string>(status), {}};
+      return std::stol(fields.at(13)) + std::stol(fields.at(14));
+    };
+    const long before = ticks();
+    std::this_thread::sleep_for(span);
+    return ticks() - before;
+  }
+  long ticks_in_half_a_second() { return ticks_in(std::chrono::milliseconds(500)); }
+
   Scratch folder;
   std::string window;
 
@@ -91,7 +104,7 @@ TEST_F(RealWindow, KeysSavePicturesWithoutOverwriting) {
 
   const SharedImage screenshot = saved_by("s", "kernelscope-window-1.png");
   EXPECT_EQ(screenshot->layout(), (Layout{SampleType::u8, 1100, 620, 3}));
-  EXPECT_THAT(overlay_rows(*screenshot, 560, 60, 400), testing::SizeIs(2));
+  EXPECT_THAT(overlay_rows(*screenshot, 700, 60, 400), testing::SizeIs(2));
   xdotool({"key", "ctrl+q"});
   const Finished finished = program->wait();
   EXPECT_EQ(finished.status, 0) << finished.err;
@@ -101,7 +114,7 @@ TEST_F(RealWindow, TheBrowserOpensAFileAndABadOneChangesNothing) {
   ASSERT_EQ(kernelscope({"apply", "sobel", "sample:chart:64x48", "-o", "edges.png"}, folder).status,
             0);
   const auto open = [&](const std::string& name) {
-    xdotool({"key", "ctrl+o", "sleep", "1.5", "type", name});
+    xdotool({"key", "ctrl+o", "type", name});
     xdotool({"key", "Return"});
   };
   open("edges.png");
@@ -129,18 +142,18 @@ TEST_F(RealWindow, ItsSizeOutlivesASignalToClose) {
             (Layout{SampleType::u8, 900, 500, 3}));
 }
 
+TEST_F(RealWindow, PausedAndUntouchedItDoesNoWorkButStillFollowsItsInput) {
+  program.reset();
+  folder.write("scan/band1.pgm", "P2 2 1 9 1 2");
+  start({kernelscope_path(), "scan"});
+  xdotool({"key", "space"});
+  EXPECT_TRUE(eventually([&] { return ticks_in(std::chrono::seconds(1)) <= 1; }));
+  folder.write("scan/band2.pgm", "P2 2 1 9 1 2");
+  EXPECT_TRUE(title_comes_to_hold("slice 0"));
+}
+
 TEST_F(RealWindow, AHiddenWindowDoesNoWork) {
-  const auto ticks_in_half_a_second = [&] {
-    const auto ticks = [&] {
-      std::ifstream status("/proc/" + std::to_string(program->id()) + "/stat");
-      const std::vector<std::string> fields{std::istream_iterator<std::string>(status), {}};
-      return std::stol(fields.at(13)) + std::stol(fields.at(14));
-    };
-    const long before = ticks();
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    return ticks() - before;
-  };
-  EXPECT_GT(ticks_in_half_a_second(), 0);
+  EXPECT_TRUE(eventually([&] { return ticks_in_half_a_second() > 0; }));
   xdotool({"windowunmap", "--sync", window});
   EXPECT_TRUE(eventually([&] { return ticks_in_half_a_second() == 0; }));
   xdotool({"windowmap", "--sync", window});

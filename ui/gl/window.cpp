@@ -2,6 +2,7 @@
 
 #include <GLFW/glfw3.h>
 #include <imgui_impl_glfw.h>
+#include <imgui_internal.h>
 #include <png.h>
 
 #include <algorithm>
@@ -27,9 +28,27 @@ const GLFWvidmode* screen_mode() {
   return monitor == nullptr ? nullptr : glfwGetVideoMode(monitor);
 }
 
+// In the units of a window's size. GLFW gives the screen in pixels, which Wayland's units are not.
+// Its monitors have whole scales, rounded up, so a fractional one errs on the small side.
+std::optional<Size> screen_size() {
+  const GLFWvidmode* mode = screen_mode();
+  if (mode == nullptr) return std::nullopt;
+  float scale = 1;
+  if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND)
+    glfwGetMonitorContentScale(glfwGetPrimaryMonitor(), &scale, nullptr);
+  const auto scaled_down = [&](int pixels) {
+    return static_cast<int>(static_cast<float>(pixels) / std::max(scale, 1.0F));
+  };
+  return Size{scaled_down(mode->width), scaled_down(mode->height)};
+}
+
 constexpr Size smallest_window{640, 400};
 
-// Wayland takes it from the desktop entry instead.
+Window& owner_of(GLFWwindow* window) {
+  return *static_cast<Window*>(glfwGetWindowUserPointer(window));
+}
+
+// Wayland takes the icon from the desktop entry instead.
 void set_icon(GLFWwindow* window) {
   png_image png{.version = PNG_IMAGE_VERSION};
   png_image_begin_read_from_memory(&png, embedded::icon().data(), embedded::icon().size());
@@ -53,9 +72,9 @@ Window::Library::~Library() {
 }
 
 Window::Window(std::optional<Size> size) : window_(nullptr, glfwDestroyWindow) {
-  const GLFWvidmode* screen = screen_mode();
-  const Size chosen = size.value_or(
-      screen == nullptr ? Size{1280, 720} : Size{screen->width * 5 / 6, screen->height * 5 / 6});
+  const std::optional<Size> screen = screen_size();
+  const Size chosen =
+      size.value_or(screen ? Size{screen->width * 5 / 6, screen->height * 5 / 6} : Size{1280, 720});
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -70,8 +89,14 @@ Window::Window(std::optional<Size> size) : window_(nullptr, glfwDestroyWindow) {
   set_icon(window_.get());
   glfwSetWindowUserPointer(window_.get(), this);
   glfwSetDropCallback(window_.get(), [](GLFWwindow* window, int count, const char** paths) {
-    static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_.assign(paths, paths + count);
+    owner_of(window).dropped_.assign(paths, paths + count);
+    owner_of(window).is_damaged_ = true;
   });
+  const auto damage = [](GLFWwindow* window, auto...) { owner_of(window).is_damaged_ = true; };
+  glfwSetWindowRefreshCallback(window_.get(), damage);
+  glfwSetFramebufferSizeCallback(window_.get(), damage);
+  glfwSetWindowContentScaleCallback(window_.get(), damage);
+  glfwSetWindowIconifyCallback(window_.get(), damage);
   glfwMakeContextCurrent(window_.get());
   glfwSwapInterval(1);
   load_opengl([](const char* name) { return reinterpret_cast<void*>(glfwGetProcAddress(name)); });
@@ -84,7 +109,7 @@ bool Window::should_close() const {
 bool Window::is_hidden() const {
   return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) == GLFW_TRUE ||
          glfwGetWindowAttrib(window_.get(), GLFW_VISIBLE) == GLFW_FALSE ||
-         framebuffer_size().height == 0;
+         framebuffer_size().height == 0 || wayland_frames_.are_unanswered();
 }
 
 bool Window::is_maximised() const {
@@ -98,7 +123,7 @@ Size Window::size() const {
 }
 
 void Window::restore(std::optional<Size> size, bool is_maximised) {
-  if (const GLFWvidmode* screen = screen_mode(); size && screen != nullptr) {
+  if (const std::optional<Size> screen = screen_size(); size && screen) {
     glfwSetWindowSize(window_.get(),
                       std::max(std::min(size->width, screen->width), smallest_window.width),
                       std::max(std::min(size->height, screen->height), smallest_window.height));
@@ -145,7 +170,12 @@ std::vector<std::string> Window::take_dropped_files() {
   return std::exchange(dropped_, {});
 }
 
+bool Window::take_damage() {
+  return std::exchange(is_damaged_, false);
+}
+
 void Window::present() {
+  wayland_frames_.ask(window_.get());
   glfwSwapBuffers(window_.get());
 }
 
@@ -155,6 +185,12 @@ Window::Input::Input(const Window& window) {
 
 Window::Input::~Input() {
   ImGui_ImplGlfw_Shutdown();
+}
+
+bool Window::Input::is_in_use() {
+  const auto& keys = ImGui::GetIO().KeysData;
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty() ||
+         std::ranges::any_of(keys, &ImGuiKeyData::Down);
 }
 
 void Window::Input::begin_frame() {

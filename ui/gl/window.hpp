@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpu/core/text.hpp"
+#include "ui/gl/wayland_frames.hpp"
 
 struct GLFWwindow;
 
@@ -33,6 +34,8 @@ class Window {
   // Handles what has happened, waiting up to this long if nothing has.
   static void handle_events(double patience_seconds);
   std::vector<std::string> take_dropped_files();
+  // Whether something other than input calls for a new frame: a new size, or being uncovered.
+  bool take_damage();
   void present();
 
   // Feeds the window's keys and pointer to Dear ImGui, whose context it must not outlive.
@@ -43,6 +46,8 @@ class Window {
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
 
+    // Whether there are events for the next frame, or a key or a button is held.
+    [[nodiscard]] static bool is_in_use();
     static void begin_frame();
   };
 
@@ -54,8 +59,10 @@ class Window {
     Library& operator=(const Library&) = delete;
   };
 
+  WaylandFrames wayland_frames_;  // first, since GLFW may call it until the end
   Library library_;
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
+  bool is_damaged_ = false;
   std::string title_;
   std::vector<std::string> dropped_;
 };

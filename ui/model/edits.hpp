@@ -13,7 +13,7 @@ namespace edit {
 
 struct Open {
   std::vector<std::string> inputs;
-  std::string column;  // of text series
+  std::vector<std::string> columns;  // of text series: none, or one for each input
   std::optional<RawLayout> raw;
   bool is_plain = false;  // a screenshot as an image, rather than its experiment
 };
@@ -34,6 +34,7 @@ struct PreviewRaw {
   std::optional<RawLayout> layout;
 };
 struct DismissRaw {};
+struct DismissColumns {};
 struct GoToSlice {
   int slice;
 };
@@ -104,21 +105,22 @@ struct SaveWindow {};
 struct SaveOutput {};
 struct SaveFigure {
   FigureOptions figure;
+  std::string folder;  // empty for the current one
 };
 struct Quit {};
 
 }  // namespace edit
 
 using Edit =
-    std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::GoToSlice,
-                 edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant,
-                 edit::ChooseBlock, edit::ChooseView, edit::ChooseAgainst, edit::ToggleCompanion,
-                 edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel,
-                 edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText, edit::CloseRecording,
-                 edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
-                 edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure,
-                 edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
-                 edit::ResetEverything, edit::Quit>;
+    std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns,
+                 edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue,
+                 edit::ChooseVariant, edit::ChooseBlock, edit::ChooseView, edit::ChooseAgainst,
+                 edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan, edit::Measure,
+                 edit::NewKernel, edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText,
+                 edit::CloseRecording, edit::SaveRaces, edit::Export, edit::StopExport,
+                 edit::CopyCommand, edit::DismissNotice, edit::SaveWindow, edit::SaveOutput,
+                 edit::SaveFigure, edit::OpenRecent, edit::ForgetRecent, edit::OpenExample,
+                 edit::ResetFilter, edit::ResetEverything, edit::Quit>;
 using Edits = std::vector<Edit>;
 // How the owner of one part of the model has another part changed.
 using AskFor = std::function<void(const Edit&)>;

@@ -6,6 +6,12 @@
 
 namespace ks {
 
+bool Measurements::races_on_card(const Chosen& chosen) const {
+  return chosen.machine->card && std::ranges::any_of(chosen.variants, [&](const Variant* variant) {
+           return variant->backend == Backend::cuda && !plan.left_out.contains(variant);
+         });
+}
+
 const Measured& Measurements::of(Measurement kind) const {
   return kind == Measurement::race ? race : kind == Measurement::sweep ? sweep : block_race;
 }

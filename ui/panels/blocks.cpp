@@ -152,10 +152,9 @@ void draw_blocks(const RaceFrame& frame) {
     if (row.variant == variant && row.block && std::ranges::count(blocks, *row.block) == 0)
       blocks.push_back(*row.block);
   }
-  ImGui::SameLine();
-  text(variant + (blocks.empty() ? " has no block to choose."
-                                 : ": a notch marks the best; a click applies one."),
-       colour::quiet);
+  next_text(variant + (blocks.empty() ? " has no block to choose."
+                                      : ": a notch marks the best; a click applies one."),
+            colour::quiet);
   if (race != nullptr) draw_provenance(frame, shown);
   if (!blocks.empty()) draw_map(frame, variant, blocks, race, shown.is_current);
 }

@@ -124,7 +124,7 @@ void Canvas::draw(const ImageFrame& frame) {
   }
   if (!frame.pictures.problem().empty())
     plate(box.centre(), {0.5F, 0.5F}, frame.pictures.problem(), colour::bad);
-  draw_legend(frame);
+  if (frame.is_figure) draw_legend(frame, 0);
   draw.PopClipRect();
 }
 

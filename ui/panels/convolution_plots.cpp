@@ -40,25 +40,27 @@ void ConvolutionPlots::draw(const ImageFrame& frame) {
   const double sum = shown_.a[static_cast<std::size_t>(j)] + shown_.b[static_cast<std::size_t>(k)];
   const bool is_right = shown_.c[static_cast<std::size_t>(i)] ==
                         (shown_.type == SampleType::f32 ? static_cast<float>(sum) : sum);
-  text(std::format("c[{}] = {}{} a[{}] + b[{}] = {} + {}", i, value(shown_.c, i),
-                   is_right ? " =" : ", but the least is", j, k - shown_.offset, value(shown_.a, j),
-                   value(shown_.b, k)),
-       is_right ? colour::overlay : colour::bad);
+  text_within(std::format("c[{}] = {}{} a[{}] + b[{}] = {} + {}", i, value(shown_.c, i),
+                          is_right ? " =" : ", but the least is", j, k - shown_.offset,
+                          value(shown_.a, j), value(shown_.b, k)),
+              is_right ? colour::overlay : colour::bad);
 
   const ImVec2 room = ImGui::GetContentRegionAvail();
   const ImVec2 spare = room - ImGui::GetStyle().ItemSpacing * 2;
-  // Series are stacked over one row of indices, which is c's.
+  // Where there is the height, series are stacked over one row of indices, which is c's.
+  is_stacked_ = are_series && room.y >= scaled(220);
   const float indices = ImGui::GetTextLineHeightWithSpacing();
   const auto size = [&](float share, float extra_height = 0) {
-    return are_series ? ImVec2{room.x, (spare.y - indices) / 3 + extra_height}
-                      : ImVec2{spare.x * share, room.y};
+    return is_stacked_ ? ImVec2{room.x, (spare.y - indices) / 3 + extra_height}
+                       : ImVec2{spare.x * share, room.y};
   };
-  const bool aligns = are_series && ImPlot::BeginAlignedPlots("abc");
-  draw_plot(frame, 'a', shown_.a, j, size(0.38F));
-  if (!are_series) ImGui::SameLine();
-  draw_plot(frame, 'b', shown_.b, k, size(0.24F));
-  if (!are_series) ImGui::SameLine();
-  draw_plot(frame, 'c', shown_.c, i, size(0.38F, indices));
+  const float outer_share = are_series ? 1.0F / 3 : 0.38F;
+  const bool aligns = is_stacked_ && ImPlot::BeginAlignedPlots("abc");
+  draw_plot(frame, 'a', shown_.a, j, size(outer_share));
+  if (!is_stacked_) ImGui::SameLine();
+  draw_plot(frame, 'b', shown_.b, k, size(1 - 2 * outer_share));
+  if (!is_stacked_) ImGui::SameLine();
+  draw_plot(frame, 'c', shown_.c, i, size(outer_share, indices));
   if (aligns) ImPlot::EndAlignedPlots();
 }
 
@@ -68,7 +70,7 @@ void ConvolutionPlots::draw_plot(const ImageFrame& frame, char name,
   // An image's b is indexed by distance, and has an axis of its own.
   const bool is_penalty = name == 'b' && !frame.input.current->is_series();
   const int first_index = is_penalty ? -shown_.offset : 0;
-  const bool has_indices = name == 'c' || !frame.input.current->is_series();
+  const bool has_indices = name == 'c' || !is_stacked_;
   ImPlot::SetupAxes(nullptr, nullptr, has_indices ? 0 : ImPlotAxisFlags_NoTickLabels,
                     ImPlotAxisFlags_AutoFit);
   ImPlot::SetupAxisFormat(ImAxis_X1, "%.10g");

@@ -18,6 +18,7 @@ class ConvolutionPlots {
   Convolution shown_;
   std::weak_ptr<const Image> source_;
   int line_ = -1;
+  bool is_stacked_ = false;
   Range indices_;  // which the plots share
 };
 

@@ -18,6 +18,7 @@ class ExportDialog {
 
   bool is_opening_ = false;
   std::string stem_;  // of the suggestion that `output_` began as
+  FolderView files_;
   std::string output_;
   bool has_picture_ = false;
 };
@@ -30,6 +31,7 @@ class SpacingDialog {
  private:
   bool is_opening_ = false;
   std::array<std::string, 3> fields_;
+  std::optional<std::size_t> wanted_focus_;
 };
 
 class KernelDialog {
@@ -41,18 +43,20 @@ class KernelDialog {
   void choose(const std::string& filter);
 
   bool is_opening_ = false;
+  FolderView files_;
   edit::NewKernel kernel_;
 };
 
 class FigureDialog {
  public:
-  void open() { is_opening_ = true; }
+  void open();
   void draw(const Frame& frame);
 
  private:
   void choose_subject(const Frame& frame);
 
   bool is_opening_ = false;
+  FolderView files_;
   FigureOptions figure_;
   bool has_caption_ = true;
   std::string caption_;  // empty for the usual one
@@ -73,6 +77,15 @@ class RawDialog {
   std::optional<Painter> painter_;
 };
 
+// The dialog is open for as long as there is a prompt.
+class ColumnDialog {
+ public:
+  void draw(const std::optional<ColumnPrompt>& prompt, Edits& edits);
+
+ private:
+  int chosen_ = 0;
+};
+
 struct Dialogs {
   FileBrowser browser;
   ExportDialog exporting;
@@ -80,6 +93,7 @@ struct Dialogs {
   KernelDialog kernel;
   FigureDialog figure;
   RawDialog raw;
+  ColumnDialog columns;
   bool opens_shortcuts = false;
 };
 

@@ -112,7 +112,7 @@ void draw_difference_bar(const ImageFrame& frame) {
   ImGui::AlignTextToFramePadding();
   text("against", colour::quiet);
   ImGui::SameLine();
-  if (begin_combo("##against", frame.chosen.against->name, scaled(170))) {
+  if (begin_combo("##against", frame.chosen.against->name, scaled(150))) {
     for (const Variant* variant : frame.chosen.variants) {
       if (selectable(variant->name, variant == frame.chosen.against,
                      frame.chosen.why_unavailable(*variant).empty()))
@@ -130,15 +130,16 @@ void draw_difference_bar(const ImageFrame& frame) {
   ImGui::SameLine();
   if (difference == nullptr) {
     const std::string& problem = frame.derived.contrast.problem;
-    text(problem.empty() ? "comparing …" : problem, problem.empty() ? colour::quiet : colour::bad);
+    text_within(problem.empty() ? "comparing …" : problem,
+                problem.empty() ? colour::quiet : colour::bad);
     return;
   }
   const Task& task = difference->task();
   const u64 count = difference->count();
-  text(count == 0
-           ? "no difference"
-           : std::format("{} of {} differ", count, i64{task.output.width} * task.output.height),
-       count == 0 ? colour::good : colour::bad);
+  text_within(count == 0 ? "no difference"
+                         : std::format("{} of {} differ", count,
+                                       i64{task.output.width} * task.output.height),
+              count == 0 ? colour::good : colour::bad);
 
   const Place place = place_at(*difference, frame.focus());
   const bool differs = difference->cells(0)(place.x, place.y) != 0;
@@ -147,8 +148,7 @@ void draw_difference_bar(const ImageFrame& frame) {
     const std::string words =
         std::format("{} at {}: {}", request.variant->name, place_text(task.kind, place),
                     output_text(task, output, place));
-    text(words, differs ? ink : colour::quiet);
-    tooltip(words);
+    text_within(words, differs ? ink : colour::quiet);
   };
   line(frame.derived.contrast.request, *difference->actual(), colour::overlay);
   line(frame.derived.contrast.against, *difference->expected(), colour::accent);

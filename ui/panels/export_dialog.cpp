@@ -1,4 +1,4 @@
-#include <imgui_stdlib.h>
+
 
 #include <format>
 #include <utility>
@@ -31,11 +31,14 @@ edit::Export ExportDialog::destination(const InputState& input, const Chosen& ch
   const std::string stem = input.source_name + '-' + chosen.filter->name;
   if (std::exchange(stem_, stem) != stem) output_ = stem + extensions_for(input, chosen).front();
   const bool has_picture = has_picture_ && chosen.finds_surface();
-  return {output_, has_picture ? fs::path(output_).replace_extension().string() + "-map.png" : ""};
+  const fs::path path = (files_.folder() / output_).lexically_normal();
+  return {path, has_picture ? fs::path(path).replace_extension().string() + "-map.png" : ""};
 }
 
 void ExportDialog::open(const InputState& input, const Chosen& chosen) {
   static_cast<void>(destination(input, chosen));
+  const std::vector<const char*> extensions = extensions_for(input, chosen);
+  files_.show({{"these formats", {extensions.begin(), extensions.end()}}});
   is_opening_ = true;
 }
 
@@ -58,23 +61,24 @@ void ExportDialog::choose_format(const InputState& input, const Chosen& chosen) 
 void ExportDialog::draw(const InputState& input, const Chosen& chosen, Edits& edits) {
   constexpr const char* title = "Export";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
-  if (!begin_dialog(title, {560, 0})) return;
-  paragraph(std::format("The exact output of {} for {}, as the command apply writes it.",
-                        chosen.filter->name,
-                        input.slice_count > 1 ? std::format("all {} slices", input.slice_count)
-                                              : input.current->name));
-  field_label("file");
-  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-  const bool is_entered = ImGui::InputText(
-      "##file", &output_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+  if (!begin_dialog(title, {620, 500})) return;
+  paragraph(std::format(
+      "The exact output of {} for {}, as the command apply writes it.", chosen.filter->name,
+      input.slice_count > 1 ? std::format("all {} slices", input.slice_count) : input.title()));
+  files_.draw_path(false);
+  if (const auto click = files_.draw_items(4)) output_ = click->file.filename();
+  const bool is_entered = files_.draw_name(output_, true);
   choose_format(input, chosen);
   const edit::Export to = destination(input, chosen);
-  std::error_code no_folder;
-  paragraph(fs::absolute(to.output, no_folder).string());
-  const bool replaces = is_taken(to.output) || is_taken(to.picture);
-  if (replaces)
-    paragraph((is_taken(to.output) ? to.output : to.picture) + " is there already.",
-              colour::overlay);
+  const bool replaces = !output_.empty() && (is_taken(to.output) || is_taken(to.picture));
+  ImGui::AlignTextToFramePadding();
+  if (replaces) {
+    text_within(fs::path(is_taken(to.output) ? to.output : to.picture).filename().string() +
+                    " is there already.",
+                colour::overlay);
+  } else {
+    text_within(to.output, colour::quiet);
+  }
 
   ImGui::BeginDisabled(output_.empty());
   // Replacing takes a click, never a stray Enter.
@@ -87,6 +91,8 @@ void ExportDialog::draw(const InputState& input, const Chosen& chosen, Edits& ed
   if (copies) edits.emplace_back(edit::CopyCommand{to});
   ImGui::SameLine();
   if (is_cancelled() || exports || copies) ImGui::CloseCurrentPopup();
+  align_right(scaled(150));
+  files_.draw_type_filter(scaled(150));
   ImGui::EndPopup();
 }
 

@@ -9,6 +9,11 @@
 
 namespace ks {
 
+void FigureDialog::open() {
+  is_opening_ = true;
+  files_.show({{"pictures", {".png"}}});
+}
+
 void FigureDialog::choose_subject(const Frame& frame) {
   field_label("of");
   for (std::size_t i = 0; i < subject_names.size(); ++i) {
@@ -23,7 +28,7 @@ void FigureDialog::choose_subject(const Frame& frame) {
 void FigureDialog::draw(const Frame& frame) {
   constexpr const char* title = "Save a figure";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
-  if (!begin_dialog(title, {600, 0})) return;
+  if (!begin_dialog(title, {600, 520})) return;
   paragraph("The image as far as the window shows it, or one plot, alone and with a caption.");
   choose_subject(frame);
   field_label("size", "Width and height in pixels.");
@@ -44,14 +49,20 @@ void FigureDialog::draw(const Frame& frame) {
   figure_.caption = has_caption_ ? caption_ : "";
   if (has_caption_ && caption_.empty()) figure_.caption.reset();
 
+  files_.draw_path(false);
+  const bool is_at_path = ImGui::IsItemDeactivated();
+  files_.draw_items(1);
+
   const bool can_save = why_no_figure(frame, figure_.subject).empty();
   ImGui::BeginDisabled(!can_save);
-  const bool saves =
-      toggle_button("Save", true, scaled(90)) || (can_save && ImGui::IsKeyPressed(ImGuiKey_Enter));
+  const bool saves = toggle_button("Save", true, scaled(90)) ||
+                     (can_save && !is_at_path && ImGui::IsKeyPressed(ImGuiKey_Enter, false));
   ImGui::EndDisabled();
-  if (saves) frame.edits.emplace_back(edit::SaveFigure{figure_});
+  if (saves) frame.edits.emplace_back(edit::SaveFigure{figure_, files_.folder()});
   ImGui::SameLine();
   if (is_cancelled() || saves) ImGui::CloseCurrentPopup();
+  ImGui::SameLine();
+  text_within("as kernelscope-figure-N.png, in this folder", colour::quiet);
   ImGui::EndPopup();
 }
 

@@ -34,7 +34,7 @@ std::string usual_caption(const Frame& frame, Subject subject) {
     return std::format("{} on {}{}, measured on {}.{}", it.filter, it.input_name,
                        is_race ? std::format(" ({}; {})", it.input_shape, it.params_text()) : "",
                        it.device(),
-                       is_race && frame.view.has_log_bars ? " The bars are logarithmic." : "");
+                       is_race && frame.view.has_log_bars ? " The axis is logarithmic." : "");
   }
   const bool is_stack = subject == Subject::height_map;
   const Conditions it{
@@ -42,7 +42,7 @@ std::string usual_caption(const Frame& frame, Subject subject) {
                                                             : scene.chosen.task->settings)};
   return std::format(
       "{} on {} ({}){}", scene.chosen.filter->name,
-      is_stack ? std::format("{} slices", scene.input.slice_count) : scene.input.current->name,
+      is_stack ? std::format("{} slices", scene.input.slice_count) : scene.input.title(),
       shape_text(*scene.input.current),
       scene.input.current->is_series() ? "" : ": " + it.params_text());
 }

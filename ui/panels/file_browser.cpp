@@ -1,118 +1,66 @@
 #include "ui/panels/file_browser.hpp"
 
-#include <imgui.h>
-#include <imgui_stdlib.h>
-
-#include <algorithm>
+#include <array>
+#include <span>
 #include <utility>
 
 #include "ui/style/widgets.hpp"
 
 namespace ks {
+namespace {
 
-namespace fs = std::filesystem;
+// Files are recognised by their content, so these only shorten the list.
+std::vector<FileType> types_for(FileBrowser::Purpose purpose) {
+  const FileType images{"images and stacks",
+                        {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm",
+                         ".ppm", ".pnm", ".pfm", ".npy"}};
+  const FileType tables{"series and tables", {".csv", ".tsv", ".txt", ".dat", ".npy"}};
+  switch (purpose) {
+  case FileBrowser::Purpose::raw: return {};
+  case FileBrowser::Purpose::truth: return {{"tables", tables.extensions}};
+  case FileBrowser::Purpose::plain_image: return {images};
+  default: break;
+  }
+  std::vector<FileType> types{{"all known types"},
+                              images,
+                              tables,
+                              {"raw samples", {".raw", ".bin"}},
+                              {"kernels", {".cu"}},
+                              {"saved races", {".json"}}};
+  for (const FileType& type : std::span(types).subspan(1))
+    types[0].extensions.insert(types[0].extensions.end(), type.extensions.begin(),
+                               type.extensions.end());
+  return types;
+}
+
+}  // namespace
 
 void FileBrowser::open(Purpose purpose) {
   purpose_ = purpose;
   is_opening_ = true;
-  enter(folder_);
+  files_.show(types_for(purpose));
 }
 
-void FileBrowser::enter(const fs::path& folder) {
-  try {
-    std::vector<Item> items;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      std::error_code unreadable;
-      const std::string name = entry.path().filename();
-      if (!name.starts_with('.')) items.push_back({name, entry.is_directory(unreadable)});
-    }
-    std::ranges::sort(items, [](const Item& a, const Item& b) {
-      return a.is_folder != b.is_folder ? a.is_folder : naturally_before(a.name, b.name);
-    });
-    folder_ = fs::canonical(folder);
-    items_ = std::move(items);
-    typed_path_ = folder_;
-    error_.clear();
-  } catch (const fs::filesystem_error& error) {
-    error_ = "cannot list " + folder.string() + ": " + error.code().message();
-  }
-}
-
-std::vector<std::string> FileBrowser::chosen_paths() const {
+std::vector<std::string> FileBrowser::draw_choice() {
   std::vector<std::string> paths;
-  for (const Item& item : items_) {
-    if (item.is_chosen) paths.push_back(folder_ / item.name);
+  if (const std::optional<std::string> typed = files_.draw_path(true)) {
+    const bool is_built_in = typed->starts_with("sample:") || typed->starts_with("recording:");
+    paths = {is_built_in ? *typed : (files_.folder() / *typed).string()};
   }
-  return paths;
-}
+  if (const auto click = files_.draw_items(1); click && click->is_double) paths = {click->file};
 
-std::vector<std::string> FileBrowser::draw_path() {
-  if (ImGui::Button("Up")) enter(folder_.parent_path());
-  ImGui::SameLine();
-  ImGui::SetNextItemWidth(-FLT_MIN);
-  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-  if (!ImGui::InputText("##path", &typed_path_,
-                        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll))
-    return {};
-  if (typed_path_.starts_with("sample:") || typed_path_.starts_with("recording:"))
-    return {typed_path_};
-  const fs::path path = folder_ / typed_path_;
-  if (std::error_code missing; !fs::is_directory(path, missing)) return {path};
-  enter(path);
-  return {};
-}
-
-std::vector<std::string> FileBrowser::draw_items() {
-  std::optional<Item> double_clicked;
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::canvas);
-  ImGui::BeginChild("items", {0, -ImGui::GetFrameHeightWithSpacing()},
-                    ImGuiChildFlags_AlwaysUseWindowPadding);
-  if (!error_.empty()) paragraph(error_, colour::bad);
-  ImGuiListClipper visible;
-  visible.Begin(static_cast<int>(items_.size()));
-  while (visible.Step()) {
-    for (int i = visible.DisplayStart; i < visible.DisplayEnd; ++i) {
-      Item& item = items_[static_cast<std::size_t>(i)];
-      ImGui::PushID(i);
-      if (ImGui::Selectable(
-              "", item.is_chosen,
-              ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
-        for (Item& other : items_) other.is_chosen &= ImGui::GetIO().KeyCtrl;
-        item.is_chosen = !item.is_chosen;
-        if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) double_clicked = item;
-      }
-      ImGui::PopID();
-      ImGui::SameLine(0, 0);
-      text(item.is_folder ? item.name + '/' : item.name,
-           item.is_folder ? colour::accent : colour::text);
-    }
-  }
-  ImGui::EndChild();
-  ImGui::PopStyleColor();
-
-  if (!double_clicked) return {};
-  if (!double_clicked->is_folder) return {folder_ / double_clicked->name};
-  enter(folder_ / double_clicked->name);
-  return {};
-}
-
-std::vector<std::string> FileBrowser::draw_buttons() {
-  std::vector<std::string> paths;
-  ImGui::BeginDisabled(std::ranges::none_of(items_, &Item::is_chosen));
-  if (toggle_button("Open", true, scaled(80))) paths = chosen_paths();
+  ImGui::BeginDisabled(files_.chosen_paths().empty());
+  if (toggle_button("Open", true, scaled(80))) paths = files_.chosen_paths();
   ImGui::EndDisabled();
   tooltip("Ctrl+click chooses several: the slices of a stack, or two series.");
   ImGui::SameLine();
   if (purpose_ != Purpose::truth) {
-    if (ImGui::Button("Open this folder as a stack")) paths = {folder_};
+    if (ImGui::Button("Open this folder as a stack")) paths = {files_.folder()};
     ImGui::SameLine();
   }
   if (is_cancelled()) ImGui::CloseCurrentPopup();
-  if (purpose_ != Purpose::input) return paths;
-  ImGui::SameLine();
-  ImGui::SetNextItemWidth(-FLT_MIN);
-  ImGui::InputTextWithHint("##column", "column of a text series", &column_);
-  tooltip("For a table of several columns: its name, or its number from 1.");
+  align_right(scaled(170));
+  files_.draw_type_filter(scaled(170));
   return paths;
 }
 
@@ -129,7 +77,7 @@ Edit FileBrowser::edit_for(const InputState& input, std::vector<std::string> pat
     return edit::Open{paths};
   }
   if (purpose_ == Purpose::plain_image) return edit::Open{.inputs = paths, .is_plain = true};
-  if (purpose_ == Purpose::input) return edit::Open{paths, column_};
+  if (purpose_ == Purpose::input) return edit::Open{paths};
   if (purpose_ == Purpose::raw) return edit::PreviewRaw{paths.front()};
   SourceOptions options = input.reading;
   options.truth = paths.front();
@@ -142,15 +90,14 @@ void FileBrowser::draw(const InputState& input, Edits& edits) {
       "Open samples without a header", "Open a labelled surface",
       "Open a screenshot as a plain image", "Where is the screenshot's input?"};
   if (input.missing_input && std::exchange(missing_, input.missing_input) != input.missing_input) {
-    folder_ = fs::path(missing_->screenshot).parent_path();
+    files_.enter(std::filesystem::path(missing_->screenshot).parent_path());
     open(Purpose::missing_input);
   }
   const char* title = titles.at(static_cast<std::size_t>(purpose_));
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
   if (!begin_dialog(title, {680, 520})) return;
   if (purpose_ == Purpose::missing_input) explain_missing_input(edits);
-  for (const std::vector<std::string>& paths : {draw_path(), draw_items(), draw_buttons()}) {
-    if (paths.empty()) continue;
+  if (const std::vector<std::string> paths = draw_choice(); !paths.empty()) {
     edits.push_back(edit_for(input, paths));
     ImGui::CloseCurrentPopup();
   }

@@ -39,7 +39,7 @@ void follow_pointer(const ImageFrame& frame, const HeightMap& map, const Box& bo
     frame.view.is_pinned = true;
   }
   if (slice < map.rows->height() && ImGui::BeginTooltip()) {
-    text(std::format("slice {}, column {}: {}", slice + 1, column,
+    text(std::format("slice {}, column {}: {}", slice, column,
                      row < 0 ? "a gap" : depth_text(row, frame.input.reading.spacing)));
     ImGui::EndTooltip();
   }
@@ -136,8 +136,8 @@ void draw_height_map(const ImageFrame& frame) {
   const double unit = frame.input.reading.spacing ? frame.input.reading.spacing->row : 1;
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 end = corner + ImGui::GetContentRegionAvail();
-  const float figures_left = end.x - scaled(190);
-  const float bar_left = figures_left - scaled(70);
+  const float figures_left = end.x - std::min(scaled(190), 0.38F * (end.x - corner.x));
+  const float bar_left = figures_left - scaled(60);
   if (bar_left - corner.x < scaled(40) || end.y - corner.y < scaled(10)) return;
   frame.view.height_map = map_box(frame, {corner, {bar_left - scaled(8), end.y}});
   draw_map(frame, map, *texture, frame.view.height_map);

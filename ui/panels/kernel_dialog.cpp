@@ -1,4 +1,5 @@
-#include <imgui_stdlib.h>
+#include <algorithm>
+#include <utility>
 
 #include "gpu/user/declaration.hpp"
 #include "ui/panels/dialogs.hpp"
@@ -8,6 +9,7 @@ namespace ks {
 
 void KernelDialog::open(const Filter& filter) {
   is_opening_ = true;
+  files_.show({{"kernels", {".cu", ".cuh"}}});
   choose(std::ranges::count(contract_filters(), filter.name) > 0 ? filter.name : "sobel");
 }
 
@@ -18,10 +20,10 @@ void KernelDialog::choose(const std::string& filter) {
 void KernelDialog::draw(Edits& edits) {
   constexpr const char* title = "New kernel";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
-  if (!begin_dialog(title, {460, 0})) return;
+  if (!begin_dialog(title, {560, 460})) return;
   paragraph(
       "Writes a short, correct kernel to start from, and runs it each time you save it. "
-      "custom is a new filter with sliders of its own.");
+      "custom is a new filter with sliders of its own. No file is overwritten.");
   field_label("filter");
   if (begin_combo("##filter", kernel_.filter)) {
     std::vector<std::string> names = contract_filters();
@@ -31,12 +33,11 @@ void KernelDialog::draw(Edits& edits) {
     }
     ImGui::EndCombo();
   }
-  field_label("file", "From the folder that kernelscope was started in. It never overwrites.");
-  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-  const bool is_entered =
-      ImGui::InputText("##file", &kernel_.path, ImGuiInputTextFlags_EnterReturnsTrue);
+  files_.draw_path(false);
+  files_.draw_items(2);
+  const bool is_entered = files_.draw_name(kernel_.path, true);
   const bool writes = toggle_button("Write", true, scaled(90)) || is_entered;
-  if (writes) edits.emplace_back(kernel_);
+  if (writes) edits.emplace_back(edit::NewKernel{kernel_.filter, files_.folder() / kernel_.path});
   ImGui::SameLine();
   if (is_cancelled() || writes) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

@@ -6,7 +6,7 @@
 
 namespace ks {
 
-void draw_legend(const ImageFrame& frame) {
+void draw_legend(const ImageFrame& frame, float foot) {
   const ViewState& view = frame.view;
   const std::optional<Spacing>& spacing = frame.input.reading.spacing;
   const float margin = scaled(10);
@@ -20,11 +20,9 @@ void draw_legend(const ImageFrame& frame) {
   }
 
   // Upwards from above the run's summary, since a scan's surface is near its top.
-  ImVec2 place{view.canvas.min.x + margin,
-               view.canvas.max.y - (frame.is_figure ? margin : scaled(72))};
+  ImVec2 place{view.canvas.min.x + margin, view.canvas.max.y - margin - foot};
   const auto add = [&](const std::string& words, ImU32 ink) {
-    plate(place, {0, 1}, words, ink);
-    place.y -= ImGui::GetTextLineHeight() + scaled(10);
+    place.y -= plate(place, {0, 1}, words, ink) + scaled(2);
   };
   if (const int reduction = frame.pictures.reduction(); reduction > 1)
     add(std::format("Filtered whole, but shown reduced to 1/{}: larger than any texture.",

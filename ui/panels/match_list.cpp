@@ -10,8 +10,8 @@ namespace ks {
 void draw_match_list(const ImageFrame& frame) {
   const Pixel pixel = frame.focus();
   text(std::format("Matches of ({}, {})", pixel.x, pixel.y), colour::text, Font::strong);
-  ImGui::SameLine(0, scaled(14));
-  text(frame.view.is_pinned ? "pinned; Esc lets go" : "a click pins the pixel", colour::quiet);
+  next_text(frame.view.is_pinned ? "pinned; Esc lets go" : "a click pins the pixel", colour::quiet,
+            scaled(14));
   if (!frame.live.result) return;
 
   const Result& result = *frame.live.result;
@@ -25,6 +25,8 @@ void draw_match_list(const ImageFrame& frame) {
     }
   };
   if (!ImGui::BeginTable("matches", 9, ImGuiTableFlags_SizingStretchSame)) return;
+  ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed,
+                          ImGui::CalcTextSize("difference").x);
   for (std::size_t first = 0; first < matches.size(); first += 8) {
     table_row("match", first, [](std::size_t i, const Match&) {
       text(std::to_string(i + 1), colour::overlay, Font::strong);

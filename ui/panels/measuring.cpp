@@ -1,4 +1,5 @@
 // What the panels that show races have in common.
+#include <array>
 #include <format>
 
 #include "ui/panels/panels.hpp"
@@ -11,8 +12,7 @@ void measure_button(const RaceFrame& frame, const std::string& label, const edit
   const bool is_running = frame.measurements.under_way == what.kind;
   const std::string words =
       is_running ? std::format("Stop ({})", percent_text(frame.measurements.progress)) : label;
-  if (width == 0)
-    width = ImGui::CalcTextSize(label.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x;
+  if (width == 0) width = button_width(label.c_str());
   ImGui::BeginDisabled(!frame.chosen.task || (frame.measurements.under_way && !is_running));
   if (toggle_button((words + "###" + label).c_str(), true, width)) frame.edits.emplace_back(what);
   ImGui::EndDisabled();
@@ -34,20 +34,43 @@ void draw_provenance(const RaceFrame& frame, const Shown& shown) {
 
 void draw_save_buttons(const RaceFrame& frame, const Shown& shown) {
   using Format = edit::SaveRaces::Format;
-  const auto button = [&](const char* label, Format format, const char* help) {
-    if (ImGui::Button(label) && shown.races != nullptr)
-      frame.edits.emplace_back(edit::SaveRaces{format, *shown.races});
-    tooltip(help);
+  struct Way {
+    const char* label;
+    Format format;
+    const char* help;
   };
+  constexpr std::array<Way, 3> ways{
+      {{"JSON", Format::json, "Save everything, to open here again or to compare."},
+       {"CSV", Format::csv, "Save the table."},
+       {"Markdown", Format::markdown, "Copy the table to the clipboard."}}};
   const float gap = scaled(2);
-  align_right(ImGui::CalcTextSize("JSONCSVMarkdown").x + 6 * ImGui::GetStyle().FramePadding.x +
-              2 * gap);
+  float width = -gap;
+  for (const Way& way : ways) width += button_width(way.label) + gap;
+  const float line_end = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
+  const float room = line_end - ImGui::GetItemRectMax().x - ImGui::GetStyle().ItemSpacing.x;
+  const auto save = [&](const Way& way) {
+    frame.edits.emplace_back(edit::SaveRaces{way.format, *shown.races});
+  };
+
   ImGui::BeginDisabled(shown.races == nullptr);
-  button("JSON", Format::json, "Save everything, to open here again or to compare.");
-  ImGui::SameLine(0, gap);
-  button("CSV", Format::csv, "Save the table.");
-  ImGui::SameLine(0, gap);
-  button("Markdown", Format::markdown, "Copy the table to the clipboard.");
+  if (width <= room) {
+    align_right(width);
+    for (const Way& way : ways) {
+      if (&way != &ways.front()) ImGui::SameLine(0, gap);
+      if (ImGui::Button(way.label)) save(way);
+      tooltip(way.help);
+    }
+  } else {
+    if (button_width("save …") <= room) align_right(button_width("save …"));
+    if (ImGui::Button("save …")) ImGui::OpenPopup("ways");
+    if (ImGui::BeginPopup("ways")) {
+      for (const Way& way : ways) {
+        if (ImGui::MenuItem(way.label)) save(way);
+        tooltip(way.help);
+      }
+      ImGui::EndPopup();
+    }
+  }
   ImGui::EndDisabled();
 }
 

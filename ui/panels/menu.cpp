@@ -57,7 +57,7 @@ void device_label(const Frame& frame) {
                                                   : "  ·  host copy: " + bridge.why_no_interop());
   const float room = ImGui::GetWindowWidth() - ImGui::CalcTextSize(label.c_str()).x - scaled(12);
   ImGui::SetCursorPosX(std::max(room, ImGui::GetCursorPosX()));
-  text(label, colour::quiet);
+  text_within(label, colour::quiet);
   tooltip(bridge.has_interop() ? "Results go from CUDA to OpenGL without leaving the card."
                                : bridge.why_no_interop());
 }

@@ -1,11 +1,14 @@
-// A message at the head of the canvas. Errors stay until they are dismissed.
-#include "ui/panels/panels.hpp"
+#include "ui/panels/notice.hpp"
+
+#include <utility>
+
 #include "ui/style/widgets.hpp"
 
 namespace ks {
 
-void draw_notice(const Notice& notice, const Box& area, Edits& edits) {
-  if (!notice.is_error && Clock::now() - notice.posted > std::chrono::seconds(6)) {
+void NoticePanel::draw(const Notice& notice, const Box& area, Edits& edits) {
+  if (std::exchange(posted_, notice.posted) != notice.posted) shown_since_ = ImGui::GetTime();
+  if (!notice.is_error && ImGui::GetTime() - shown_since_ > 6) {
     edits.emplace_back(edit::DismissNotice{});
   }
   ImGui::SetNextWindowPos({area.centre().x, area.min.y + scaled(10)}, ImGuiCond_Always, {0.5F, 0});

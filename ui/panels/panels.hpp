@@ -11,26 +11,30 @@ void draw_display(const ImageFrame& frame);
 void draw_toolbar(const ImageFrame& frame);
 void draw_profile(const ImageFrame& frame);
 void draw_match_list(const ImageFrame& frame);
-void draw_legend(const ImageFrame& frame);
+// The legend leaves `foot` free at the canvas's lower left.
+void draw_legend(const ImageFrame& frame, float foot);
 void draw_height_map(const ImageFrame& frame);
 void draw_status(const ImageFrame& frame, std::optional<double> export_progress);
 
 void draw_race(const RaceFrame& frame);
 void draw_race_bars(const RaceFrame& frame, const Shown& shown);
+void draw_race_chart(const RaceFrame& frame);
 void draw_results(const RaceFrame& frame);
 void draw_end_to_end(const RaceFrame& frame);
 void draw_kernels(const RaceFrame& frame);
 void draw_blocks(const RaceFrame& frame);
 void draw_sweep(const RaceFrame& frame);
 
-void draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels, ImVec2 place,
-                      ImVec2 anchor);
+// Returns its size.
+ImVec2 draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels,
+                        ImVec2 place, ImVec2 anchor);
 void draw_timeline(const Live& live);
 void draw_source(const Kernels& kernels, const Chosen& chosen, Edits& edits);
 void draw_guide(const Example& example, const Machine& machine, Edits& edits);
-void draw_notice(const Notice& notice, const Box& area, Edits& edits);
+
 // Also falls back to a tab that the scene has.
 void draw_tab_strip(const Frame& frame);
+bool tab_button(const char* label, bool is_chosen);
 
 // In measuring.cpp, for the panels that show races.
 void measure_button(const RaceFrame& frame, const std::string& label, const edit::Measure& what,

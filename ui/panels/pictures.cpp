@@ -17,6 +17,10 @@ bool take_if_new(std::weak_ptr<T>& shown, const std::shared_ptr<T>& wanted) {
 }  // namespace
 
 void Pictures::update(const ImageFrame& frame) {
+  // A texture goes with its image, or that of a large one would stay until its view is next used.
+  for (Slot* slot : {&derived_, &expected_, &truth_, &companion_, &height_map_}) {
+    if (slot->shown.expired() && !frame.live.result) slot->shared.reset();
+  }
   if (frame.input.current->is_series()) return;
   const SharedImage& input = frame.input.current->stored;
   if (input_.shown.lock() != input) {

@@ -26,10 +26,7 @@ void draw_profile(const ImageFrame& frame) {
   const int hit = has_surface ? static_cast<int>(result->output->value(x, 0)) : -1;
 
   text(std::format("Column {}", x), colour::text, Font::strong);
-  const auto key = [](const std::string& words, ImU32 ink) {
-    ImGui::SameLine(0, scaled(14));
-    text(words, ink);
-  };
+  const auto key = [](const std::string& words, ImU32 ink) { next_text(words, ink, scaled(14)); };
   key("input by row", colour::accent);
   if (has_image) key("output", colour::good);
   const std::optional<double> threshold = frame.chosen.threshold();

@@ -12,19 +12,22 @@ void edit_plan(const RaceFrame& frame) {
   RacePlan plan = frame.measurements.plan;
   bool is_changed = false;
   ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, scaled(5));
+  const bool uses_card = frame.measurements.races_on_card(frame.chosen);
+  ImGui::BeginDisabled(!uses_card);
   if (const auto cache = switch_buttons(
-          {"cold", "warm"}, static_cast<int>(plan.cache),
+          {"cold", "warm"}, static_cast<int>(uses_card ? plan.cache : Cache::warm),
           "The card's cache. Cold goes round many sets of buffers, so that every run "
           "reads from memory. The CPU is always measured warm.")) {
     plan.cache = static_cast<Cache>(*cache);
     is_changed = true;
   }
+  ImGui::EndDisabled();
   ImGui::SameLine();
   if (const auto scale = switch_buttons({"linear", "log"}, frame.view.has_log_bars ? 1 : 0,
                                         "The axis of the bars.")) {
     frame.view.has_log_bars = *scale == 1;
   }
-  ImGui::SameLine();
+  same_line_if_fits(scaled(44));
   ImGui::SetNextItemWidth(-FLT_MIN);
   is_changed |= ImGui::DragScalar("##budget", ImGuiDataType_Double, &plan.budget_seconds, 0.05F,
                                   nullptr, nullptr, "%.1f s") &&

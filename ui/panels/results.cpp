@@ -18,26 +18,32 @@ void draw_cell(const Table::Column& column, const std::string& words, ImU32 ink)
   text(words, ink);
 }
 
-void set_up_columns(const Table& table) {
+// Returns the width that they take.
+float set_up_columns(const Table& table) {
+  float total = 0;
   for (std::size_t i = 0; const Table::Column& column : table.columns) {
     float width = ImGui::CalcTextSize(column.title.c_str()).x;
     for (const Table::Row& row : table.rows)
       width = std::max(width, ImGui::CalcTextSize(row.cells[i].c_str()).x);
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, std::max(width, 1.0F));
+    total += width + 2 * ImGui::GetStyle().CellPadding.x;
     ++i;
   }
+  return total;
 }
 
 // `draw_after` fills one more column. A click on a row runs its variant.
 void draw_table(const RaceFrame& frame, const char* id, const Table& table,
                 const std::function<void(const RaceRow&)>& draw_after = {}) {
   constexpr std::array inks{colour::text, colour::quiet, colour::good, colour::bad};
+  const float room = ImGui::GetContentRegionAvail().x;
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {scaled(4), scaled(2)});
   if (ImGui::BeginTable(id, static_cast<int>(table.columns.size()) + 1,
                         ImGuiTableFlags_ScrollX | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
                             ImGuiTableFlags_NoSavedSettings)) {
-    set_up_columns(table);
-    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, draw_after ? scaled(230) : 1);
+    const float spare = room - set_up_columns(table) - scaled(24);
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed,
+                            draw_after ? std::clamp(spare, scaled(40), scaled(230)) : 1);
     ImGui::TableSetupScrollFreeze(0, 1);
     for (const Table::Column& column : table.columns) {
       ImGui::TableNextColumn();
@@ -91,9 +97,9 @@ void choose_baseline(const RaceFrame& frame, const Race& race) {
     ImGui::SameLine();
     const bool fits = ImGui::CalcTextSize(lines[1].c_str()).x < ImGui::GetContentRegionAvail().x;
     // Without the device, which the tooltip keeps.
-    text(fits ? lines[1]
-              : lines[1].substr(lines[1].rfind(':') - std::string_view("cold cache").size()),
-         colour::quiet);
+    text_within(fits ? lines[1]
+                     : lines[1].substr(lines[1].rfind(':') - std::string_view("cold cache").size()),
+                colour::quiet);
     tooltip(lines[1]);
   }
 }
@@ -111,10 +117,11 @@ void draw_comparison(const RaceFrame& frame, const Shown& recorded, const Shown&
 constexpr std::array stage_inks{colour::overlay, colour::accent, colour::good, colour::absent};
 
 void draw_shares(const Stages& stages) {
+  const float room = ImGui::GetContentRegionAvail().x;
   ImVec2 corner = ImGui::GetCursorScreenPos() + ImVec2{0, scaled(3)};
   for (std::size_t i = 0;
        const double time : {stages.upload, stages.kernel, stages.handover, stages.drawing}) {
-    const float width = scaled(230) * static_cast<float>(time / stages.total());
+    const float width = room * static_cast<float>(time / stages.total());
     ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + ImVec2{width, scaled(10)},
                                               stage_inks.at(i++));
     corner.x += width;
@@ -143,8 +150,7 @@ void draw_end_to_end(const RaceFrame& frame) {
   const Table table = stages_table(*race);
   text("Shares of the total:", colour::quiet);
   for (std::size_t i = 1; i + 1 < table.columns.size(); ++i) {
-    ImGui::SameLine();
-    text(table.columns[i].title, stage_inks.at(i - 1));
+    next_text(table.columns[i].title, stage_inks.at(i - 1));
   }
   draw_table(frame, race->display ? "stages" : "stages to the host", table,
              [&](const RaceRow& row) { draw_shares(stages_of(*race, row)); });

@@ -37,8 +37,8 @@ State state_of(const Live& live, const Chosen& chosen) {
 
 }  // namespace
 
-void draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels, ImVec2 place,
-                      ImVec2 anchor) {
+ImVec2 draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels,
+                        ImVec2 place, ImVec2 anchor) {
   // The picture of an earlier run stays, but its time must not stand beside another's failure.
   const bool has_time = live.result && (live.problem.empty() || live.is_current);
   const Request shown = has_time ? live.result->request() : chosen.request();
@@ -56,7 +56,7 @@ void draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& ker
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();
   const float title_size = std::round(1.2F * size);
-  const float wrap = scaled(420);
+  const float wrap = std::max(std::min(scaled(420), ImGui::GetWindowWidth() - scaled(44)), 1.0F);
   const ImVec2 padding{scaled(10), scaled(7)};
   const float title_width = strong->CalcTextSizeA(title_size, FLT_MAX, 0, title.c_str()).x;
   const ImVec2 state_size = ImGui::CalcTextSize(state.words.c_str(), nullptr, false, wrap);
@@ -77,6 +77,7 @@ void draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& ker
     const float reached = std::lerp(corner.x, end.x, static_cast<float>(*live.run_progress));
     draw.AddRectFilled({corner.x, end.y - scaled(2)}, {reached, end.y}, colour::overlay);
   }
+  return end - corner;
 }
 
 }  // namespace ks

@@ -1,4 +1,6 @@
 // The sheet of keys, and of what the pointer does.
+#include <algorithm>
+
 #include "ui/panels/actions.hpp"
 #include "ui/style/widgets.hpp"
 
@@ -8,16 +10,22 @@ void draw_shortcuts(const std::vector<Action>& actions, bool is_opening) {
   constexpr const char* title = "Keys and pointer";
   if (is_opening) ImGui::OpenPopup(title);
   if (!begin_dialog(title, {940, 0})) return;
-  if (ImGui::BeginTable("keys", 3, ImGuiTableFlags_SizingStretchSame)) {
-    for (const auto& [one, other] :
-         {std::pair("File", "Help"), {"Scan", "Scan"}, {"Run", "View"}}) {
+  using Menus = std::vector<std::string_view>;
+  const std::vector<Menus> columns =
+      ImGui::GetWindowWidth() >= scaled(900)
+          ? std::vector<Menus>{{"File", "Help"}, {"Scan"}, {"Run", "View"}}
+          : std::vector<Menus>{{"File", "Help", "Run"}, {"Scan", "View"}};
+  if (ImGui::BeginTable("keys", static_cast<int>(columns.size()),
+                        ImGuiTableFlags_SizingStretchSame)) {
+    for (const Menus& menus : columns) {
       ImGui::TableNextColumn();
       for (const Action& action : actions) {
-        const std::string_view menu = action.menu;
-        if (action.key_name == nullptr || (menu != one && menu != other)) continue;
+        if (action.key_name == nullptr ||
+            std::ranges::count(menus, std::string_view(action.menu)) == 0)
+          continue;
         text(action.key_name, colour::accent, Font::strong);
         ImGui::SameLine(scaled(92));
-        text(action.label);
+        paragraph(action.label, colour::text);
       }
     }
     ImGui::EndTable();
@@ -29,7 +37,7 @@ void draw_shortcuts(const std::vector<Action>& actions, bool is_opening) {
       "On the image, scroll to zoom, drag to pan, and click to pin a pixel.\n"
       "Drag on the histogram to set the threshold, and between panes to resize them.\n"
       "Ctrl+click a slider to type its value.\n"
-      "Pictures and races are saved in the folder that kernelscope was started in.",
+      "Screenshots, outputs and races are saved in the folder that kernelscope was started in.",
       colour::text);
   if (ImGui::Button("Close") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

@@ -51,16 +51,15 @@ void draw_tools(const Kernels& kernels, const Chosen& chosen, Edits& edits) {
                     kernels.is_sanitizing))
     edits.emplace_back(edit::ToggleSanitizer{});
   tooltip("Finds the line of a stray access or a missing barrier, in your kernel on this input.");
-  ImGui::SameLine();
+  same_line_if_fits(button_width("Copy block and constants"));
   if (ImGui::Button("Copy block and constants") && kernel != nullptr)
     edits.emplace_back(edit::CopyText{kernel->lines_to_paste(*chosen.variant, chosen.block())});
   tooltip("As lines to paste into the file. Apply the best, in the blocks tab, finds them.");
   ImGui::EndDisabled();
-  ImGui::SameLine();
   const char* hint =
       chosen.machine->card ? "Save the file, and it runs." : "Save the file, and it is compiled.";
-  text(kernels.is_compiling ? "compiling …" : hint,
-       kernels.is_compiling ? colour::overlay : colour::quiet);
+  next_text(kernels.is_compiling ? "compiling …" : hint,
+            kernels.is_compiling ? colour::overlay : colour::quiet);
 }
 
 }  // namespace

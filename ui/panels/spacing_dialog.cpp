@@ -7,8 +7,21 @@
 
 namespace ks {
 
+namespace {
+
+bool is_length(const std::string& field) {
+  try {
+    return !parse_spacing(field + ",1").slice;
+  } catch (const UsageError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
 void SpacingDialog::open(const SourceOptions& reading) {
   is_opening_ = true;
+  wanted_focus_ = 0;
   fields_ = {};
   if (const std::optional<Spacing>& spacing = reading.spacing) {
     fields_ = {number_text(spacing->column), number_text(spacing->row),
@@ -23,13 +36,15 @@ void SpacingDialog::draw(const SourceOptions& reading, Edits& edits) {
   paragraph(
       "Micrometres from one to the next, in the image as it is shown. Leave all empty to count in "
       "pixels.");
+  const std::optional<std::size_t> focus = std::exchange(wanted_focus_, std::nullopt);
   bool is_entered = false;
   for (std::size_t i = 0; const char* label : {"columns", "rows", "slices"}) {
     field_label(label);
-    if (i == 0 && ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+    if (focus == i) ImGui::SetKeyboardFocusHere();
     ImGui::PushID(label);
-    is_entered |= ImGui::InputTextWithHint("", i == 2 ? "µm, if known" : "µm", &fields_.at(i),
-                                           ImGuiInputTextFlags_EnterReturnsTrue);
+    is_entered |= ImGui::InputTextWithHint(
+        "", i == 2 ? "µm, if known" : "µm", &fields_.at(i),
+        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
     ImGui::PopID();
     ++i;
   }
@@ -45,7 +60,10 @@ void SpacingDialog::draw(const SourceOptions& reading, Edits& edits) {
     is_valid = false;
   }
   if (!is_valid)
-    paragraph("Columns and rows each need a positive number, such as 3.9.", colour::overlay);
+    paragraph("Columns and rows each need a positive number, such as 3.9; slices may have one.",
+              colour::overlay);
+  // Enter takes the focus from its field, so it goes to the first one that needs mending.
+  if (is_entered && !is_valid) wanted_focus_ = !is_length(column) ? 0 : !is_length(row) ? 1 : 2;
   ImGui::BeginDisabled(!is_valid);
   const bool applies = toggle_button("Apply", true, scaled(90)) || (is_entered && is_valid);
   ImGui::EndDisabled();

@@ -46,11 +46,12 @@ void draw_status(const ImageFrame& frame, std::optional<double> export_progress)
     ImGui::SameLine();
     if (ImGui::SmallButton("stop")) frame.edits.emplace_back(edit::StopExport{});
   }
-  text_at_right(
-      std::format("{}{}  ·  {}  ·  {:.0f} fps", frame.input.is_loading ? "loading …  ·  " : "",
-                  frame.input.current->name, shape_text(*frame.input.current),
-                  ImGui::GetIO().Framerate),
-      colour::quiet);
+  const std::optional<double> rate = frame.view.frames_per_second;
+  const std::string words = std::format(
+      "{}{}  ·  {}{}", frame.input.is_loading ? "loading …  ·  " : "", frame.input.title(),
+      shape_text(*frame.input.current), rate ? std::format("  ·  {:.0f} fps", *rate) : "");
+  align_right(ImGui::CalcTextSize(words.c_str()).x + 1);
+  text_within(words, colour::quiet);
 }
 
 }  // namespace ks

@@ -128,7 +128,7 @@ void draw_curves(const RaceFrame& frame, const Races& sweep, float width) {
   ImPlot::SetupAxisFormat(ImAxis_X1, "%g");
   if (values.size() > 1 && values.size() <= 10)
     ImPlot::SetupAxisTicks(ImAxis_X1, values.data(), static_cast<int>(values.size()));
-  set_up_time_axis(times, 1.8);
+  set_up_time_axis(times, 1.8, 6);
   for (const std::string& name : variants_in(sweep)) plot_variant(frame, sweep, name);
   for (const Crossover& crossover : crossovers_in(sweep)) mark_crossover(sweep, crossover);
   ImPlot::EndPlot();

@@ -13,7 +13,8 @@ void draw_timeline(const Live& live) {
   text("Live time", colour::text, Font::strong);
   text_at_right(std::format("last {} runs, a guide", times.size()), colour::quiet);
   tooltip(
-      "One run per frame. On a card the two events that time it add about 3 µs, so use the race to "
+      "One run per frame, and fewer at rest. On a card the two events that time it add about 3 µs, "
+      "so use the race to "
       "compare kernels.");
   if (times.empty() ||
       !ImPlot::BeginPlot("##times", {-1, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
@@ -24,7 +25,7 @@ void draw_timeline(const Live& live) {
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, 0);
   ImPlot::SetupAxisLimits(ImAxis_X1, -0.5, std::max(static_cast<double>(times.size()), 12.0) - 0.5,
                           ImPlotCond_Always);
-  set_up_time_axis(values, 3.4);
+  set_up_time_axis(values, 3.4, 4);
   plot_series("time", values, colour::accent);
 
   // From the newest back, so that a name is left out rather than written over a later one.

@@ -10,7 +10,7 @@ namespace {
 void view_buttons(const ImageFrame& frame, const std::vector<std::string>& names,
                   const std::string& chosen) {
   for (const std::string& name : names) {
-    ImGui::SameLine(0, scaled(&name == &names.front() ? 14 : 2));
+    same_line_if_fits(button_width(name.c_str()), scaled(&name == &names.front() ? 14 : 2));
     if (toggle_button(name.c_str(), name == chosen))
       frame.edits.emplace_back(edit::ChooseView{name});
     tooltip("V goes to the next view.");
@@ -18,14 +18,17 @@ void view_buttons(const ImageFrame& frame, const std::vector<std::string>& names
 }
 
 void zoom_buttons(ViewState& view) {
-  ImGui::SameLine(0, scaled(14));
+  same_line_if_fits(button_width("fit") + button_width("1:1") + scaled(2), scaled(14));
   if (toggle_button("fit", view.camera.fits)) view.camera.fits = true;
   tooltip("Fit the image in the canvas (F).");
   ImGui::SameLine(0, scaled(2));
   if (toggle_button("1:1", view.camera.zoom == 1)) view.wanted_zoom = 1;
   tooltip("One screen pixel per column (1).");
+  const std::string zoom = std::format("{:.0f}%", 100 * view.camera.zoom);
   ImGui::SameLine();
-  text(std::format("{:.0f}%", 100 * view.camera.zoom), colour::quiet);
+  // Left out rather than given a line of its own, which would change the zoom that it states.
+  text(ImGui::CalcTextSize(zoom.c_str()).x <= ImGui::GetContentRegionAvail().x ? zoom : "",
+       colour::quiet);
 }
 
 void slice_tools(const ImageFrame& frame) {
@@ -34,15 +37,16 @@ void slice_tools(const ImageFrame& frame) {
   tooltip("Go through the stack again and again (K).");
   ImGui::SameLine(0, scaled(14));
   ImGui::SetNextItemWidth(ImGui::GetContentRegionAvail().x * 0.62F);
-  int number = frame.input.slice + 1;
-  if (ImGui::SliderInt("##slice", &number, 1, frame.input.slice_count,
-                       std::format("slice %d of {}", frame.input.slice_count).c_str()))
-    frame.edits.emplace_back(edit::GoToSlice{std::max(number, 1) - 1});
+  int slice = frame.input.slice;
+  const int last = frame.input.slice_count - 1;
+  if (ImGui::SliderInt("##slice", &slice, 0, last, std::format("slice %d of 0–{}", last).c_str()))
+    frame.edits.emplace_back(edit::GoToSlice{slice});
   tooltip(
+      "Slices are counted from 0, as in exports. "
       "Page Up and Page Down, or the left and right arrows, go through the stack. Ctrl+click to "
       "type a number.");
   ImGui::SameLine();
-  text(frame.input.current->name);
+  text_within(frame.input.file_name());
 }
 
 }  // namespace
@@ -57,9 +61,10 @@ void draw_toolbar(const ImageFrame& frame) {
     view_buttons(frame, {"output", "difference"}, shows_difference ? frame.chosen.view : "output");
     ImGui::SameLine();
     if (shows_difference) {
-      text("Scroll to zoom.", colour::quiet);
+      text_within("Scroll to zoom.", colour::quiet);
     } else {
-      text("Point at c to see the pair that won; click to pin it. Scroll to zoom.", colour::quiet);
+      text_within("Point at c to see the pair that won; click to pin it. Scroll to zoom.",
+                  colour::quiet);
     }
   } else {
     view_buttons(frame, view_names(*frame.chosen.filter), frame.chosen.view);

@@ -80,6 +80,8 @@ struct ViewState {
   std::string axis_values;  // empty for the usual ones
 
   Panes panes;
+  bool is_race_in_front = false;  // where it shares a pane with the controls
+  std::optional<double> frames_per_second;
   bool keeps_record = true;  // in screenshots and figures
 
   // Where these were last drawn.

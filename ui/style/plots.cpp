@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 
+#include "ui/model/time_scale.hpp"
 #include "ui/style/theme.hpp"
 
 namespace ks {
@@ -51,22 +51,17 @@ void plot_series(const char* id, std::span<const double> values, ImU32 ink, int 
   ImPlot::PlotLine(id, line.x.data(), line.y.data(), static_cast<int>(line.x.size()));
 }
 
-void set_up_time_axis(std::span<const double> times, double margin) {
+void set_up_time_axis(std::span<const double> times, double margin, int most_ticks) {
   const auto [least, most] = std::ranges::minmax(times);
   const double low = std::max(least, 0.01) / margin;
   const double high = most * margin;
+  const std::vector<TimeTick> marks = log_ticks(low, high, most_ticks);
   std::vector<double> ticks;
-  std::vector<std::string> labels;
-  for (int step = -4; step < 20; step += high / low > 100 ? 2 : 1) {
-    const double tick = std::pow(10, std::floor(step / 2.0)) * (step % 2 == 0 ? 1 : 3);
-    if (tick < low || tick > high) continue;
-    ticks.push_back(tick);
-    labels.push_back(tick < 1e3   ? std::format("{:g} µs", tick)
-                     : tick < 1e6 ? std::format("{:g} ms", tick / 1e3)
-                                  : std::format("{:g} s", tick / 1e6));
+  std::vector<const char*> pointers;
+  for (const TimeTick& mark : marks) {
+    ticks.push_back(mark.microseconds);
+    pointers.push_back(mark.label.c_str());
   }
-  std::vector<const char*> pointers(labels.size());
-  std::ranges::transform(labels, pointers.begin(), &std::string::c_str);
   ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
   ImPlot::SetupAxisLimits(ImAxis_Y1, low, high, ImPlotCond_Always);
   ImPlot::SetupAxisTicks(ImAxis_Y1, ticks.data(), static_cast<int>(ticks.size()), pointers.data());

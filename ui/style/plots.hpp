@@ -16,9 +16,8 @@ struct Polyline {
 // that no peak is lost. What is not finite becomes NaN, which ImPlot leaves as a gap.
 Polyline thinned(std::span<const double> values, int first, int end, int buckets);
 
-// A log axis of microseconds that reaches `margin` times beyond them, in steps of 1, 3, 10 …, or of
-// whole powers of ten where those would crowd.
-void set_up_time_axis(std::span<const double> times, double margin);
+// A log axis of microseconds that reaches `margin` times beyond the times.
+void set_up_time_axis(std::span<const double> times, double margin, int most_ticks);
 
 // Costs about the same to draw at any length.
 void plot_series(const char* id, std::span<const double> values, ImU32 ink, int first_index = 0);

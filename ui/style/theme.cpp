@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 #include <implot.h>
 
 #include <cmath>
@@ -74,12 +75,21 @@ void set_style(float scale) {
   plots.Colors[ImPlotCol_LegendBorder] = ImColor(0, 0, 0, 0);
 }
 
+bool is_dialog_appearing() {
+  constexpr int frames_to_take_the_focus = 2;
+  const ImVector<ImGuiPopupData>& open = ImGui::GetCurrentContext()->OpenPopupStack;
+  return !open.empty() && open.back().Window != nullptr &&
+         (open.back().Window->Flags & ImGuiWindowFlags_Modal) != 0 &&
+         ImGui::GetFrameCount() - open.back().OpenFrameCount < frames_to_take_the_focus;
+}
+
 }  // namespace
 
 Toolkit::Toolkit() : outer_(ImGui::GetCurrentContext()), outer_plots_(ImPlot::GetCurrentContext()) {
   ImGui::SetCurrentContext(ImGui::CreateContext());
   ImPlot::SetCurrentContext(ImPlot::CreateContext());
   ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().ConfigInputTextCursorBlink = false;  // blinking would need frames
   // In the order of Font. The number font has the marks and arrows that the others lack.
   for (const std::string_view file : {embedded::text_font(), embedded::strong_font()}) {
     add_font(file, false);
@@ -104,8 +114,14 @@ Toolkit::~Toolkit() {
 void Toolkit::begin_frame(float scale) {
   if (scale != scale_) set_style(scale);
   scale_ = scale;
+  system_fonts_.fill_gaps();
   ImGui_ImplOpenGL3_NewFrame();
+  // Keys that are typed straight after a shortcut wait until its dialog's field has the focus.
+  ImVector<ImGuiInputEvent>& events = ImGui::GetCurrentContext()->InputEventsQueue;
+  ImVector<ImGuiInputEvent> waiting;
+  if (is_dialog_appearing()) waiting.swap(events);
   ImGui::NewFrame();
+  if (!waiting.empty()) waiting.swap(events);
 }
 
 void Toolkit::render(const std::function<void(ImDrawList&)>& retouch) {

@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include "ui/style/system_fonts.hpp"
+
 struct ImPlotContext;
 
 namespace ks {
@@ -54,6 +56,7 @@ class Toolkit {
   ImGuiContext* outer_;
   ImPlotContext* outer_plots_;
   float scale_ = 0;
+  SystemFonts system_fonts_;
 };
 
 ImFont* font(Font which);

@@ -1,5 +1,7 @@
 #include "ui/style/widgets.hpp"
 
+#include <imgui_internal.h>
+
 #include <algorithm>
 #include <cmath>
 #include <format>
@@ -18,6 +20,38 @@ void paragraph(std::string_view words, ImU32 ink, Font face) {
   ImGui::PushTextWrapPos();
   text(words, ink, face);
   ImGui::PopTextWrapPos();
+}
+
+void text_within(std::string_view words, ImU32 ink, float spare) {
+  const std::string whole(words);
+  const float room = ImGui::GetContentRegionAvail().x - spare;
+  if (ImGui::CalcTextSize(whole.c_str()).x <= room) {
+    text(whole, ink);
+    return;
+  }
+  const char* end = nullptr;
+  ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(),
+                                  std::max(room - ImGui::CalcTextSize("…").x, 1.0F), 0,
+                                  whole.c_str(), nullptr, &end);
+  text(std::string(whole.c_str(), end) + "…", ink);
+  tooltip(whole);
+}
+
+void same_line_if_fits(float width, float gap) {
+  const float left = ImGui::GetItemRectMax().x + (gap < 0 ? ImGui::GetStyle().ItemSpacing.x : gap);
+  if (left + width <= ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x)
+    ImGui::SameLine(0, gap);
+}
+
+void next_text(std::string_view words, ImU32 ink, float gap) {
+  // Nothing follows a paragraph of several lines, whose last line ends anywhere.
+  if (ImGui::GetItemRectSize().y <= ImGui::GetFrameHeight())
+    same_line_if_fits(ImGui::CalcTextSize(std::string(words).c_str()).x + 1, gap);
+  paragraph(words, ink);
+}
+
+float button_width(const char* label) {
+  return ImGui::CalcTextSize(label, nullptr, true).x + 2 * ImGui::GetStyle().FramePadding.x;
 }
 
 void align_right(float width) {
@@ -105,13 +139,19 @@ bool begin_dialog(const char* title, ImVec2 size) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::SetNextWindowSize(
-      {std::min(scaled(size.x), screen.x), std::min(scaled(size.y), screen.y * 0.85F)});
+      {std::min(scaled(size.x), screen.x - scaled(24)), std::min(scaled(size.y), screen.y * 0.9F)});
+  ImGui::SetNextWindowSizeConstraints({}, screen);
   return ImGui::BeginPopupModal(title, nullptr,
                                 ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
 }
 
 bool is_cancelled() {
-  return ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
+  return ImGui::Button("Cancel") || (ImGui::IsKeyPressed(ImGuiKey_Escape, false) &&
+                                     !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId));
+}
+
+void close_menus_on_escape() {
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) ImGui::ClosePopupsExceptModals();
 }
 
 void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind) {
@@ -136,13 +176,15 @@ void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind) {
   }
 }
 
-void plate(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink) {
+float plate(ImVec2 place, ImVec2 anchor, const std::string& words, ImU32 ink) {
   const ImVec2 padding{scaled(8), scaled(4)};
-  const ImVec2 size = ImGui::CalcTextSize(words.c_str()) + padding * 2;
+  const float wrap = std::max(ImGui::GetWindowWidth() - scaled(36), scaled(40));
+  const ImVec2 size = ImGui::CalcTextSize(words.c_str(), nullptr, false, wrap) + padding * 2;
   const ImVec2 corner = place - size * anchor;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(corner, corner + size, colour::veil, scaled(4));
-  draw.AddText(corner + padding, ink, words.c_str());
+  draw.AddText(nullptr, 0, corner + padding, ink, words.c_str(), nullptr, wrap);
+  return size.y;
 }
 
 ImU32 colour_of(Outcome outcome) {
