@@ -115,8 +115,8 @@ std::string range_test(const Access& access, const Reachable& reachable) {
         access.base.starts_with("%rd") ? "cvt.u32.u64" : "mov.u32", access.base, access.offset,
         shared_test(access.bytes, reachable.shared));
   }
-  const std::string code = std::format("add.s64 ks_at, {}, {};\n{}", access.base, access.offset,
-                                       global_test(access.space, reachable.globals));
+  std::string code = std::format("add.s64 ks_at, {}, {};\n{}", access.base, access.offset,
+                                 global_test(access.space, reachable.globals));
   if (access.space == Space::global) return code;
   return std::format(
       "{}isspacep.shared ks_outside, ks_at; cvta.to.shared.u64 ks_part, ks_at;\n"
@@ -224,6 +224,12 @@ class SharedScopes {
   std::string declarations_;
 };
 
+std::string fault_text(cudaError_t fault, const Access& access, const std::string& place) {
+  return std::format("{}, in a {} of {}memory{}", cudaGetErrorString(fault),
+                     access.writes ? "write" : "read",
+                     access.space == Space::shared ? "shared " : "", place);
+}
+
 using FileNames = std::map<std::string, std::string, std::less<>>;  // by their numbers
 
 FileNames users_files_in(const std::vector<std::string>& lines, const KernelSource& source) {
@@ -260,12 +266,8 @@ CheckedPtx with_address_checks(const std::string& ptx, const KernelSource& sourc
         place = std::format(" at {}:{}", file->second, number);
     } else if (const std::optional<Access> access = access_in(line)) {
       checked.text += check_before(*access, reachable, checked.faults.size() + 1);
-      for (const cudaError_t fault : {cudaErrorIllegalAddress, cudaErrorMisalignedAddress}) {
-        checked.faults.push_back(std::format("{}, in a {} of {}memory{}", cudaGetErrorString(fault),
-                                             access->writes ? "write" : "read",
-                                             access->space == Space::shared ? "shared " : "",
-                                             place));
-      }
+      for (const cudaError_t fault : {cudaErrorIllegalAddress, cudaErrorMisalignedAddress})
+        checked.faults.push_back(fault_text(fault, *access, place));
     }
     checked.text += line + '\n';
     if (first == ".address_size") {

@@ -151,8 +151,8 @@ TEST(Card, FinishesPtxThatHasNoCubin) {
   const DeviceBuffers buffers = complete_buffers(card, *task);
   std::vector<std::byte> params =
       packed_params(declaration, {.input = task->output, .settings = task->settings});
-  std::byte* in = buffers.first->view().data;
-  std::byte* out = buffers.output->view().data;
+  const std::byte* in = buffers.first->view().data;
+  const std::byte* out = buffers.output->view().data;
   int one = 1;
   std::array<void*, 6> arguments{
       static_cast<void*>(&in), static_cast<void*>(&out), &one, &one, &one, params.data()};
