@@ -1,33 +1,59 @@
 #pragma once
 
+// The memory side of the tuned 3×3 filters: it loads each thread's pixels, finds their neighbours
+// and stores the results. A filter only says how to compute one word of output.
+//
+// A load takes hundreds of cycles, so the memory bus is busy only while many bytes are in flight
+// (Little's law). A thread therefore owns a chunk of 16 bytes, the widest load, in each of 4 rows,
+// and starts all its loads before it uses any. The chunks of a warp lie side by side, so each load
+// is coalesced: 512 consecutive bytes.
+//
+//               lane 0       lane 1            lane 31
+//   top - 1  o [ 16 bytes ] [ 16 bytes ]  …  [ 16 bytes ] o    halo row
+//   top      o [##########] [##########]  …  [##########] o    #: the pixels that a lane computes
+//    …
+//   top + 3  o [##########] [##########]  …  [##########] o
+//   top + 4  o [          ] [          ]  …  [          ] o    halo row
+//
+// The pixels beside a chunk come from the neighbouring lanes' registers, by warp shuffles. Only the
+// words marked o, beyond the ends of the warp, need another load. There is no shared memory, and so
+// no barrier.
 #include "gpu/device/launch.cuh"
+#include "gpu/device/packed.cuh"
+#include "gpu/device/warp.cuh"
 
-// The memory side of the tuned 3×3 filters. A thread owns a chunk of 16 bytes in each of a few
-// rows. It starts all its loads before it uses one, which keeps enough bytes in flight to fill the
-// memory bus, and gets the pixels beside its chunk from the neighbouring lanes.
 namespace ks {
 
-constexpr int chunk_bytes = 16;
 constexpr int chunk_words = 4;
-// Fewer rows read the halo too often, and more leave too few threads.
+// With fewer rows the two halo rows are too large a share, and with more there are too few threads.
 constexpr int chunk_rows = 4;
 constexpr int chunk_block_threads = 256;
 
 template <class T>
-constexpr int chunk_samples = chunk_bytes / sizeof(T);
+constexpr int chunk_samples = chunk_words * word_samples<T>;
 
-template <class T>
-constexpr int word_samples = 4 / sizeof(T);
-
-// Words 1 to 4 are the chunk; words 0 and 5 hold the samples to its left and right.
+// One row of a thread's pixels, in registers. Words 1 to 4 are the chunk. The last sample of word 0
+// and the first of word 5 are its neighbours.
 struct ChunkRow {
   u32 word[chunk_words + 2];
+};
 
-  // Sample i of the chunk, from -1 to chunk_samples<T>.
-  template <class T>
-  __device__ T sample(int i) const {
-    const int at = i + word_samples<T>;
-    const u32 bits = word[at / word_samples<T>] >> (at % word_samples<T> * 8 * sizeof(T));
+// What a filter sees: the 3×3 words around the word whose output it computes. After unrolling every
+// index is a constant, so these functions only name registers.
+template <class T>
+struct Stencil {
+  const ChunkRow* middle_row;
+  int middle_word;
+  int x, y;  // of the middle word's first sample
+
+  // dx and dy are -1, 0 or 1.
+  __device__ u32 word(int dx, int dy) const { return middle_row[dy].word[middle_word + dx]; }
+
+  // The sample at (x + dx, y + dy), for dx from -1 to word_samples<T>.
+  __device__ T sample(int dx, int dy) const {
+    const int at = middle_word * word_samples<T> + dx;
+    const u32 bits =
+        middle_row[dy].word[at / word_samples<T>] >> at % word_samples<T> * sample_bits<T>;
     if constexpr (std::is_floating_point_v<T>) {
       return __uint_as_float(bits);
     } else {
@@ -36,81 +62,121 @@ struct ChunkRow {
   }
 };
 
-// Loads the thread's chunk from rows top … top + Rows - 1; edge pixels repeat outwards. Every lane
-// of a warp must call this, and the warp must lie along one row of the block.
+// Which chunk of the rows a thread has. A lane beyond the image loads the last chunk again, because
+// every lane has to take part in the shuffles.
+template <class T>
+struct ChunkPlace {
+  int lane = threadIdx.x % warp_size;
+  int chunk = grid_x();
+  int last_chunk;
+  int x;  // of the first sample that is loaded
+
+  __device__ explicit ChunkPlace(int image_width)
+      : last_chunk((image_width - 1) / chunk_samples<T>),
+        x(min(chunk, last_chunk) * chunk_samples<T>) {}
+
+  __device__ bool is_first_lane() const { return lane == 0; }
+  __device__ bool is_last_lane() const { return lane == warp_size - 1; }
+};
+
+struct LoadedRow {
+  uint4 chunk;
+  u32 outer_word;  // o in the diagram; only the first and the last lane have one
+};
+
+// Starts a row's loads, and does not wait for them. One instruction serves both ends of the warp.
+template <class T>
+__device__ LoadedRow load_row(const T* row, const ChunkPlace<T>& place) {
+  const bool has_outer_word =
+      place.is_first_lane() ? place.x > 0 : place.is_last_lane() && place.chunk < place.last_chunk;
+  const u32* words = reinterpret_cast<const u32*>(row + place.x);
+  return {__ldg(reinterpret_cast<const uint4*>(words)),
+          has_outer_word ? __ldg(words + (place.is_first_lane() ? -1 : chunk_words)) : 0};
+}
+
+// Adds the words to the left and the right of the chunk. At the image's left edge, the first sample
+// is its own neighbour.
+template <class T>
+__device__ ChunkRow with_neighbours(const LoadedRow& row, const ChunkPlace<T>& place) {
+  const uint4 own = row.chunk;
+  const u32 from_left_lane = __shfl_up_sync(all_lanes, own.w, 1);
+  const u32 from_right_lane = __shfl_down_sync(all_lanes, own.x, 1);
+  const u32 left = place.chunk == 0        ? own.x << (32 - sample_bits<T>)
+                   : place.is_first_lane() ? row.outer_word
+                                           : from_left_lane;
+  const u32 right = place.is_last_lane() ? row.outer_word : from_right_lane;
+  return {left, own.x, own.y, own.z, own.w, right};
+}
+
+// For __byte_perm(previous word, word, …): the word as it is.
+constexpr u32 keep_word = byte_order(4, 5, 6, 7);
+
+// As keep_word, but the sample that starts at `byte` is replaced by the sample before it. Each
+// hexadecimal digit of a selector numbers a byte, so that sample's digits are lowered by its size.
+template <class T>
+__device__ u32 repeat_previous_sample(int byte) {
+  constexpr u32 lowered_by = sizeof(T) == 1 ? 0x1 : sizeof(T) == 2 ? 0x22 : 0x4444;
+  return keep_word - (lowered_by << 4 * byte);
+}
+
+// At the image's right edge, the last sample is its own neighbour. The edge may lie anywhere in the
+// chunk. Registers cannot be indexed at run time (the rows would move to local memory), so every
+// word is rewritten, and all but one stay as they are.
 template <class T, int Rows>
-__device__ void load_chunk_rows(Plane<const T> in, int chunk, int top, ChunkRow (&rows)[Rows]) {
-  constexpr int sample_bytes = sizeof(T);
-  const int lane = threadIdx.x % warp_size;
-  const int last_chunk = (in.width - 1) / chunk_samples<T>;
-  const int x = min(chunk, last_chunk) * chunk_samples<T>;
-  // The warp's two end lanes have no neighbour to ask, and share one more load.
-  const bool loads_outer = lane == 0 ? x > 0 : lane == warp_size - 1 && chunk < last_chunk;
-  const int outer_word = lane == 0 ? -1 : chunk_words;
-
-  uint4 own[Rows];
-  u32 outer[Rows];
+__device__ void repeat_right_edge(ChunkRow (&rows)[Rows], int samples_inside) {
+  const int end_byte = samples_inside * int{sizeof(T)};
+  const u32 repeat = repeat_previous_sample<T>(end_byte % 4);
 #pragma unroll
-  for (int r = 0; r < Rows; ++r) {
-    const T* start = in.row(in.clamp_y(top + r)) + x;
-    own[r] = __ldg(reinterpret_cast<const uint4*>(start));
-    outer[r] = loads_outer ? __ldg(reinterpret_cast<const u32*>(start) + outer_word) : 0;
-  }
+  for (int w = 1; w <= chunk_words + 1; ++w) {
+    const u32 selector = w == end_byte / 4 + 1 ? repeat : keep_word;
 #pragma unroll
-  for (int r = 0; r < Rows; ++r) {
-    const u32 from_left = __shfl_up_sync(all_lanes, own[r].w, 1);
-    const u32 from_right = __shfl_down_sync(all_lanes, own[r].x, 1);
-    const u32 left = chunk == 0  ? own[r].x << (32 - 8 * sample_bytes)
-                     : lane == 0 ? outer[r]
-                                 : from_left;
-    const u32 right = lane == warp_size - 1 ? outer[r] : from_right;
-    rows[r] = {left, own[r].x, own[r].y, own[r].z, own[r].w, right};
-  }
-
-  if (chunk == last_chunk) {
-    // Copy the row's last sample into the place after it, wherever in the chunk that is.
-    const int end_byte = (in.width - x) * sample_bytes;
-    constexpr u32 sample_digits = ((1U << 4 * sample_bytes) - 1) & 0x1111;
-    const u32 selector = 0x7654 - (sample_bytes * sample_digits << 4 * (end_byte % 4));
-#pragma unroll
-    for (int w = 1; w <= chunk_words + 1; ++w) {
-      // A branch here would become an index, and move the rows from registers to local memory.
-      const u32 bytes = w == end_byte / 4 + 1 ? selector : 0x7654;
-#pragma unroll
-      for (ChunkRow& row : rows) row.word[w] = __byte_perm(row.word[w - 1], row.word[w], bytes);
-    }
+    for (ChunkRow& row : rows) row.word[w] = __byte_perm(row.word[w - 1], row.word[w], selector);
   }
 }
 
-// The body of a kernel. `output_word(rows, w, x, y)` gives the output for word w of rows[1], which
-// starts at (x, y). Rows share whatever it computes from one of them: the compiler sees to that.
+// The thread's chunk of rows top … top + Rows - 1, with edge pixels repeated outwards. All lanes of
+// a warp must make the call, and the warp must lie along one row of the block.
+template <class T, int Rows>
+__device__ void load_chunk_rows(Plane<const T> in, int top, ChunkRow (&rows)[Rows]) {
+  const ChunkPlace<T> place(in.width);
+  LoadedRow loaded[Rows];
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) loaded[r] = load_row(in.row(in.clamp_y(top + r)), place);
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) rows[r] = with_neighbours(loaded[r], place);
+  if (place.chunk == place.last_chunk) repeat_right_edge<T>(rows, in.width - place.x);
+}
+
+// The body of a kernel: `output_word(Stencil<T>)` gives the output for a stencil's middle word.
+// Three stencils contain each input row, and the compiler computes what they have in common once.
 template <class T, class OutputWord>
 __device__ void filter_chunks(Plane<const T> in, Plane<T> out, OutputWord output_word) {
   const int x = grid_x() * chunk_samples<T>;
   const int top = grid_y() * chunk_rows;
-  if (top >= in.height) return;
+  if (top >= in.height) return;  // the whole warp leaves
   ChunkRow rows[chunk_rows + 2];
-  load_chunk_rows(in, grid_x(), top - 1, rows);
-  if (x >= in.width) return;
+  load_chunk_rows(in, top - 1, rows);
+  if (x >= in.width) return;  // only now, since the shuffles needed this lane
 
-  // Column by column, which needs the fewest registers.
+  // Going down each column of words before the next needs the fewest registers.
   Pack<u32, chunk_words> results[chunk_rows];
 #pragma unroll
-  for (int i = 0; i < chunk_words; ++i) {
+  for (int w = 0; w < chunk_words; ++w) {
 #pragma unroll
-    for (int r = 0; r < chunk_rows; ++r)
-      results[r].at[i] = output_word(rows + r, i + 1, x + i * word_samples<T>, top + r);
+    for (int r = 0; r < chunk_rows; ++r) {
+      results[r].at[w] =
+          output_word(Stencil<T>{&rows[r + 1], w + 1, x + w * word_samples<T>, top + r});
+    }
   }
-  // Rows past the end land on the last, which is written after them. Branches would undo the order
-  // above.
+  // A branch for each row would make the compiler compute row by row. Instead, rows below the image
+  // are stored on its last row, from the bottom up, so that the true last row overwrites them.
 #pragma unroll
-  for (int r = chunk_rows - 1; r >= 0; --r) {
+  for (int r = chunk_rows - 1; r >= 0; --r)
     store_pack(reinterpret_cast<u32*>(&out(x, min(top + r, in.height - 1))), results[r]);
-  }
 }
 
 inline Grid chunk_grid(const Layout& image, Block block) {
-  return grid_over(ceil_div<int>(image.row_bytes(), chunk_bytes),
+  return grid_over(ceil_div<int>(image.row_bytes(), chunk_words * sizeof(u32)),
                    ceil_div(image.height, chunk_rows), block);
 }
 

@@ -6,8 +6,6 @@
 // What every kernel's file needs: its thread's place, and ways to turn it into a Launch.
 namespace ks {
 
-constexpr unsigned all_lanes = 0xffffffff;
-
 __device__ inline int grid_x() {
   return blockIdx.x * blockDim.x + threadIdx.x;
 }
@@ -33,7 +31,7 @@ __device__ void fill_tile(Plane<T> tile, Read read) {
   for (int y = threadIdx.y; y < tile.height; y += blockDim.y) {
     for (int x = threadIdx.x; x < tile.width; x += blockDim.x) tile(x, y) = read(x, y);
   }
-  __syncthreads();  // threads read what their neighbours loaded
+  __syncthreads();  // the whole tile is written before any thread reads what others loaded
 }
 
 template <class T>
@@ -41,7 +39,8 @@ __device__ Plane<T> shared_tile(int width, int height) {
   return {dynamic_shared<T>(), width, height, width};
 }
 
-// N samples that move as one aligned word.
+// N samples that are loaded or stored together, by vector instructions of up to 16 bytes. Their
+// address must be a multiple of their size.
 template <class T, int N>
 struct alignas(N * sizeof(T)) Pack {
   T at[N];

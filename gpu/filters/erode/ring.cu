@@ -36,10 +36,10 @@ struct Ring {
 
   __device__ void step(int y, int above, int middle, int below) const {
     load(below, y + 1);
-    if (Barriers) __syncthreads();  // the neighbours have written the new row
+    if (Barriers) __syncthreads();  // the new row is written before neighbours read it
     const T best = Pick::of(Pick::of(pick_across(above), pick_across(middle)), pick_across(below));
     if (out.contains(grid_x(), y)) out(grid_x(), y) = best;
-    if (Barriers) __syncthreads();  // they have read the oldest row, which the next step overwrites
+    if (Barriers) __syncthreads();  // the oldest row is read before the next step overwrites it
   }
 };
 

@@ -1,28 +1,38 @@
-// Limited by memory bandwidth: it takes about as long as a copy.
+// erode, tuned for 3×3: 16-byte loads from six rows at once, and whole words to an instruction.
 //
-// As in the tuned Sobel, a thread has 16 bytes of several rows in flight at once. Each row is
-// picked across once, and three rows of output share the result.
+// Problem: a thread of the rings loads one sample, and then waits at two barriers for each row. Too
+// few bytes are in flight to fill the memory bus.
+//
+// Idea: a thread computes 16 bytes of each of 4 rows, which gpu/device/chunk_stencil.cuh loads and
+// stores (its diagram shows a warp). A rectangle's minimum is separable: first across each row,
+// then down. Across, a word is compared with itself moved by a sample each way:
+//
+//   left neighbours    -1  0  1  2
+//   the word            0  1  2  3      the minimum of each column is a result
+//   right neighbours    1  2  3  4
+//
+// Limit: memory bandwidth; the kernel takes about as long as a copy.
 #include "gpu/device/chunk_stencil.cuh"
 #include "gpu/filters/erode/word.cuh"
 
 namespace ks::erode {
 namespace {
 
-template <class T, class Pick>
-__device__ Word<T, Pick> pick_across(const ChunkRow& row, int w) {
+// Three rows of output share each row's result.
+template <class Pick, class T>
+__device__ Word<T, Pick> pick_across_row(const Stencil<T>& around, int dy) {
   using Samples = Word<T, Pick>;
-  constexpr int sample_bits = 8 * sizeof(T);
-  return pick(Samples::from(__funnelshift_lc(row.word[w - 1], row.word[w], sample_bits)),
-              Samples::from(row.word[w]),
-              Samples::from(__funnelshift_rc(row.word[w], row.word[w + 1], sample_bits)));
+  const u32 word = around.word(0, dy);
+  return pick(Samples::from(left_neighbours<T>(around.word(-1, dy), word)), Samples::from(word),
+              Samples::from(right_neighbours<T>(word, around.word(1, dy))));
 }
 
 template <class T, class Pick>
 __global__ void __launch_bounds__(chunk_block_threads)
     erode_tuned_3x3(Plane<const T> in, Plane<T> out) {
-  filter_chunks(in, out, [](const ChunkRow* rows, int w, int /*x*/, int /*y*/) {
-    return pick(pick_across<T, Pick>(rows[0], w), pick_across<T, Pick>(rows[1], w),
-                pick_across<T, Pick>(rows[2], w))
+  filter_chunks(in, out, [](const Stencil<T>& around) {
+    return pick(pick_across_row<Pick>(around, -1), pick_across_row<Pick>(around, 0),
+                pick_across_row<Pick>(around, 1))
         .bits();
   });
 }

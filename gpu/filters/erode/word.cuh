@@ -1,12 +1,14 @@
 #pragma once
 
 #include "gpu/device/launch.cuh"
+#include "gpu/device/packed.cuh"
 #include "gpu/filters/erode/erode.hpp"
 
 namespace ks::erode {
 
-// The samples of a 32-bit word, held so that picking among them takes the fewest instructions.
-// Hopper picks among three pairs of 16-bit numbers in one.
+// The samples of a 32-bit word. `pick` takes the minimum (to dilate, the maximum) of two or three
+// words, sample by sample. Hopper's DPX instructions do that for three pairs of 16-bit numbers at
+// once; on older cards the compiler expands the same intrinsics.
 template <class T, class Pick>
 struct Word {
   u32 held;
@@ -32,14 +34,17 @@ struct Word {
   }
 };
 
-// No instruction picks among bytes. But the high byte decides between 16-bit numbers, whatever the
-// low byte holds, so the word as it is serves for its odd samples and, shifted, for its even ones.
+// No instruction picks among bytes, so bytes are picked as the high halves of 16-bit numbers. That
+// is exact whatever the low halves hold: they only decide between equal high halves.
+//
+//   odd  = the word        (s0 s1) (s2 s3)    picks s1 and s3
+//   even = the word << 8   ( 0 s0) (s1 s2)    picks s0 and s2
 template <class Pick>
 struct Word<u8, Pick> {
   Word<u16, Pick> even, odd;
 
   __device__ static Word from(u32 bits) { return {{bits << 8}, {bits}}; }
-  __device__ u32 bits() const { return __byte_perm(even.held, odd.held, 0x7351); }
+  __device__ u32 bits() const { return __byte_perm(even.held, odd.held, byte_order(1, 5, 3, 7)); }
 
   __device__ friend Word pick(Word a, Word b) { return {pick(a.even, b.even), pick(a.odd, b.odd)}; }
   __device__ friend Word pick(Word a, Word b, Word c) {

@@ -38,12 +38,4 @@ __device__ T least_of(const Sums<T>& sums, int first, int step) {
   return best;
 }
 
-template <class T>
-__device__ T warp_min(T value) {
-#pragma unroll
-  for (int apart = warp_size / 2; apart > 0; apart /= 2)
-    value = min(value, __shfl_xor_sync(all_lanes, value, apart));
-  return value;
-}
-
 }  // namespace ks::minconv

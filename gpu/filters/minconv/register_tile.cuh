@@ -1,14 +1,23 @@
 #pragma once
 
+// All the sums of one tile of a with one tile of outputs, by register tiling as in a matrix product
+// (SGEMM). A lane keeps a run of 20 neighbouring outputs in registers. In each step it loads 20
+// values of a and 40 of b from shared memory, and those 60 values give it 400 sums. (For f64 the
+// runs are half as long.)
+//
+//               a[0]    a[1]   …  a[19]
+//   output 0    b[20]   b[19]     b[1]       Each cell is its column's a plus this b,
+//   output 1    b[21]   b[20]     b[2]       and an output is the minimum of its row.
+//    …
+//   output 19   b[39]   b[38]     b[20]
 #include "gpu/filters/minconv/series.cuh"
 
-// All the sums of one tile of a with one tile of outputs, as in a matrix product: a lane keeps a
-// run of outputs in registers, so that each value it loads serves a whole run of sums.
 namespace ks::minconv {
 
-// Runs of 80 bytes put the lanes' 16-byte loads in different banks.
+// A run is five 16-byte loads long. Five is odd, so the loads of neighbouring lanes fall in
+// different banks of shared memory, and there are no bank conflicts.
 template <class T>
-constexpr int run_length = 80 / sizeof(T);
+constexpr int run_length = 5 * 16 / sizeof(T);
 
 template <class T>
 constexpr int tile_length = warp_size * run_length<T>;
@@ -20,9 +29,9 @@ struct alignas(16) TileOperands {
   T b[2 * tile_length<T>];
 };
 
-// A minimum costs twice what a sum does, and Hopper's minimum of three is for integers only. But
-// the bits of floats that are not negative sort as signed integers do, and among those of negative
-// floats the least float is the greatest unsigned integer.
+// Three ways to take the least of an output's best and two new sums. The card does half as many
+// minima as additions in a cycle, so the minima are the limit. Hopper has a minimum of three (DPX)
+// that halves their number, but only for integers. The first way does without it.
 struct LeastOfAny {
   template <class T>
   static constexpr T start = unbeaten<T>;
@@ -33,6 +42,7 @@ struct LeastOfAny {
   }
 };
 
+// The bits of floats that are not negative sort as signed integers do.
 struct LeastIfNoneNegative {
   template <class T>
   static constexpr T start = unbeaten<T>;
@@ -42,7 +52,9 @@ struct LeastIfNoneNegative {
   }
 };
 
-// Where no sum is negative, this gives some value that is not negative either.
+// For when only a negative sum can win. As unsigned integers, the bits of negative floats lie above
+// all others and grow with the magnitude, so the greatest is the least float. Where no sum is
+// negative the result is not the least, but it is not negative either, and the caller drops it.
 struct LeastIfNegative {
   template <class T>
   static constexpr T start = 0;
@@ -54,7 +66,7 @@ struct LeastIfNegative {
 };
 
 template <int N, class T>
-__device__ void load_run(const T* from, T (&run)[N]) {
+__device__ void load_by_16_bytes(const T* from, T (&run)[N]) {
   constexpr int per_load = 16 / sizeof(T);
 #pragma unroll
   for (int i = 0; i < N; i += per_load) {
@@ -80,11 +92,12 @@ __device__ void add_float_sums(const T (&a)[Run], const T (&b)[2 * Run], T (&bes
   }
 }
 
-// Of four sums, the multiplier's pipe adds two, and the minimum's pipe adds two as it compares
-// them.
+// Integer additions and minima share one pipe of the SM, and multiplications have another. To keep
+// both busy, two of every four sums are multiply-adds, b × 1 + a. The other two are added by the
+// DPX instruction that also compares them.
 template <int Run>
 __device__ void add_integer_sums(const i32 (&a)[Run], const i32 (&b)[2 * Run], i32 (&best)[Run]) {
-  const int one = blockDim.y;  // the compiler must not know it, or it would not multiply
+  const int one = blockDim.y;  // with a literal 1, the compiler would drop the multiplication
 #pragma unroll
   for (int j = 0; j < Run; j += 4) {
     i32 sums[2][Run];
@@ -113,8 +126,8 @@ __device__ void least_of_tile(const TileOperands<T>& operands, int lane, T (&bes
   for (int step = 0; step < warp_size; ++step) {
     T a[run];
     T b[2 * run];
-    load_run(operands.a + step * run, a);
-    load_run(operands.b + (warp_size - 1 + lane - step) * run, b);
+    load_by_16_bytes(operands.a + step * run, a);
+    load_by_16_bytes(operands.b + (warp_size - 1 + lane - step) * run, b);
     if constexpr (std::is_integral_v<T>) {
       add_integer_sums(a, b, best);
     } else {

@@ -1,8 +1,10 @@
 #pragma once
 
+// The first two kernels of tuned_long.cu, which give each output a value to beat. A seed is the
+// least value of a tile. Small sums tend to use small values, so an output's best sum with a seed,
+// of about one for each tile, is usually close to its best sum of all.
 #include "gpu/filters/minconv/register_tile.cuh"
 
-// The first two kernels of tuned_long.cu, which give each output a value to beat.
 namespace ks::minconv {
 
 template <class T>
@@ -20,7 +22,7 @@ struct Tiles {
   int b_count;
 };
 
-// A block of one warp per tile, first those of a and then those of b.
+// Finds the seeds. A block of one warp takes a tile: first come those of a, then those of b.
 template <class T>
 __global__ void minconv_find_least(Tiles<T> tiles) {
   const bool in_a = blockIdx.x < tiles.a_count;
@@ -35,18 +37,19 @@ __global__ void minconv_find_least(Tiles<T> tiles) {
     const T value = values[index];
     if (r == 0 || value < own.value) own = {value, index};
   }
-  const int first_lane = __ffs(__ballot_sync(all_lanes, own.value == warp_min(own.value))) - 1;
+  const bool has_least = own.value == warp_reduce<Minimum>(own.value);
+  const int first_lane = __ffs(__ballot_sync(all_lanes, has_least)) - 1;
   if (threadIdx.x == first_lane) (in_a ? tiles.of_a : tiles.of_b)[tile] = own;
 }
 
-// Seeding waits for its loads, so each thread has several outputs, and the warps of a block share
-// the same outputs' seeds.
+// Trying the seeds is limited by the latency of its loads, so many are kept in flight. A block
+// takes 128 outputs, four to a lane, and each of its warps tries every eighth seed on all of them.
 constexpr int seeded_per_thread = 4;
 constexpr int seeded_per_block = seeded_per_thread * warp_size;
 constexpr int seeding_warps = 8;
 
-// Lowers `best` by the sums of the block's outputs that use the least value of a tile of one
-// series.
+// Lowers `best` by the sums of one series' seeds with the `other` series. `first` is the block's
+// first output.
 template <class T>
 __device__ void try_seeds(T (&best)[seeded_per_thread], int first, const TileLeast<T>* seeds,
                           int seed_count, const T* other, int other_length) {
@@ -58,7 +61,8 @@ __device__ void try_seeds(T (&best)[seeded_per_thread], int first, const TileLea
     const int k = first + threadIdx.x - seed.index;
 #pragma unroll
     for (int r = 0; r < seeded_per_thread; ++r) {
-      // Loaded even where it is not used: behind a branch, each load would wait for the last.
+      // The index is clamped (__vimin_s32_relu) rather than tested: behind a branch, each load
+      // would wait for the one before it.
       const int i = k + r * warp_size;
       const T sum = seed.value + __ldg(other + __vimin_s32_relu(i, other_length - 1));
       best[r] = min(best[r], is_index(i, other_length) ? sum : unbeaten<T>);
@@ -79,7 +83,7 @@ __global__ void minconv_seed(int first_output, int end_output, Tiles<T> tiles) {
 #pragma unroll
   for (int r = 0; r < seeded_per_thread; ++r)
     of_warps[threadIdx.y][r * warp_size + threadIdx.x] = best[r];
-  __syncthreads();  // every warp's share is written
+  __syncthreads();  // every warp's results are written before other warps combine them
   for (int i = thread_in_block(); i < seeded_per_block && first + i < end_output;
        i += threads_in_block()) {
     T least = of_warps[0][i];

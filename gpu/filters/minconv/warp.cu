@@ -1,3 +1,4 @@
+#include "gpu/device/warp.cuh"
 #include "gpu/filters/minconv/on_device.cuh"
 
 namespace ks::minconv {
@@ -9,7 +10,7 @@ __global__ void minconv_warp(Pass<T> pass, int first, int end) {
   const int output = first + blockIdx.x * (blockDim.x / warp_size) + threadIdx.x / warp_size;
   if (output >= end) return;
   const int lane = threadIdx.x % warp_size;
-  const T best = warp_min(least_of(pass.sums(output), lane, warp_size));
+  const T best = reduce_by_shuffles<Minimum>(least_of(pass.sums(output), lane, warp_size));
   if (lane == 0) pass.result(output) = best;
 }
 

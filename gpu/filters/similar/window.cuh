@@ -12,7 +12,8 @@ namespace ks::similar {
 constexpr int rank_bits = 13;
 constexpr int no_rank = (1 << rank_bits) - 1;
 
-// Difference and rank in one number, which sorts as the definition asks.
+// A key is a candidate's difference above its rank, in one number. Comparing keys compares the
+// differences and settles ties by rank, as the definition asks.
 template <class T>
 struct Keys {
   using Key = std::conditional_t<std::is_floating_point_v<T>, u64, u32>;

@@ -1,40 +1,38 @@
 #pragma once
 
+// What tuned.cu and tuned_stack.cu share. A thread loads 16 bytes from each of 8 rows at once, and
+// keeps one bit of each sample: whether it is bright. The bits take the place of their column's
+// sample, so that one instruction then works on 8 rows of up to four columns.
+//
+//   row 0    s s s s
+//    …                   →   a word: 76543210 76543210 76543210 76543210
+//   row 7    s s s s         bit r of a column's byte: bright in row r
 #include "gpu/device/launch.cuh"
+#include "gpu/device/packed.cuh"
 #include "gpu/filters/surface/surface.hpp"
 
-// What the two tuned kernels share: a thread loads 16 bytes from each of 8 rows at once, and turns
-// them into a bit per sample.
 namespace ks::surface {
 
 constexpr int thread_rows = 8;
 constexpr int thread_words = 4;
 
 template <class T>
-constexpr int word_samples = sizeof(u32) / sizeof(T);
-
-template <class T>
 constexpr int thread_columns = thread_words * word_samples<T>;
 
-// The lowest bit of each sample of a word.
-template <class T>
-constexpr u32 lowest_bits = sizeof(T) == 1   ? 0x01010101
-                            : sizeof(T) == 2 ? 0x00010001
-                                             : 1;
+// A bit for each of a thread's rows and columns, laid out as above.
+struct RowBits {
+  u32 word[thread_words];
+};
 
-// Sets `marks` in `bits`, for those samples of the word that are bright.
+// No integer sample reaches a cut above full scale. Such a cut does not fit in a packed sample
+// either, so the kernels must not search with it.
 template <class T>
-__device__ void mark_bright(u32& bits, u32 word, Wide<T> cut, u32 marks) {
-  if constexpr (std::is_floating_point_v<T>) {
-    if (__uint_as_float(word) >= cut) bits += marks;
-  } else if constexpr (sizeof(T) == 2) {
-    bits |= __vcmpgeu2(word, cut * lowest_bits<T>) & marks;
-  } else {
-    bits |= __vcmpgeu4(word, cut * lowest_bits<T>) & marks;
-  }
+KS_HOST_DEVICE bool can_be_reached(Wide<T> cut) {
+  return std::is_floating_point_v<T> || cut <= full_scale<T>;
 }
 
-// Rows past the end repeat the last; the search never accepts them.
+// Starts the loads of rows top, top + step, …, and does not wait for them. Rows below the image
+// repeat its last row, and the callers accept no run that reaches them.
 template <class T>
 __device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows],
                           int step = 1) {
@@ -45,17 +43,30 @@ __device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[th
   }
 }
 
-// Sets bit r of a sample's place in `stacked` where its column is bright in row r.
+// Sets bit `row` in `bits` for each bright sample of `word`. __vcmpgeu4 and __vcmpgeu2 compare all
+// samples at once, and give all ones for each that reaches the cut.
 template <class T>
-__device__ void stack_brightness(const uint4 (&rows)[thread_rows], Wide<T> cut,
-                                 u32 (&stacked)[thread_words]) {
+__device__ void mark_bright(u32& bits, u32 word, Wide<T> cut, int row) {
+  const u32 marks = in_every_sample<T>(1U << row);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (__uint_as_float(word) >= cut) bits += marks;  // the bit is clear, so adding sets it
+  } else if constexpr (sizeof(T) == 2) {
+    bits |= __vcmpgeu2(word, in_every_sample<T>(cut)) & marks;
+  } else {
+    bits |= __vcmpgeu4(word, in_every_sample<T>(cut)) & marks;
+  }
+}
+
+template <class T>
+__device__ RowBits bright_bits(const uint4 (&rows)[thread_rows], Wide<T> cut) {
+  RowBits bright{};
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r) {
     const u32 words[thread_words] = {rows[r].x, rows[r].y, rows[r].z, rows[r].w};
 #pragma unroll
-    for (int w = 0; w < thread_words; ++w)
-      mark_bright<T>(stacked[w], words[w], cut, lowest_bits<T> << r);
+    for (int w = 0; w < thread_words; ++w) mark_bright<T>(bright.word[w], words[w], cut, r);
   }
+  return bright;
 }
 
 }  // namespace ks::surface

@@ -1,13 +1,25 @@
-// Limited by latency: the launch, one trip to the L2 cache, and the instructions around it.
+// surface, tuned for one scan: one launch, and one wait for memory.
 //
-// A scan is so small that its time goes to launching and to waiting for memory, so there is one
-// launch and one wait. Each thread loads 16 bytes from each of 8 rows at once, and leaves a byte of
-// brightness bits per column in shared memory. Then it takes 32 rows of one column as a word, and
-// finds the first run in it with a few ANDs.
+// Problem: a scan is so small that its time goes to latency. `column` and `reduce` wait for one
+// load after another down a column, and the atomic variants need a second launch to reset their
+// output.
 //
-// The blocks that share a strip of columns meet by atomicMin. They form a cluster, so that one of
-// them can reset the output while the loads are under way, which saves the atomic variants' second
-// launch. Before Hopper there are no clusters, and one block walks down the whole strip.
+// Idea: a block takes a strip of columns, and goes through it in two steps.
+// 1. Each thread loads 16 bytes from each of 8 rows at once (bright_bits.cuh), and leaves a byte of
+//    brightness bits for each of its columns in shared memory.
+// 2. Each thread reads 32 rows of a column back as one word, and finds a run with a few ANDs.
+//
+//   step 1: the image                      step 2: shared memory, a line for each column
+//              threadIdx.x 0   1   …                    word 0           word 1
+//   rows 0 … 7     [16 bytes][   ]          column 0   [y=0|y=1|y=2|y=3][y=4| …
+//   rows 8 … 15    [        ][   ]          column 1   [   |   |   |   ][   | …
+//    … by threadIdx.y                       (y=1: the byte of the thread with threadIdx.y 1)
+//
+// The blocks of a strip, one below the other, meet by atomicMin. They form a thread block cluster,
+// which has a barrier, so one of them can reset the output while the loads are under way. Before
+// Hopper there are no clusters, and one block walks down the whole strip in several rounds.
+//
+// Limit: latency, of the launch, one trip to the L2 cache and the instructions around it.
 #include "gpu/filters/surface/bright_bits.cuh"
 #include "gpu/filters/surface/per_pixel.cuh"
 
@@ -15,39 +27,52 @@ namespace ks::surface {
 namespace {
 
 constexpr int largest_cluster = 8;
+constexpr int word_rows = 32;
+constexpr int threads_per_word = word_rows / thread_rows;
 
-// How blocks cover the image, worked out on the host: every instruction here is waited for.
-struct Cover {
-  int strip_columns;  // a strip loads one thread's worth more than this, as its halo
-  int round_starts;   // rows on which a run can start and still end in the block's rows
-  int column_words;   // in shared memory: the block's rows, and one word that spreads the banks
+// How blocks cover the image. The host works it out, since every instruction adds to the latency.
+struct StripPlan {
+  int strip_columns;  // a strip loads one thread's columns more than this, as its halo
+  int round_starts;   // rows on which a run can start and still end within the block's rows
+  int column_words;   // in shared memory: the block's rows, and a word against bank conflicts
 };
 
+// Step 1, after the loads. A row of `bytes` is a column of the image.
 template <class T>
-__device__ void store_brightness(const uint4 (&rows)[thread_rows], Wide<T> cut, Plane<u8> bits) {
-  u32 stacked[thread_words] = {};
-  stack_brightness<T>(rows, cut, stacked);
+__device__ void share_bright_bits(const RowBits& bright, Plane<u8> bytes) {
 #pragma unroll
   for (int c = 0; c < thread_columns<T>; ++c) {
-    bits(threadIdx.y, threadIdx.x * thread_columns<T> + c) =
-        stacked[c / word_samples<T>] >> 8 * sizeof(T) * (c % word_samples<T>);
+    bytes(threadIdx.y, threadIdx.x * thread_columns<T> + c) =
+        bright.word[c / word_samples<T>] >> sample_bits<T> * (c % word_samples<T>);
   }
 }
 
-// The bits at which `depth` set bits start, by doubling the length of the runs.
-__device__ u32 run_starts(u64 bright, int depth) {
+// Which of the low 32 bits start a run of `depth` set bits. If each bit says that a run of n starts
+// there, `bits & bits >> k` says the same of n + k, for any k up to n. So the length doubles until
+// one last step reaches `depth`.
+__device__ u32 run_starts(u64 bits, int depth) {
   int length = 1;
 #pragma unroll 1
-  for (; 2 * length < depth; length *= 2) bright &= bright >> length;
-  return static_cast<u32>(bright & bright >> (depth - length));
+  for (; 2 * length < depth; length *= 2) bits &= bits >> length;
+  return static_cast<u32>(bits & bits >> (depth - length));
 }
 
-// The two halves of a barrier over the cluster: what is written before the first is seen after the
-// second. A lone block has its own barrier in between.
-__device__ void announce_reset([[maybe_unused]] bool has_written) {
+// Step 2: the rows of a column's word on which a surface starts. A run may end in the next word.
+__device__ u32 surface_starts(Plane<u32> words, int word, int column, int last_column, int depth) {
+  const auto bright_across = [&](int w) {
+    return words(w, max(column - 1, 0)) & words(w, column) & words(w, min(column + 1, last_column));
+  };
+  const bool has_next = word + 2 < words.width;  // the last word of a column is padding
+  const u32 next = has_next ? bright_across(word + 1) : 0;
+  return run_starts(u64{next} << word_rows | bright_across(word), depth);
+}
+
+// The two halves of a barrier over the cluster, which keeps every atomicMin after the reset of the
+// output. Without clusters a strip has one block, whose __syncthreads() does that.
+__device__ void announce_reset([[maybe_unused]] bool has_reset) {
 #if __CUDA_ARCH__ >= 900
-  if (has_written)
-    asm volatile("fence.acq_rel.cluster;" ::: "memory");  // slow, so not in every thread
+  // The fence makes the reset visible to the other blocks. It is slow, so only the writers run it.
+  if (has_reset) asm volatile("fence.acq_rel.cluster;" ::: "memory");
   asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 #endif
 }
@@ -59,50 +84,53 @@ __device__ void await_reset() {
 }
 
 template <class T>
-__global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, Cover cover) {
-  const int left = blockIdx.x * cover.strip_columns;
+__global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, StripPlan plan) {
+  const int left = blockIdx.x * plan.strip_columns;
   const int last_column = search.image.width - 1 - left;
+  // A thread beyond the image loads its last columns again.
   const int x = left + min(static_cast<int>(threadIdx.x), last_column / thread_columns<T>) *
                            thread_columns<T>;
-  int top = search.first_row + blockIdx.y * cover.round_starts;
+  int top = search.first_row + blockIdx.y * plan.round_starts;
 
-  // In the search, four rows of the block share a word of each of the strip's columns.
-  const int word = threadIdx.y / 4;
+  // In step 2, the four rows of threads that wrote a word share out the strip's columns. Column 0
+  // lacks its left neighbour, so it belongs to the strip before.
+  const int word = threadIdx.y / threads_per_word;
   const auto for_own_columns = [&](auto visit) {
 #pragma unroll
-    for (int i = 0; i < thread_columns<T> / 4; ++i) {
-      const int c = (4 * i + threadIdx.y % 4) * blockDim.x + threadIdx.x;
-      if ((c > 0 || left == 0) && c <= min(cover.strip_columns, last_column)) visit(c);
+    for (int i = 0; i < thread_columns<T> / threads_per_word; ++i) {
+      const int c =
+          (threads_per_word * i + threadIdx.y % threads_per_word) * blockDim.x + threadIdx.x;
+      if ((c > 0 || left == 0) && c <= min(plan.strip_columns, last_column)) visit(c);
     }
   };
+
   const bool resets = blockIdx.y == gridDim.y - 1 && word == 0;
   if (resets) for_own_columns([&](int c) { search.rows[left + c] = gap; });
   uint4 rows[thread_rows];
   load_rows(search.image, x, top + threadIdx.y * thread_rows, rows);
-  announce_reset(resets);  // after the loads have started, so that its fence shares their wait
+  announce_reset(resets);  // after the loads have started, so that the fence shares their wait
 
-  const Plane<u32> words = shared_tile<u32>(cover.column_words, 0);
+  const int shared_columns = blockDim.x * thread_columns<T>;
+  const Plane<u32> words = shared_tile<u32>(plan.column_words, shared_columns);
+  const Plane<u8> bytes = shared_tile<u8>(threads_per_word * plan.column_words, shared_columns);
   for (bool is_first_round = true;; is_first_round = false) {
-    store_brightness<T>(rows, search.cut, shared_tile<u8>(4 * cover.column_words, 0));
-    __syncthreads();  // the bits of all the block's rows are written
+    share_bright_bits<T>(bright_bits<T>(rows, search.cut), bytes);
+    __syncthreads();  // all bytes are written before other threads read them as words
     if (is_first_round) await_reset();
 
     for_own_columns([&](int c) {
-      const auto across = [&](int w) {
-        return words(w, max(c - 1, 0)) & words(w, c) & words(w, min(c + 1, last_column));
-      };
-      const u32 below = word + 2 < cover.column_words ? across(word + 1) : 0;
-      const u32 starts = run_starts(u64{below} << 32 | across(word), search.depth);
-      const int y = top + 32 * word + __ffs(starts) - 1;
+      const u32 starts = surface_starts(words, word, c, last_column, search.depth);
+      const int y = top + word_rows * word + __ffs(starts) - 1;
       if (starts != 0 && y < search.end_row) report_hit(search.rows, left + c, y);
     });
 
-    top += gridDim.y * cover.round_starts;
+    top += gridDim.y * plan.round_starts;
     if (top >= search.end_row) return;
+    // Other threads may still be lowering these rows. An old value only costs a needless round.
     bool is_searching = false;
     for_own_columns(
         [&](int c) { is_searching |= static_cast<u32>(__ldcg(search.rows + left + c)) > top; });
-    // The barrier also keeps the next round from overwriting bits that are still being read.
+    // This vote is also a barrier: all words are read before the next round overwrites them.
     if (!__syncthreads_or(is_searching)) return;
     load_rows(search.image, x, top + threadIdx.y * thread_rows, rows);
   }
@@ -113,18 +141,18 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, Cover co
 Launch prepare_tuned(const Job& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) -> Launch {
     Search<T> search(job);
-    // No integer reaches such a cut, and it does not fit in one.
-    if (!std::is_floating_point_v<T> && search.cut > full_scale<T>) search.end_row = 0;
+    if (!can_be_reached<T>(search.cut)) search.end_row = 0;
     const Block block = job.block;
-    const Cover cover{(block.width - 1) * thread_columns<T>,
-                      block.height * thread_rows - search.depth + 1, block.height / 4 + 1};
-    const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), cover.round_starts);
+    const StripPlan plan{.strip_columns = (block.width - 1) * thread_columns<T>,
+                         .round_starts = block.height * thread_rows - search.depth + 1,
+                         .column_words = block.height / threads_per_word + 1};
+    const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), plan.round_starts);
     const bool has_clusters = job.device->has_clusters(handle_of(surface_tuned<T>));
     const unsigned cluster = has_clusters ? std::min(rounds, largest_cluster) : 1;
-    const Grid grid{dim3(ceil_div(std::max(job.input.width - 1, 1), cover.strip_columns), cluster),
+    const Grid grid{dim3(ceil_div(std::max(job.input.width - 1, 1), plan.strip_columns), cluster),
                     dim3(block.width, block.height),
-                    sizeof(u32) * cover.column_words * block.width * thread_columns<T>, cluster};
-    return bind_kernel(*job.device, surface_tuned<T>, grid, search, cover);
+                    sizeof(u32) * plan.column_words * block.width * thread_columns<T>, cluster};
+    return bind_kernel(*job.device, surface_tuned<T>, grid, search, plan);
   });
 }
 

@@ -1,153 +1,227 @@
-// Limited by memory: its bandwidth in dark stretches, its latency around the surface.
+// surface, tuned for a stack of scans: read as few rows as possible.
 //
-// A stack fills the card, so here the aim is few bytes and few instructions rather than a short
-// wait. A block takes a strip of 512 bytes of one slice, and each of its warps walks down a band of
-// that strip, 8 rows at a time. Columns stay packed in words as they were loaded, with a run length
-// in place of each sample. A run of `depth` rows cannot avoid every depth-th row, so while those
-// are dark the others are not read. The warps meet by atomicMin in shared memory.
+// Problem: tuned.cu reads every row at once, because one scan leaves the card waiting. A stack
+// fills the card, so now the bytes and the instructions are what counts.
+//
+// Idea: a block takes a strip of one slice, 512 bytes wide. Each of its warps walks down one band
+// of the strip, 8 rows at a time, and the warps meet by atomicMin in shared memory.
+//
+//              lane 0       lane 1            lane 31
+//   warp 0   [ 16 bytes ] [ 16 bytes ]  …  [ 16 bytes ]    Bands overlap by depth - 1 rows, so
+//   warp 1   [          ] [          ]  …  [          ]    that each run lies wholly within one.
+//    …
+//
+// A walk alternates between two modes:
+// - It skims. A run of `depth` rows cannot avoid every depth-th row, so while those rows are dark
+//   the others are never read. (Boyer-Moore string search skips for the same reason.)
+// - Near a bright row it reads every row, and counts the length of the run in each column.
+// Columns stay packed as they were loaded, four bytes to a word: see bright_bits.cuh.
+//
+// Limit: memory, its bandwidth in dark stretches and its latency around the surface.
 #include "gpu/device/device_image.hpp"
+#include "gpu/device/warp.cuh"
 #include "gpu/filters/surface/bright_bits.cuh"
 
 namespace ks::surface {
 namespace {
 
 template <class T>
-constexpr int strip_columns = warp_size * thread_columns<T>;
+constexpr int warp_columns = warp_size * thread_columns<T>;
 
-template <class T>
-constexpr int sample_bits = 8 * sizeof(T);
-
+// A column's bits with all 8 rows set.
 constexpr u32 all_rows = (1 << thread_rows) - 1;
 
-// The brightness of the column beside the strip, for the warp's first and last lane. A column that
-// does not exist is no obstacle, so it counts as bright.
+// The rows that a warp looks at next: first, first + step, …
+struct EightRows {
+  int first;
+  int step;
+};
+
+// ---- Which rows are bright in a column and in both its neighbours
+
+// A word with all rows set in its columns from `first_column` on, and none in those before.
+// The shift's count is clamped to 32, which gives 0 where the word has no such column.
 template <class T>
-__device__ u32 halo_brightness(Plane<const T> band, int x, int top, int step, Wide<T> cut) {
+__device__ u32 columns_from(int first_column) {
+  return __funnelshift_lc(0, in_every_sample<T>(all_rows), first_column * sample_bits<T>);
+}
+
+// The bits of the thread's columns that lie beyond the image.
+template <class T>
+__device__ RowBits columns_outside(int x, int image_width) {
+  RowBits outside;
+#pragma unroll
+  for (int w = 0; w < thread_words; ++w)
+    outside.word[w] = columns_from<T>(max(image_width - x - w * word_samples<T>, 0));
+  return outside;
+}
+
+// The bits of the column beside the strip, which only the first and the last lane need. A column
+// that does not exist is no obstacle to a surface, so it counts as bright.
+template <class T>
+__device__ u32 halo_bits(Plane<const T> band, int x, EightRows rows, Wide<T> cut) {
   const int beside = threadIdx.x == 0 ? x - 1 : x + thread_columns<T>;
-  const bool is_outermost = threadIdx.x == 0 || threadIdx.x == warp_size - 1;
-  if (!is_outermost || beside < 0 || beside >= band.width) return all_rows;
+  const bool is_end_lane = threadIdx.x == 0 || threadIdx.x == warp_size - 1;
+  if (!is_end_lane || beside < 0 || beside >= band.width) return all_rows;
   u32 bits = 0;
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r)
-    bits |= u32{band(beside, min(top + r * step, band.height - 1)) >= cut} << r;
+    bits |= u32{band(beside, min(rows.first + r * rows.step, band.height - 1)) >= cut} << r;
   return bits;
 }
 
-// Keeps the bits whose left and right neighbours are set too.
+// Keeps the bits that are also set in the columns to the left and the right. The neighbours of a
+// thread's outer columns come from the next lanes by shuffles, or from the halo.
 template <class T>
-__device__ void require_neighbours(u32 (&bits)[thread_words], u32 halo) {
-  u32 before = __shfl_up_sync(all_lanes, bits[thread_words - 1], 1);
-  u32 last = __shfl_down_sync(all_lanes, bits[0], 1);
-  if (threadIdx.x == 0) before = halo << (32 - sample_bits<T>);
-  if (threadIdx.x == warp_size - 1) last = halo;
+__device__ RowBits and_neighbours(const RowBits& own, u32 halo) {
+  u32 from_left = __shfl_up_sync(all_lanes, own.word[thread_words - 1], 1);
+  u32 from_right = __shfl_down_sync(all_lanes, own.word[0], 1);
+  if (threadIdx.x == 0) from_left = halo << (32 - sample_bits<T>);
+  if (threadIdx.x == warp_size - 1) from_right = halo;
+  RowBits all_three;
 #pragma unroll
   for (int w = 0; w < thread_words; ++w) {
-    const u32 own = bits[w];
-    const u32 after = w + 1 < thread_words ? bits[w + 1] : last;
-    bits[w] &= __funnelshift_lc(before, own, sample_bits<T>) &
-               __funnelshift_rc(own, after, sample_bits<T>);
-    before = own;
+    const u32 before = w > 0 ? own.word[w - 1] : from_left;
+    const u32 after = w + 1 < thread_words ? own.word[w + 1] : from_right;
+    all_three.word[w] = own.word[w] & left_neighbours<T>(before, own.word[w]) &
+                        right_neighbours<T>(own.word[w], after);
+  }
+  return all_three;
+}
+
+// Search::is_bright_across for 8 rows of the thread's columns. All lanes must make the call, so a
+// lane beyond the image loads the first columns in place of its own.
+template <class T>
+__device__ RowBits bright_across(Plane<const T> band, int x, EightRows rows, Wide<T> cut,
+                                 const RowBits& outside) {
+  uint4 samples[thread_rows];
+  load_rows(band, x < band.width ? x : 0, rows.first, samples, rows.step);
+  const u32 halo = halo_bits(band, x, rows, cut);
+  RowBits bright = bright_bits<T>(samples, cut);
+#pragma unroll
+  for (int w = 0; w < thread_words; ++w) bright.word[w] |= outside.word[w];
+  return and_neighbours<T>(bright, halo);
+}
+
+// ---- Skimming
+
+// How many of the 8 rows, from the first, are dark in every column that the warp still searches.
+__device__ int leading_dark_rows(const RowBits& bright, const RowBits& searching) {
+  u32 bits = 0;
+#pragma unroll
+  for (int w = 0; w < thread_words; ++w) bits |= bright.word[w] & searching.word[w];
+  bits |= bits >> 16;  // folds the word's columns into its lowest byte
+  bits |= bits >> 8;
+  const u32 bright_rows = warp_reduce<BitwiseOr>(bits) & all_rows;
+  return bright_rows == 0 ? thread_rows : __ffs(bright_rows) - 1;
+}
+
+// ---- Counting runs. A word of `runs` holds a run's length in the place of each column.
+
+// The lengths after one more row: one longer in the columns that are bright in it, and 0 in the
+// others. A column stops counting at `depth`, at most 32, so no sum carries into the next column.
+template <class T>
+__device__ u32 extend_runs(u32 runs, u32 bright, int row) {
+  constexpr u32 ones = in_every_sample<T>(1);
+  const u32 bright_columns = (bright >> row & ones) * 0xff;
+  return (runs + ones) & bright_columns;
+}
+
+// The lowest bit of each column whose run has reached `depth`. Adding 128 - depth to a length sets
+// its bit 7 exactly then, and the sum still fits in its byte.
+template <class T>
+__device__ u32 complete_runs(u32 runs, int depth) {
+  return (runs + in_every_sample<T>(128 - depth)) >> 7 & in_every_sample<T>(1);
+}
+
+// Takes the columns of one word through rows top … top + row_count - 1. A column whose run is
+// complete reports the run's first row to `first_rows`, and leaves `searching`.
+template <class T>
+__device__ void count_runs(u32 bright, int top, int row_count, int depth, u32& runs, u32& searching,
+                           u32* first_rows) {
+  if ((bright & searching) == 0) {
+    runs = 0;
+    return;
+  }
+#pragma unroll 1
+  for (int r = 0; r < row_count; ++r) {
+    runs = extend_runs<T>(runs, bright & searching, r);
+    for (u32 hits = complete_runs<T>(runs, depth); hits != 0; hits = without_lowest_bit(hits)) {
+      const int bit = __ffs(hits) - 1;
+      atomicMin(first_rows + bit / sample_bits<T>, top + r - depth + 1);
+      searching &= ~(all_rows << bit);
+    }
   }
 }
 
-// Which of the 8 rows are set in any column of the warp.
-__device__ u32 rows_in_warp(u32 bits) {
-  bits |= bits >> 16;
-  bits |= bits >> 8;
-#pragma unroll
-  for (int apart = warp_size / 2; apart > 0; apart /= 2)
-    bits |= __shfl_xor_sync(all_lanes, bits, apart);
-  return bits & all_rows;
+// ---- The walk
+
+__device__ bool any_in_warp(const u32 (&words)[thread_words]) {
+  return __any_sync(all_lanes, words[0] | words[1] | words[2] | words[3]);
 }
 
-// Reports the first run in each of a thread's columns that lies within rows top … band.height - 1.
+// Reports the first run within rows top … band.height - 1 of each of the thread's columns. Votes
+// choose the mode, so the lanes of a warp are always on the same rows.
 template <class T>
 __device__ void walk_down(Plane<const T> band, int x, int top, Wide<T> cut, int depth,
-                          u32* firsts) {
-  constexpr u32 ones = lowest_bits<T>;
-  u32 outside[thread_words];
-  u32 searching[thread_words];
+                          u32* first_rows) {
+  const RowBits outside = columns_outside<T>(x, band.width);
+  RowBits searching;  // all rows are set in the columns that have no surface yet
+#pragma unroll
+  for (int w = 0; w < thread_words; ++w)
+    searching.word[w] = ~outside.word[w] & in_every_sample<T>(all_rows);
   u32 runs[thread_words] = {};
-#pragma unroll
-  for (int w = 0; w < thread_words; ++w) {
-    const int inside = max(band.width - x - w * word_samples<T>, 0);
-    outside[w] = __funnelshift_lc(0, all_rows * ones, inside * sample_bits<T>);
-    searching[w] = ~outside[w] & all_rows * ones;
-  }
 
+  // The step is `depth` while skimming, and 1 while counting.
   for (int step = depth; top + step <= band.height;) {
-    const int first = top + step - 1;
-    uint4 rows[thread_rows];
-    load_rows(band, x < band.width ? x : 0, first, rows, step);
-    const u32 halo = halo_brightness(band, x, first, step, cut);
-    u32 bright[thread_words] = {};
-    stack_brightness<T>(rows, cut, bright);
-#pragma unroll
-    for (int w = 0; w < thread_words; ++w) bright[w] |= outside[w];
-    require_neighbours<T>(bright, halo);
-
+    const RowBits bright = bright_across(band, x, {top + step - 1, step}, cut, outside);
     if (step > 1) {
-      u32 wanted = 0;
+      // Every run that starts in the `depth` rows from `top` contains the last of them.
+      const int dark_rows = leading_dark_rows(bright, searching);
+      top += depth * dark_rows;
+      if (dark_rows < thread_rows) step = 1;
+    } else {
 #pragma unroll
-      for (int w = 0; w < thread_words; ++w) wanted |= bright[w] & searching[w];
-      wanted = rows_in_warp(wanted);
-      top += depth * (wanted == 0 ? thread_rows : __ffs(wanted) - 1);
-      if (wanted != 0) step = 1;
-      continue;
-    }
-
-#pragma unroll
-    for (int w = 0; w < thread_words; ++w) {
-      if ((bright[w] & searching[w]) == 0) {
-        runs[w] = 0;
-        continue;
+      for (int w = 0; w < thread_words; ++w) {
+        count_runs<T>(bright.word[w], top, min(thread_rows, band.height - top), depth, runs[w],
+                      searching.word[w], first_rows + w * word_samples<T>);
       }
-#pragma unroll 1
-      for (int r = 0; r < min(thread_rows, band.height - top); ++r) {
-        runs[w] = (runs[w] + ones) & ((bright[w] & searching[w]) >> r & ones) * all_rows;
-        // A run length of `depth` carries into its sample's bit 7.
-        for (u32 hits = (runs[w] + (128 - depth) * ones) >> 7 & ones; hits != 0; hits &= hits - 1) {
-          const int bit = __ffs(hits) - 1;
-          atomicMin(firsts + w * word_samples<T> + bit / sample_bits<T>, top + r - depth + 1);
-          searching[w] &= ~(all_rows << bit);
-        }
-      }
+      if (!any_in_warp(searching.word)) return;
+      top += thread_rows;
+      if (!any_in_warp(runs)) step = depth;
     }
-    if (!__any_sync(all_lanes, searching[0] | searching[1] | searching[2] | searching[3])) return;
-    top += thread_rows;
-    if (!__any_sync(all_lanes, runs[0] | runs[1] | runs[2] | runs[3])) step = depth;
   }
 }
 
 struct Bands {
   int first_row;
-  int starts;  // rows per warp on which a run can start
+  int starts;  // rows of each band on which a run can start
   int depth;
 };
 
+// blockIdx.x is the slice, blockIdx.y the strip, threadIdx.y the band and threadIdx.x the lane.
 template <class T>
 __global__ void __launch_bounds__(1024)
     surface_stack(Slices<const T> slices, const Wide<T>* cuts, Bands bands, Plane<i32> rows) {
-  __shared__ u32 firsts[strip_columns<T>];  // as unsigned, a gap is the largest row
-  for (int c = thread_in_block(); c < strip_columns<T>; c += threads_in_block())
-    firsts[c] = static_cast<u32>(gap);
+  __shared__ u32 first_rows[warp_columns<T>];  // read as unsigned, a gap is the largest row
+  for (int c = thread_in_block(); c < warp_columns<T>; c += threads_in_block())
+    first_rows[c] = static_cast<u32>(gap);
   const Wide<T> cut = cuts[blockIdx.x];
-  __syncthreads();  // the rows are reset before any hit is reported
+  __syncthreads();  // `first_rows` is reset before any band reports to it
 
-  const int left = blockIdx.y * strip_columns<T>;
+  const int left = blockIdx.y * warp_columns<T>;
   const int top = bands.first_row + threadIdx.y * bands.starts;
   Plane<const T> band = slices[blockIdx.x];
   band.height = min(band.height, top + bands.starts + bands.depth - 1);
-  // No integer reaches a cut above full scale, and it does not fit in a sample.
-  if (std::is_floating_point_v<T> || cut <= full_scale<T>) {
+  if (can_be_reached<T>(cut)) {
     const int column = threadIdx.x * thread_columns<T>;
-    walk_down(band, left + column, top, cut, bands.depth, firsts + column);
+    walk_down(band, left + column, top, cut, bands.depth, first_rows + column);
   }
-  __syncthreads();  // every band has reported
+  __syncthreads();  // every band has reported before `first_rows` is copied out
 
-  const int columns = min(strip_columns<T>, rows.width - left);
+  const int columns = min(warp_columns<T>, rows.width - left);
   for (int c = thread_in_block(); c < columns; c += threads_in_block())
-    rows(left + c, blockIdx.x) = firsts[c];
+    rows(left + c, blockIdx.x) = first_rows[c];
 }
 
 template <class T>
@@ -170,7 +244,7 @@ Launch prepare_stack(const StackJob& job) {
     const int warps = as_line(job.block).width / warp_size;
     const Bands bands{search.first_row, ceil_div(search.end_row - search.first_row, warps),
                       search.depth};
-    const Grid grid{dim3(job.slice_count(), ceil_div(job.input.width, strip_columns<T>)),
+    const Grid grid{dim3(job.slice_count(), ceil_div(job.input.width, warp_columns<T>)),
                     dim3(warp_size, warps)};
     return owning(bind_kernel(*job.device, surface_stack<T>, grid, Slices<const T>{search.image},
                               cuts->view().as<const Wide<T>>().data, bands, job.output.as<i32>()),

@@ -3,10 +3,10 @@
 #include "gpu/device/device.hpp"
 #include "gpu/filters/trace/levels.hpp"
 
-// The stages of `tuned`. Each takes a batch of slices, and leaves its result in the scratch memory.
+// The stages of `tuned`. A stage takes a batch of slices, and leaves its result in `scratch`.
 namespace ks::trace {
 
-// The extremes of a float slice, as words that atomicMax can find.
+// The extremes of a float slice, as sortable words that atomicMax can find, starting from 0.
 struct FloatExtremes {
   u32 inverted_lowest;
   u32 highest;
@@ -21,9 +21,10 @@ struct Calibration {
 struct Scratch {
   Calibration* calibrations;
   Slices<u8> tones;  // blurred; the last column repeats to the end of its group
-  // A row for each column of a slice. It holds the cells first, then the costs, then the moves.
+  // The slice transposed: a row for each of its columns. The memory is used three times over, for
+  // the cells' levels, then the costs, then the moves.
   Slices<u8> columns;
-  Plane<u32> totals;  // per slice, two columns of them
+  Plane<u32> totals;  // a row for each slice, with the totals of two columns
 };
 
 struct Batch {
@@ -36,7 +37,7 @@ struct Batch {
 
 constexpr int path_thread_rows = 4;
 
-// In a column of totals, with the unreachable rows at either end.
+// The words that one column of totals takes, with `reach` unreachable rows at either end.
 KS_HOST_DEVICE constexpr int total_words(int height) {
   return round_up(height, path_thread_rows) + 2 * reach;
 }

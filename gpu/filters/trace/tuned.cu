@@ -1,5 +1,14 @@
-// Limited by instruction issue: see each stage. This file cuts the work into batches of slices that
-// fit the scratch memory, and bands of columns that end soon.
+// trace, tuned: the host's side. The stages of trace.hpp are kernels in files of their own:
+//
+//   tuned_levels.cu      samples → a calibration for each slice
+//   tuned_tones.cu       samples → blurred tones
+//   tuned_costs.cu       tones   → a cost for each pixel
+//   tuned_path.cu        costs   → the best move into each pixel
+//   tuned_backtrack.cu   moves   → a row, or a gap, for each column
+//
+// The path through a slice is sequential and has one block, so it takes a stack to fill the card.
+// Every kernel therefore works on a batch of slices. This file cuts a stack into batches that fit
+// the scratch memory, and the path into bands of columns, so that no launch runs for long.
 #include "gpu/core/progress.hpp"
 #include "gpu/device/device_image.hpp"
 #include "gpu/filters/trace/on_device.hpp"
@@ -7,13 +16,14 @@
 namespace ks::trace {
 namespace {
 
-// For one slice.
+// The tones, the columns and the totals of one slice.
 std::array<Layout, 3> scratch_layouts(int width, int height) {
   return {{{SampleType::u8, width, height},
            {SampleType::u8, height, width},
            {SampleType::i32, 2 * total_words(height), 1}}};
 }
 
+// As many slices as the scratch memory may hold, evened out so that the last batch is not small.
 int batch_size(const Job& job, int height) {
   constexpr std::size_t mebibyte = 1 << 20;
   constexpr std::size_t most_slices = 4096;

@@ -1,46 +1,35 @@
-// Limited by memory bandwidth: this is one pass over the samples, or two for floats.
+// trace, stage 1: find each slice's levels of background and tissue (levels.hpp).
 //
-// A thread takes the mean of a cell. The cells are so few that one block can count a slice's.
+// Problem: the reference visits the cells, of 8 × 8 samples, one after the other.
+//
+// Idea: two kernels run, or three for floats.
+// - trace_extremes, for floats only: their lowest and highest value, which set their scale.
+// - trace_cells: a thread takes the mean of one cell, with one load for each row. The cells of a
+//   warp lie side by side, so the loads are coalesced.
+// - trace_census: the cells are so few that one block counts a slice's, into histograms in shared
+//   memory. A thread for each bin then tries one split of Otsu's method.
+//
+//                  lane 0   lane 1       lane 31
+//   rows 0 … 7    [ cell ] [ cell ]  …  [ cell ]    warp 0
+//   rows 8 … 15   [ cell ] [ cell ]  …  [ cell ]    warp 1
+//
+// Limit: memory bandwidth, for one pass over the samples, or two for floats.
 #include "gpu/device/launch.cuh"
+#include "gpu/device/warp.cuh"
 #include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
 namespace {
 
-constexpr u32 sign_bit = 1U << 31;
-
-__device__ u32 sortable(float value) {
-  const u32 bits = __float_as_uint(value);
-  return bits & sign_bit ? ~bits : bits | sign_bit;
-}
-
-__device__ float from_sortable(u32 word) {
-  return __uint_as_float(word & sign_bit ? word ^ sign_bit : ~word);
-}
-
-__device__ FloatScale scale_of(FloatExtremes extremes) {
-  return {from_sortable(~extremes.inverted_lowest), from_sortable(extremes.highest)};
-}
-
-__device__ u32 warp_max(u32 value) {
-  for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
-    value = max(value, __shfl_xor_sync(all_lanes, value, lanes));
-  return value;
-}
-
-__device__ u32 warp_sum(u32 value) {
-  for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
-    value += __shfl_xor_sync(all_lanes, value, lanes);
-  return value;
-}
-
+// The cells' levels borrow the memory that the costs will take later.
 __device__ Plane<u16> cells_of(const Scratch& scratch, int slice) {
   const int across = ceil_div(scratch.tones.first.width, cell_side);
   return {reinterpret_cast<u16*>(scratch.columns[slice].data), across,
           ceil_div(scratch.tones.first.height, cell_side), across};
 }
 
-// Visits the samples of the thread's cell, if it has one.
+// Visits the samples of the thread's cell, if it has one. Only cells that the image's edge cuts
+// short are read sample by sample.
 template <class T, class Visit>
 __device__ void for_own_cell(Plane<const T> image, Visit visit) {
   const int left = grid_x() * cell_side;
@@ -68,7 +57,10 @@ __global__ void trace_extremes(Slices<const float> slices, int skip, Scratch scr
     lowest = fminf(lowest, sample);
     highest = fmaxf(highest, sample);
   });
-  const FloatExtremes own{warp_max(~sortable(lowest)), warp_max(sortable(highest))};
+  // Inverting a sortable word reverses its order, so a maximum finds the lowest value too. Reducing
+  // the warp first leaves one atomic in 32.
+  const FloatExtremes own{warp_reduce<Maximum>(~to_sortable(lowest)),
+                          warp_reduce<Maximum>(to_sortable(highest))};
   if (threadIdx.x != 0) return;
   FloatExtremes& all = scratch.calibrations[blockIdx.z].extremes;
   atomicMax(&all.inverted_lowest, own.inverted_lowest);
@@ -77,7 +69,10 @@ __global__ void trace_extremes(Slices<const float> slices, int skip, Scratch scr
 
 template <class T>
 __device__ FloatScale scale_in(const Calibration& calibration) {
-  if constexpr (std::is_floating_point_v<T>) return scale_of(calibration.extremes);
+  if constexpr (std::is_floating_point_v<T>) {
+    return {from_sortable(~calibration.extremes.inverted_lowest),
+            from_sortable(calibration.extremes.highest)};
+  }
   return {};
 }
 
@@ -101,43 +96,56 @@ __global__ void trace_cells(Slices<const T> slices, int skip, Scratch scratch) {
 
 constexpr int census_warps = 32;
 
+// The sum over the warp may not fit in 32 bits, but the sums of the values' 16-bit halves do.
+__device__ u64 wide_warp_sum(u32 value) {
+  return (u64{warp_reduce<Sum>(value >> 16)} << 16) + warp_reduce<Sum>(value & 0xffff);
+}
+
+// A reduction in three steps: each thread over its own cells, each warp over its lanes, and the
+// warps by atomics in shared memory.
 template <class T>
 __device__ void count_extremes_and_noise(Census& census, Plane<const T> image, FloatScale scale,
                                          Plane<u16> cells) {
-  u32 darkness = 0;
+  u32 lowest = highest_level;
   u32 highest = 0;
   u32 missing = 0;
   u32 noise_count = 0;
-  u32 noise_sum = 0;  // a thread has at most 2^14 cells
+  u32 noise_sum = 0;  // fits, since a thread has at most 2^14 cells
   for (int i = thread_in_block(); i < cells.width * cells.height; i += threads_in_block()) {
     const u32 level = cells.data[i];
     const int noise = noise_in_cell(image, scale, i % cells.width, i / cells.width);
     missing += level == 0;
     if (level == 0) continue;
-    darkness = max(darkness, highest_level - level);
+    lowest = min(lowest, level);
     highest = max(highest, level);
     noise_count += noise >= 0;
     noise_sum += max(noise, 0);
   }
-  darkness = warp_max(darkness);
-  highest = warp_max(highest);
-  missing = warp_sum(missing);
-  noise_count = warp_sum(noise_count);
-  const u64 noise = (u64{warp_sum(noise_sum >> 16)} << 16) + warp_sum(noise_sum & 0xffff);
+  lowest = warp_reduce<Minimum>(lowest);
+  highest = warp_reduce<Maximum>(highest);
+  missing = warp_reduce<Sum>(missing);
+  noise_count = warp_reduce<Sum>(noise_count);
+  const u64 noise = wide_warp_sum(noise_sum);
   if (threadIdx.x != 0) return;
-  atomicMin(&census.lowest, highest_level - darkness);
+  atomicMin(&census.lowest, lowest);
   atomicMax(&census.highest, highest);
   atomicAdd(&census.missing, missing);
   atomicAdd(&census.noise_count, noise_count);
   atomicAdd(&census.noise_sum, noise);
 }
 
-// By one warp.
-__device__ void count_column(Census& census, Plane<u16> cells, int column) {
+// The first row of a column's brightest cell, found by one warp. A key has the level in its high
+// half and the row, counted backwards, in its low half, so one maximum finds both.
+__device__ int brightest_row(Plane<u16> cells, int column) {
   u32 best = 0;
   for (int row = threadIdx.x; row < cells.height; row += warp_size)
     best = max(best, u32{cells(column, row)} << 16 | (0xffff - row));
-  const int brightest = 0xffff - (warp_max(best) & 0xffff);
+  return 0xffff - (warp_reduce<Maximum>(best) & 0xffff);
+}
+
+// One warp adds a column of cells to both histograms.
+__device__ void count_column(Census& census, Plane<u16> cells, int column) {
+  const int brightest = brightest_row(cells, column);
   for (int row = threadIdx.x; row < cells.height; row += warp_size) {
     if (cells(column, row) == 0) continue;
     const int bin = census.bin_of(cells(column, row));
@@ -146,6 +154,7 @@ __device__ void count_column(Census& census, Plane<u16> cells, int column) {
   }
 }
 
+// blockIdx.x is the slice.
 template <class T>
 __global__ void __launch_bounds__(warp_size* census_warps, 1)
     trace_census(Slices<const T> slices, int skip, Scratch scratch) {
@@ -157,21 +166,21 @@ __global__ void __launch_bounds__(warp_size* census_warps, 1)
     census.lowest = highest_level;
     best_split = census.noise_sum = census.noise_count = census.missing = census.highest = 0;
   }
-  __syncthreads();  // the census is empty
+  __syncthreads();  // the census is reset before any warp adds to it
 
   Calibration& calibration = scratch.calibrations[blockIdx.x];
   const FloatScale scale = scale_in<T>(calibration);
   const Plane<u16> cells = cells_of(scratch, blockIdx.x);
   count_extremes_and_noise(census, below(skip, slices[blockIdx.x]), scale, cells);
-  __syncthreads();  // the extremes, which place the bins, are known
+  __syncthreads();  // the extremes are final before bin_of() places the bins by them
   for (int column = threadIdx.y; column < cells.width; column += census_warps)
     count_column(census, cells, column);
-  __syncthreads();  // the histograms are full
+  __syncthreads();  // the histograms are complete before any split reads them
   if (thread < bin_count) {
     atomicMax(&best_split,
               split_key(thread, census.share(0, thread), census.share(thread, bin_count)));
   }
-  __syncthreads();  // every split has been tried
+  __syncthreads();  // every split has been tried before thread 0 reads the best
   if (thread != 0) return;
   calibration.scale = scale;
   calibration.levels = levels_of(census, split_of(best_split));

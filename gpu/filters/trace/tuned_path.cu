@@ -1,9 +1,25 @@
-// Limited by shared-memory bandwidth and instruction issue alike.
+// trace, stage 4: the cheapest path, by dynamic programming (the Viterbi algorithm).
 //
-// Columns follow one another, so a block takes a slice, with a barrier per column. A thread takes
-// four rows. Beyond one row a move's price is linear, so those four share most of their minimum,
-// and a row costs about 20 fused additions and minima rather than 49.
+// A row's total is the cost of the cheapest path that ends on it. The new total of row y is its
+// cost plus the least of 49 sums: an old total within 24 rows of y, plus the price of that move.
+//
+// Problem: the reference tries all 49 moves for every row.
+//
+// Idea: each column needs the one before it, so a block takes a whole slice, with the totals in
+// shared memory and a barrier after each column. A thread takes four neighbouring rows, which share
+// most of their minima: a row costs about 20 instructions that add and compare at once (DPX).
+//
+//   column x - 1      column x
+//   row y - 24 --.
+//      …          :--> rows y … y + 3    thread 0 has rows 0 … 3, thread 1 rows 4 … 7, and so on
+//   row y + 27 --'
+//
+// Sums are compared as keys (trace.hpp): a total above the number of its move, in one word. So one
+// minimum finds both, and settles ties as the reference does.
+//
+// Limit: shared-memory bandwidth and instruction issue alike.
 #include "gpu/device/launch.cuh"
+#include "gpu/device/packed.cuh"
 #include "gpu/filters/trace/on_device.hpp"
 
 namespace ks::trace {
@@ -12,145 +28,162 @@ namespace {
 constexpr int own_rows = path_thread_rows;
 constexpr int most_shared_bytes = 48 * 1024;
 
-// Of the moves from below, going on past `reach` as seen from a thread's first row. A move from as
-// far above has a key that is one less.
-using Keys = std::array<u32, reach + own_rows>;
+// A value for each of the thread's rows.
+using OwnRows = Pack<u32, own_rows>;
 
-// For each of the thread's rows, the best of its moves of two rows or more on one side. `total(i)`
-// is i rows from the thread's first, counted towards that side.
+// keys[d] is what a move from d rows below adds to a total. The move from d rows above has the same
+// price and the number before, so its key is keys[d] - 1.
+using MoveKeys = std::array<u32, reach + own_rows>;
+
+// The old totals within reach of the thread's rows, in registers.
+struct TotalsInReach {
+  u32 totals[2 * reach + own_rows];
+
+  // Loads them 16 bytes at a time. `own` points at the total of the thread's first row.
+  __device__ explicit TotalsInReach(const u32* own) {
+#pragma unroll
+    for (int i = 0; i < 2 * reach + own_rows; i += own_rows) {
+      const OwnRows four = load_pack<own_rows>(own - reach + i);
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) totals[i + r] = four.at[r];
+    }
+  }
+
+  // Row 0 is the thread's first row.
+  __device__ u32 operator[](int row) const { return totals[reach + row]; }
+};
+
+// min(best, total + key), in one DPX instruction on Hopper.
+__device__ u32 try_move(u32 best, u32 total, u32 key) {
+  return __viaddmin_u32(total, key, best);
+}
+
+// For each of the thread's rows, the best move from 2 to 24 rows below it. `total(i)` is the old
+// total i rows below the thread's first row.
+//
+// From two rows on, every further row adds the same to a key. So row r can use the sums of row 0,
+// total(i) + keys[i]: they are all too large by the same amount, which changes no minimum and is
+// subtracted at the end. The four windows then overlap, as in the van Herk/Gil-Werman algorithm:
+//
+//   i        2  3  4  5 … 24  25 26 27
+//   row 0    n  n  n  common               n: the near ends, one running minimum leftwards
+//   row 1       n  n  common  f            f: the far ends, one running minimum rightwards
+//   row 2          n  common  f  f
+//   row 3             common  f  f  f
 template <class Total>
-__device__ void find_long_moves(const Keys& keys, Total total, u32 (&best)[own_rows]) {
+__device__ OwnRows best_long_moves(const MoveKeys& keys, Total total) {
+  constexpr int shortest = 2;
   u32 near = total(reach) + keys[reach];
 #pragma unroll
-  for (int i = own_rows + 2; i < reach; ++i) near = __viaddmin_u32(total(i), keys[i], near);
+  for (int i = shortest + own_rows; i < reach; ++i) near = try_move(near, total(i), keys[i]);
+  OwnRows best;
 #pragma unroll
-  for (int r = own_rows - 1; r >= 0; --r)
-    best[r] = near = __viaddmin_u32(total(r + 2), keys[r + 2], near);
+  for (int r = own_rows - 1; r >= 0; --r) {
+    near = try_move(near, total(shortest + r), keys[shortest + r]);
+    best.at[r] = near;
+  }
   u32 far = ~0U;
 #pragma unroll
   for (int r = 1; r < own_rows; ++r) {
-    far = __viaddmin_u32(total(reach + r), keys[reach + r], far);
-    best[r] = min(best[r], far) - (keys[2 + r] - keys[2]);
+    far = try_move(far, total(reach + r), keys[reach + r]);
+    const u32 excess = keys[shortest + r] - keys[shortest];
+    best.at[r] = min(best.at[r], far) - excess;
   }
+  return best;
 }
 
-// Moves four rows on by a column, and leaves their moves in place of their costs.
-__device__ void step(const Keys& keys, const u32* before, u32* after, u32* costs, int rows_inside) {
-  const u32 four_costs = *costs;
-  u32 window[2 * reach + own_rows];
+// For each of the thread's rows, the least key of all 49 moves.
+__device__ OwnRows best_moves(const MoveKeys& keys, const TotalsInReach& old) {
+  constexpr int last = own_rows - 1;
+  const OwnRows from_below = best_long_moves(keys, [&](int i) { return old[i]; });
+  // Moves from above are the mirror image, counted upwards from the thread's last row.
+  const OwnRows from_above = best_long_moves(keys, [&](int i) { return old[last - i]; });
+  OwnRows best;
 #pragma unroll
-  for (int i = 0; i < 2 * reach + own_rows; i += own_rows) {
-    const auto four = load_pack<own_rows>(before - reach + i);
-#pragma unroll
-    for (int r = 0; r < own_rows; ++r) window[i + r] = four.at[r];
+  for (int r = 0; r < own_rows; ++r) {
+    const u32 staying = old[r];  // its key is 0
+    u32 least = min(staying, min(from_below.at[r], from_above.at[last - r] - 1));
+    least = try_move(least, old[r + 1], keys[1]);
+    best.at[r] = try_move(least, old[r - 1], keys[1] - 1);
   }
-  u32 from_below[own_rows];
-  u32 from_above[own_rows];
-  find_long_moves(keys, [&](int i) { return window[reach + i]; }, from_below);
-  find_long_moves(keys, [&](int i) { return window[reach + own_rows - 1 - i]; }, from_above);
+  return best;
+}
 
-  Pack<u32, own_rows> totals;
+// A key without its move, plus a pixel's cost: the new total, ready for the next move's key.
+__device__ u32 total_after(u32 key, u32 cost) {
+  return (key & ~move_mask) + (cost << (cost_shift + move_bits));
+}
+
+// Takes the thread's rows on by one column. `pixels` holds a byte for each row: its cost on entry,
+// and on return its best move, which tuned_backtrack.cu follows.
+__device__ void advance_rows(const MoveKeys& keys, const u32* old_totals, u32* new_totals,
+                             u32* pixels, int rows_inside) {
+  const u32 costs = *pixels;
+  const OwnRows best = best_moves(keys, TotalsInReach(old_totals));
+  OwnRows totals;
   u32 moves = 0;
 #pragma unroll
   for (int r = 0; r < own_rows; ++r) {
-    u32 best = min(window[reach + r], min(from_below[r], from_above[own_rows - 1 - r] - 1));
-    best = __viaddmin_u32(window[reach + r + 1], keys[1], best);
-    best = __viaddmin_u32(window[reach + r - 1], keys[1] - 1, best);
-    const u32 cost = __byte_perm(four_costs, 0, 0x4440 + r);
-    moves += (best & move_mask) << 8 * r;
-    totals.at[r] =
-        r < rows_inside ? (best & ~move_mask) + (cost << (cost_shift + move_bits)) : unreachable;
+    moves += (best.at[r] & move_mask) << 8 * r;
+    totals.at[r] = r < rows_inside ? total_after(best.at[r], byte_of(costs, r)) : unreachable;
   }
-  store_pack(after, totals);
-  *costs = moves;
+  store_pack(new_totals, totals);
+  *pixels = moves;
 }
 
-// Column x reads one half of a slice's totals, x % 2, and writes the other. They stay in global
-// memory between launches, and throughout if the slice is too tall for shared memory.
-template <bool is_shared>
+// A block has little else to do while it waits for a column's costs, so it asks for them early.
+__device__ void prefetch_costs(Plane<u8> columns, int x, int y) {
+  constexpr int columns_ahead = 4;
+  asm("prefetch.global.L2 [%0];" ::"l"(&columns(y, min(x + columns_ahead, columns.height - 1))));
+}
+
+// Takes a slice's paths through `count` columns. The totals are double-buffered: column x reads
+// buffer x % 2 and writes the other. Each buffer has `reach` unreachable rows at either end, so no
+// move needs a test. The totals are kept in global memory between launches, and throughout if the
+// slice is too tall for shared memory.
+template <bool InShared>
 __global__ void __launch_bounds__(1024)
-    trace_path(Scratch scratch, const __grid_constant__ Keys keys, int first_column, int count) {
-  const Plane<u8> columns = scratch.columns[blockIdx.x];
+    trace_path(Scratch scratch, const __grid_constant__ MoveKeys keys, int first_column,
+               int count) {
+  const Plane<u8> columns = scratch.columns[blockIdx.x];  // transposed: columns(y, x)
   const int height = columns.width;
-  const int words = total_words(height);
+  const int buffer_words = total_words(height);
   u32* kept = scratch.totals.row(blockIdx.x);
-  u32* totals = is_shared ? dynamic_shared<u32>() : kept;
-  for (int i = threadIdx.x; i < 2 * words; i += blockDim.x) {
-    const int y = i % words - reach;
-    totals[i] = first_column > 0 ? kept[i] : y >= 0 && y < height ? 0 : unreachable;
+  u32* totals = InShared ? dynamic_shared<u32>() : kept;
+  for (int i = threadIdx.x; i < 2 * buffer_words; i += blockDim.x) {
+    const int y = i % buffer_words - reach;
+    const u32 at_start = y >= 0 && y < height ? 0 : unreachable;
+    totals[i] = first_column > 0 ? kept[i] : at_start;
   }
-  __syncthreads();  // threads read their neighbours' totals
+  __syncthreads();  // the first totals are written before neighbouring threads read them
 
   for (int x = first_column; x < first_column + count; ++x) {
-    const u32* before = totals + x % 2 * words + reach;
-    u32* after = totals + (1 - x % 2) * words + reach;
+    const u32* old_totals = totals + x % 2 * buffer_words + reach;
+    u32* new_totals = totals + (1 - x % 2) * buffer_words + reach;
     for (int y = own_rows * threadIdx.x; y < height; y += own_rows * blockDim.x) {
-      asm("prefetch.global.L2 [%0];" ::"l"(&columns(y, min(x + 4, columns.height - 1))));
-      step(keys, before + y, after + y, reinterpret_cast<u32*>(&columns(y, x)), height - y);
+      prefetch_costs(columns, x, y);
+      advance_rows(keys, old_totals + y, new_totals + y, reinterpret_cast<u32*>(&columns(y, x)),
+                   height - y);
     }
-    __syncthreads();  // this column is complete, and the one before it is free to be overwritten
+    // The new totals are all written before the next column reads them, and the old ones are all
+    // read before it overwrites them.
+    __syncthreads();
   }
-  if constexpr (is_shared) {
-    for (int i = threadIdx.x; i < 2 * words; i += blockDim.x) kept[i] = totals[i];
+  if constexpr (InShared) {
+    for (int i = threadIdx.x; i < 2 * buffer_words; i += blockDim.x) kept[i] = totals[i];
   }
-}
-
-// By one warp. Each lane reads a column ahead at the present row, so a level stretch takes one
-// trip to memory, and the trips after it mostly end in the cache.
-__device__ void trace_back(Plane<u8> moves, int y, i32* rows) {
-  for (int x = moves.height - 1; x >= 0;) {
-    const int own = x - static_cast<int>(threadIdx.x);
-    const int move = own >= 0 ? moves(y, own) : 0;
-    const u32 turns = __ballot_sync(all_lanes, move != 0);
-    const int level = turns != 0 ? __ffs(turns) : warp_size;
-    if (own >= 0 && threadIdx.x < level) rows[own] = y;
-    y += rows_of_move(__shfl_sync(all_lanes, move, level - 1));
-    x -= level;
-  }
-}
-
-__global__ void trace_finish(Scratch scratch, int skip, Plane<i32> output) {
-  u8* sees = dynamic_shared<u8>();
-  const Plane<const u8> tones{scratch.tones[blockIdx.x].data, scratch.tones.first.width,
-                              scratch.tones.first.height, scratch.tones.first.stride};
-  i32* rows = output.row(blockIdx.x);
-  if (threadIdx.x < warp_size) {
-    const u32* totals =
-        scratch.totals.row(blockIdx.x) + tones.width % 2 * total_words(tones.height) + reach;
-    u64 best = ~u64{0};
-    for (int y = threadIdx.x; y < tones.height; y += warp_size)
-      best = std::min(best, u64{totals[y]} << 32 | y);
-    for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
-      best = std::min(best, __shfl_xor_sync(all_lanes, best, lanes));
-    trace_back(scratch.columns[blockIdx.x], static_cast<u32>(best), rows);
-  }
-  __syncthreads();  // the path is written
-
-  const int least_contrast = scratch.calibrations[blockIdx.x].levels.least_contrast;
-  for (int x = threadIdx.x; x < tones.width; x += blockDim.x)
-    sees[x] = sees_edge(tones, x, rows[x], least_contrast);
-  __syncthreads();  // every column has voted
-  for (int x = threadIdx.x; x < tones.width; x += blockDim.x)
-    rows[x] = wins_vote(sees, tones.width, x) ? skip + rows[x] : gap;
 }
 
 }  // namespace
 
 void extend_paths(const Batch& batch, int threads, int smoothness, int first_column, int count) {
-  Keys keys{};
+  MoveKeys keys{};
   for (int rows = 0; rows < std::ssize(keys); ++rows) keys[rows] = move_key(rows, smoothness);
   const std::size_t bytes = 2 * sizeof(u32) * total_words(batch.scratch.tones.first.height);
   const bool fits = bytes <= most_shared_bytes;
   launch(*batch.device, fits ? trace_path<true> : trace_path<false>,
          {dim3(batch.count), dim3(threads), fits ? bytes : 0}, batch.scratch, keys, first_column,
          count);
-}
-
-void finish_paths(const Batch& batch, Plane<i32> rows) {
-  constexpr int threads = 512;
-  launch(*batch.device, trace_finish,
-         {dim3(batch.count), dim3(threads), static_cast<std::size_t>(rows.width)}, batch.scratch,
-         batch.skip, rows);
 }
 
 }  // namespace ks::trace
