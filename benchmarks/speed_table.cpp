@@ -31,10 +31,10 @@ std::vector<Entry> entries_for(const Target& target, const Filter& filter, bool 
     for (const Block block : tuned.blocks.shapes()) entries.push_back({&tuned, block});
     return entries;
   }
+  // Beside memcpy the CPU's only other variant, the reference, would take minutes to say little.
+  const bool has_rivals = target.yardstick != Yardstick::memcpy;
   for (const Variant& variant : filter.variants) {
-    const bool is_rival = target.backend == Backend::cuda
-                              ? variant.backend == Backend::cuda && !variant.pitfall
-                              : variant.name == target.yardstick;
+    const bool is_rival = has_rivals && variant.backend == target.backend && !variant.pitfall;
     if (is_rival || &variant == &tuned) entries.push_back({&variant, variant.blocks.preferred});
   }
   return entries;
@@ -53,47 +53,73 @@ Race measure(const Machine& machine, const Target& target, const Plan& plan) {
                   {target.cache, plan.seconds}, progress);
 }
 
+struct NamedTime {
+  std::string name;
+  double microseconds = 0;
+
+  [[nodiscard]] std::string text() const {
+    return name.empty() ? "" : name + ' ' + time_text(microseconds);
+  }
+};
+
+// The fastest right variant whose name `is_wanted`; without a name if there is none.
+template <class IsWanted>
+NamedTime fastest_of(const Race& race, IsWanted is_wanted) {
+  const auto row = std::ranges::find_if(
+      race.rows, [&](const RaceRow& each) { return each.may_rank() && is_wanted(each.variant); });
+  return row == race.rows.end() ? NamedTime{} : NamedTime{row->variant, row->time.median};
+}
+
+NamedTime limit_of(const Target& target, const Race& race) {
+  switch (target.yardstick) {
+  case Yardstick::copy: return {"copy", race.copy.median};
+  case Yardstick::memcpy: return {"memcpy", race.copy.median};
+  case Yardstick::empty: return {"empty", race.empty.median};
+  case Yardstick::other_variant: break;
+  }
+  return {};
+}
+
+// A wrong variant would drop out of the ranking, and might leave a slower one beside `tuned`.
+void require_right(const Target& target, const Race& race) {
+  for (const RaceRow& row : race.rows) {
+    if (row.may_rank() || row.verdict.outcome == Outcome::refused) continue;
+    throw std::runtime_error(std::format("{} did not give the right result on {}: {}", row.variant,
+                                         target.work, row.verdict.reason));
+  }
+}
+
 std::string row_text(const Target& target, const Race& race) {
-  const auto first = [&](auto is_wanted) {
-    const auto row = std::ranges::find_if(
-        race.rows, [&](const RaceRow& each) { return is_wanted(each.variant); });
-    return row == race.rows.end() || !row->may_rank() ? nullptr : &*row;
-  };
-  const auto time_of = [&](const std::string& variant) {
-    const RaceRow* row = first([&](const std::string& name) { return name == variant; });
-    if (row == nullptr)
-      throw std::runtime_error(variant + " did not give the right result on " + target.work);
-    return row->time.median;
-  };
-  const double ours = time_of(filter_named(target.filter).fastest(target.backend).name);
-  const bool is_limit =
-      target.yardstick == "copy" || target.yardstick == "empty" || target.yardstick == "memcpy";
-  const double theirs = !is_limit                     ? time_of(target.yardstick)
-                        : target.yardstick == "empty" ? race.empty.median
-                                                      : race.copy.median;
-  const double ratio = is_limit ? ours / theirs : theirs / ours;
-  std::string text = std::format(
-      "| {} | {} | {} | {} {} | {} {}× | {:.2f}× | {} |", target.filter, target.work,
-      time_text(ours), target.yardstick, time_text(theirs), is_limit ? "≤" : "≥", target.bound,
-      ratio, (is_limit ? ratio <= target.bound : ratio >= target.bound) ? "met" : "**missed**");
-  if (target.backend == Backend::cpu) return text;
-  const RaceRow* plain =
-      first([](const std::string& name) { return name != "tuned" && name != "npp"; });
-  const RaceRow* npp = first([](const std::string& name) { return name == "npp"; });
-  return text +
-         std::format(" {} | {} |",
-                     plain != nullptr ? plain->variant + ' ' + time_text(plain->time.median) : "",
-                     npp != nullptr ? time_text(npp->time.median) : "");
+  require_right(target, race);
+  const std::string tuned = filter_named(target.filter).fastest(target.backend).name;
+  const double ours =
+      fastest_of(race, [&](const auto& name) { return name == tuned; }).microseconds;
+  const NamedTime other = fastest_of(race, [&](const auto& name) { return name != tuned; });
+  const NamedTime limit = limit_of(target, race);
+
+  const bool has_limit = target.yardstick != Yardstick::other_variant;
+  const double ratio = has_limit ? ours / limit.microseconds : other.microseconds / ours;
+  const bool is_met = has_limit ? ratio <= target.bound : ratio >= target.bound;
+  const std::string outcome = std::format("{} {}× | {:.2f}× | {}", has_limit ? "≤" : "≥",
+                                          target.bound, ratio, is_met ? "met" : "**missed**");
+  if (target.backend == Backend::cpu) {
+    return std::format("| {} | {} | {} | {} | {} |", target.filter, target.work, time_text(ours),
+                       (has_limit ? limit : other).text(), outcome);
+  }
+  const NamedTime npp = fastest_of(race, [](const auto& name) { return name == "npp"; });
+  return std::format("| {} | {}, {} | {} | {} | {} | {} | {} |", target.filter, target.work,
+                     name_of(race.cache), time_text(ours), other.text(),
+                     npp.name.empty() ? "" : time_text(npp.microseconds), limit.text(), outcome);
 }
 
 void print_table(const Machine& machine, const std::vector<Target>& targets, Backend backend,
                  const Plan& plan) {
   const bool on_card = backend == Backend::cuda;
   std::string heading = std::format(
-      "\n{}\n\n| filter | work | {} | beside | target | measured | "
-      "|{}\n|---|---|---|---|---|---|---|{}\n",
-      on_card ? machine.card->name() : cpu_description(), on_card ? "tuned" : "cpu-tuned",
-      on_card ? " best plain variant | npp |" : "", on_card ? "---|---|" : "");
+      "\n{}\n\n| filter | work | {} | target | measured | |\n|---|---|---|---|---|---|---|{}\n",
+      on_card ? machine.card->name() : cpu_description(),
+      on_card ? "tuned | fastest other variant | npp | limit" : "cpu-tuned | beside",
+      on_card ? "---|---|" : "");
   for (const Target& target : targets) {
     const std::string label =
         std::format("{} {} {}", name_of(target.backend), target.filter, target.work);
@@ -129,8 +155,7 @@ int run(int argc, char** argv) {
   if (photograph->grey->type() != SampleType::u8)
     throw UsageError("the photograph must have 8-bit samples");
   const Machine machine = find_card(0);
-  const auto targets = speed_targets(
-      photograph, machine.card && machine.card->name().find("H200") != std::string::npos);
+  const auto targets = speed_targets(photograph);
   std::cout << "Photograph: " << photograph->name << '\n';
   if (machine.card) {
     print_table(machine, targets, Backend::cuda, plan);

@@ -38,8 +38,8 @@ std::string line_text(const StackTarget& target, const std::string& work, double
   const bool is_ratio = target.most_reads > 0;
   const bool is_met = ours <= (is_ratio ? target.most_reads * read : target.most_microseconds);
   return std::format(
-      "| {} | {} | {} | read {} | ≤ {} | {} | {} |  |  |\n", target.filter, work, time_text(ours),
-      time_text(read),
+      "| {} | {}, cold | {} |  |  | read {} | ≤ {} | {} | {} |\n", target.filter, work,
+      time_text(ours), time_text(read),
       is_ratio ? std::format("{}×", target.most_reads) : time_text(target.most_microseconds),
       is_ratio ? std::format("{:.2f}×", ours / read) : time_text(ours),
       is_met ? "met" : "**missed**");

@@ -8,22 +8,25 @@
 
 namespace ks {
 
+// What a row's target is measured against. For the limits, tuned's time ÷ theirs must be at most
+// the bound. For `other_variant`, the time of the fastest other variant ÷ tuned's must be at least
+// that.
+enum class Yardstick : u8 { copy, empty, memcpy, other_variant };
+
 // One row of the speed table.
 struct Target {
   std::string filter;
   std::string work;
   std::function<SharedInput()> input;
   std::vector<std::string> assignments;
-  // "copy", "empty" and "memcpy" are limits: time ÷ theirs must be at most the bound. Anything else
-  // is a variant, whose time ÷ ours must be at least the bound.
-  std::string yardstick;
+  Yardstick yardstick = Yardstick::other_variant;
   double bound = 0;
   Cache cache = Cache::cold;
   Backend backend = Backend::cuda;
 };
 
-// `photograph` is cropped or mirrored to each size. The H200's memory is faster, and its SMs are
-// not.
-std::vector<Target> speed_targets(const SharedInput& photograph, bool is_h200);
+// `photograph` is cropped or mirrored to each size. The targets were set on an H100, and are the
+// same for every card.
+std::vector<Target> speed_targets(const SharedInput& photograph);
 
 }  // namespace ks
