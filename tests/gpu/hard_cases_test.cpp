@@ -76,7 +76,7 @@ TEST_P(Tuned, PruningSurvivesInfinitiesAndOverflow) {
   }
 }
 
-// Sums of both signs that cannot be pruned: exact as integers, just not, and beyond the floats.
+// Sums of both signs that cannot be pruned, from subnormal to overflowing, among other magnitudes.
 TEST_P(Tuned, PruningSurvivesSumsOfBothSigns) {
   constexpr int n = 6100;
   const Values wobble = uniform(n, 1, 1.9, 3);
