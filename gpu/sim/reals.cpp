@@ -1,16 +1,45 @@
 #include "gpu/sim/reals.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace ks::sim {
 
+namespace {
+
+constexpr u32 half_sign = 0x8000;
+constexpr u32 half_infinity = 0x7c00;
+
+double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<u64>(exponent + 1023) << 52);
+}
+
+}  // namespace
+
+// The compiler's own _Float16 takes fifty times as long for a subnormal, and integers that a kernel
+// packs into halves are all subnormal.
 double from_half(u32 bits) {
-  return static_cast<double>(std::bit_cast<_Float16>(static_cast<u16>(bits)));
+  const u32 magnitude = bits & (half_sign - 1);
+  const u32 steps = std::max(magnitude >> 10, 1U) - 1;  // doublings of the least spacing
+  const double value = magnitude < half_infinity    ? (magnitude - (steps << 10)) *
+                                                          power_of_two(static_cast<int>(steps) - 24)
+                       : magnitude == half_infinity ? INFINITY
+                                                    : NAN;
+  return (bits & half_sign) != 0 ? -value : value;
 }
 
 u32 to_half(double value) {
-  constexpr u32 canonical_nan = 0x7fff;
-  return std::isnan(value) ? canonical_nan : std::bit_cast<u16>(static_cast<_Float16>(value));
+  if (std::isnan(value)) return half_sign - 1;
+  const u32 sign = std::signbit(value) ? half_sign : 0;
+  if (std::isinf(value)) return sign | half_infinity;
+  const int exponent = static_cast<int>(std::bit_cast<u64>(value) >> 52 & 0x7ff) - 1023;
+  const int steps = std::max(exponent, -14) + 14;
+  const double spacings = std::abs(std::nearbyint(value * power_of_two(24 - steps)));
+  const u32 magnitude = (steps << 10) + static_cast<u32>(spacings);
+  if (magnitude < half_infinity) return sign | magnitude;
+  const int mode = std::fegetround();
+  const bool overflows = mode == FE_TONEAREST || mode == (sign != 0 ? FE_DOWNWARD : FE_UPWARD);
+  return sign | (overflows ? half_infinity : half_infinity - 1);
 }
 
 Value flushed(Emitter& emit, Value value, Type type) {
