@@ -80,7 +80,7 @@ bool follows_from(const Clue& effect, const Clue& cause) {
   case Kind::race: return kind == Kind::divergent_barrier;
   case Kind::uninitialised:
     return kind == Kind::divergent_barrier || (kind == Kind::race && cause.region == effect.region);
-  case Kind::unwritten: return cause.steers || (kind == Kind::race && cause.region == output_name);
+  case Kind::unwritten: return cause.steers || cause.region == output_name;
   case Kind::divergent_barrier: return false;
   default: return cause.steers;
   }

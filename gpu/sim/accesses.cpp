@@ -152,7 +152,7 @@ void store_words(const Access& access) {
   const Op& op = access.step.op;
   const Region& region = access.region;
   if (op.writes()) check_write(block, access);
-  if (Claims* claims = block.launch().claims;
+  if (Claims* claims = block.launch().claims.get();
       claims != nullptr && region.kind == Region::Kind::global && !region.is_read_only)
     claims->claim(access);
   for (const auto& observer : block.observers()) observer->access(access);

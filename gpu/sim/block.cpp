@@ -168,8 +168,9 @@ void Block::run_warps() {
     for (Warp& warp : warps_) {
       try {
         run_warp(warp);
-      } catch (const Fault&) {
+      } catch (const Fault& fault) {
         if (!first_fault) first_fault = std::current_exception();
+        if (fault.kind == Fault::Kind::endless) break;
       }
     }
     if (first_fault) std::rethrow_exception(first_fault);
@@ -179,8 +180,7 @@ void Block::run_warps() {
 }
 
 void Block::run_warp(Warp& warp) {
-  const u64 before = warp.instructions;
-  turn_end_ = before + turn_instructions;
+  turn_start_ = warp.instructions;
   while (warp.live != 0) {
     std::optional<Path> path = warp.take_ready_path();
     if (!path) {
@@ -194,7 +194,11 @@ void Block::run_warp(Warp& warp) {
       break;
     }
   }
-  unreported_ += warp.instructions - before;
+  end_turn(warp);
+}
+
+void Block::end_turn(const Warp& warp) {
+  unreported_ += warp.instructions - std::exchange(turn_start_, warp.instructions);
   if (unreported_ >= turn_instructions) report_instructions();
 }
 
@@ -338,7 +342,10 @@ Block::Turn Block::pace(Warp& warp, const Path& path) {
     warp.release_a_join(false);
     return Turn::yields;
   }
-  return warp.instructions >= turn_end_ ? Turn::yields : Turn::goes_on;
+  if (warp.instructions - turn_start_ < turn_instructions) return Turn::goes_on;
+  end_turn(warp);
+  // A warp that reads nothing volatile cannot be waiting, and reaches its budget soonest alone.
+  return std::exchange(warp.polled, nullptr) != nullptr ? Turn::yields : Turn::goes_on;
 }
 
 }  // namespace ks::sim

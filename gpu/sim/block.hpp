@@ -33,6 +33,7 @@ class Block {
   Turn call(Warp& warp, Path& path, const Op& op);
   Turn pace(Warp& warp, const Path& path);
   void enter(Warp& warp, Path& path, u32 routine_index);
+  void end_turn(const Warp& warp);
   void report_instructions();
 
   KernelLaunch& launch_;
@@ -41,7 +42,7 @@ class Block {
   std::vector<Warp> warps_;
   std::vector<Region> shared_;
   u64 index_ = 0;
-  u64 turn_end_ = 0;          // the running warp's instructions at which it yields
+  u64 turn_start_ = 0;        // the running warp's instructions when they were last counted
   u64 own_instructions_ = 0;  // of all the blocks that ran here
   u64 unreported_ = 0;        // instructions that the launch has not been told of
 };

@@ -1,12 +1,26 @@
 // From a module's text to a kernel: each function that the entry reaches, a statement at a time.
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "gpu/sim/flow.hpp"
 #include "gpu/sim/instruction.hpp"
 
 namespace ks::sim {
 namespace {
+
+// A loop around atomicCAS starts from a plain read of the same address. That is only a guess, which
+// the atomic checks, so it may meet other threads' atomics.
+void allow_first_guesses(std::vector<Op>& ops) {
+  std::set<std::pair<Slot, u64>> swapped_later;
+  for (Op& op : ops | std::views::reverse) {
+    const std::pair address{op.in[0], op.offset};
+    if (op.compares) swapped_later.insert(address);
+    if (op.action == Action::load && op.strength == Strength::plain &&
+        swapped_later.erase(address) > 0)
+      op.strength = Strength::fresh;
+  }
+}
 
 class KernelDecoder {
  public:
@@ -90,6 +104,7 @@ class KernelDecoder {
 
     u32 frame_bytes = names.frame_bytes();
     std::vector<Op> ops = emitter_.take_ops();
+    allow_first_guesses(ops);
     if (!function.is_entry) ops = saving_around_calls(ops, frame_bytes);
     const auto first = static_cast<u32>(kernel_.ops.size());
     link_branches(ops, first);

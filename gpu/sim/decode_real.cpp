@@ -60,7 +60,11 @@ struct RealForm {
 Value rounded_result(Emitter& emit, const RealForm& form, Type type, Reals in) {
   if (type == f16) {
     for (int i = 0; i < form.operands; ++i) in.at(i) = as_double(emit, in.at(i), f16);
-    return emit.rare(to_half, exact_result<double>(emit, form.name, in));
+    const Value exact = exact_result<double>(emit, form.name, in);
+    if (!form.flushes) return emit.rare(to_half, exact);
+    // Whether a result is subnormal is decided after rounding it to a normal half's 11 bits.
+    return emit.rare([](double x) { return to_half(std::abs(x) < 0x1p-14 - 0x1p-26 ? 0 * x : x); },
+                     exact);
   }
   if (type == f64 && form.is_approximate && form.flushes) {
     // These forms read and write only the high word of a double.
@@ -75,7 +79,7 @@ Value rounded_result(Emitter& emit, const RealForm& form, Type type, Reals in) {
     in[1] = emit.rare(
         [](float x) { return std::abs(x) > 0x1p126F ? std::copysign(INFINITY, x) : x; }, in[1]);
   }
-  emit.round_next(form.rounding);
+  emit.round_next(form.rounding, form.flushes && !form.is_approximate);
   return type == f64 ? exact_result<double>(emit, form.name, in)
                      : exact_result<float>(emit, form.name, in);
 }

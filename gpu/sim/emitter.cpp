@@ -57,6 +57,7 @@ Value Emitter::add_computation(Compute compute, void (*for_one_lane)(), int resu
   op.compute = compute;
   op.for_one_lane = for_one_lane;
   op.rounding = std::exchange(rounding_, FE_TONEAREST);
+  op.flushes = std::exchange(flushes_, false);
   for (std::size_t i = 0; const Value value : values) {
     op.in.at(op.in_count++) = value.low;
     if (slots_of_values[i++] == 2) op.in.at(op.in_count++) = value.high;

@@ -24,7 +24,10 @@ class Emitter {
   // What is added from here on belongs to one PTX instruction.
   void start_instruction(u32 site);
   // For the next operation that `rare` adds.
-  void round_next(int rounding) { rounding_ = rounding; }
+  void round_next(int rounding, bool flushes = false) {
+    rounding_ = rounding;
+    flushes_ = flushes;
+  }
 
   // The reference holds until the next one is added.
   Op& add(Action action, std::initializer_list<Slot> out = {}, std::initializer_list<Slot> in = {});
@@ -46,7 +49,7 @@ class Emitter {
   template <class Function, class... Values>
   Value quick(Function function, Values... values) {
     const Value result = rare(function, values...);
-    if (Op& op = ops_.back(); has_avx2() && op.rounding == FE_TONEAREST)
+    if (Op& op = ops_.back(); has_avx2() && op.rounding == FE_TONEAREST && !op.flushes)
       op.compute = Lanewise<decltype(+function)>::template all_at_once<Function>;
     return result;
   }
@@ -73,6 +76,7 @@ class Emitter {
   u32 site_ = 0;
   bool is_at_start_ = false;
   int rounding_ = FE_TONEAREST;
+  bool flushes_ = false;
   std::optional<Value> last_result_;
 };
 

@@ -44,6 +44,7 @@ class Instruction {
   void require(bool is_supported) const;
   [[nodiscard]] bool is_fully_taken() const { return modifiers_.empty(); }
 
+  [[nodiscard]] u64 used_bytes() const { return statement_.used_bytes; }
   [[nodiscard]] std::size_t operand_count() const { return statement_.operands.size(); }
   [[nodiscard]] const Operand& operand(std::size_t index) const;
 

@@ -80,13 +80,15 @@ struct Op {
   Compute compute = nullptr;
   void (*for_one_lane)() = nullptr;  // what `compute` calls, unless it is inlined there
   Combine combine = nullptr;
-  int rounding = 0;  // for fesetround; 0 is to the nearest
+  int rounding = 0;      // for fesetround; 0 is to the nearest
+  bool flushes = false;  // a result that is subnormal after rounding becomes 0
 
   // A load or store moves `words` slots, of `word_bytes` each.
   u8 word_bytes = 4;
   u8 words = 1;
   Strength strength = Strength::plain;
   bool is_in_frame = false;  // `offset` is within the function's frame, and there is no address
+  bool compares = false;     // an atomic that is a compare-and-swap
   bool sense = true;
   Meeting meeting = Meeting::warp_barrier;
   u64 offset = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <xmmintrin.h>
+
 #include <cfenv>
 #include <cstring>
 #include <utility>
@@ -102,6 +104,7 @@ struct Lanewise<Result (*)(Arguments...)> {
   // keeps the compiler from moving the arithmetic out of the rounding mode.
   static void one_by_one(const Op& op, Lanes* registers, LaneMask lanes) {
     if (op.rounding != FE_TONEAREST) std::fesetround(op.rounding);
+    if (op.flushes) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
     for_each_lane(lanes, [&](int lane) {
       const Halves result =
           on_lane(reinterpret_cast<Result (*)(Arguments...)>(op.for_one_lane), op, registers, lane);
@@ -109,6 +112,7 @@ struct Lanewise<Result (*)(Arguments...)> {
       if constexpr (result_slots == 2) registers[op.out[1]][lane] = result.high;
     });
     if (op.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
+    if (op.flushes) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
   }
 
   // Computes idle lanes too, so the function must be safe for any values.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include "gpu/sim/block.hpp"
 #include "gpu/sim/claims.hpp"
@@ -12,31 +13,35 @@
 namespace ks::sim {
 namespace {
 
+Observers observers_for(const KernelLaunch& launch) {
+  const Observe& observe = launch.supervision.observe;
+  return observe ? observe(launch.kernel, launch.claims == nullptr) : Observers{};
+}
+
 // Takes blocks from `next` until none is left, or the budget is spent. Those that are taken are
 // finished, so that a mistake which blocks in order would meet within the budget is always met.
-void run_blocks(KernelLaunch& launch, std::atomic<u64>& next, u64 at_a_time) {
-  const Supervision& supervision = launch.supervision;
-  Block block(launch, supervision.observe
-                          ? supervision.observe(launch.kernel, launch.claims == nullptr)
-                          : Observers{});
-  const u64 count = launch.blocks();
+void run_blocks(Block& block, std::atomic<u64>& next, u64 at_a_time) {
+  const KernelLaunch& launch = block.launch();
   while (!launch.is_over_budget(launch.instructions)) {
     const u64 first = next.fetch_add(at_a_time);
-    if (first >= count) return;
-    for (u64 index = first; index < std::min(first + at_a_time, count); ++index) block.run(index);
+    if (first >= launch.blocks()) return;
+    for (u64 index = first; index < std::min(first + at_a_time, launch.blocks()); ++index)
+      block.run(index);
   }
 }
 
-// False, with memory as it was, if the blocks have to run in order.
-bool run_side_by_side(KernelLaunch& launch) {
-  Claims claims(launch.memory);
-  launch.claims = &claims;
-  const u64 threads = std::min<u64>(tbb::this_task_arena::max_concurrency(), launch.blocks());
-  std::atomic<u64> next = 0;
-  tbb::parallel_for(u64{0}, threads, [&](u64) {
+// Throws NeedsOrder. The first block runs alone, so that its fault stands without a second run.
+void run_side_by_side(KernelLaunch& launch) {
+  Block first(launch, observers_for(launch));
+  first.run(0);
+  const u64 threads = std::min<u64>(tbb::this_task_arena::max_concurrency(), launch.blocks() - 1);
+  std::atomic<u64> next = 1;
+  tbb::parallel_for(u64{0}, threads, [&](u64 thread) {
     try {
+      std::optional<Block> own;
       // Neighbouring blocks write neighbouring bytes, so each thread takes several.
-      run_blocks(launch, next, std::clamp<u64>(launch.blocks() / (8 * threads), 1, 64));
+      run_blocks(thread == 0 ? first : own.emplace(launch, observers_for(launch)), next,
+                 std::clamp<u64>(launch.blocks() / (8 * threads), 1, 64));
     } catch (const NeedsOrder&) {
       launch.is_abandoned = true;
     } catch (const Fault&) {
@@ -45,11 +50,21 @@ bool run_side_by_side(KernelLaunch& launch) {
       launch.is_abandoned = true;
     }
   });
-  launch.claims = nullptr;
-  if (!launch.is_abandoned.exchange(false)) return true;
-  claims.undo();
-  launch.instructions = 0;
-  return false;
+  if (launch.is_abandoned) throw NeedsOrder{};
+}
+
+// False, with memory as it was, if the blocks have to run in order.
+bool try_side_by_side(KernelLaunch& launch) {
+  launch.claims = std::make_shared<Claims>(launch.memory);
+  try {
+    run_side_by_side(launch);
+    return true;
+  } catch (const NeedsOrder&) {
+    std::exchange(launch.claims, nullptr)->undo();
+    launch.is_abandoned = false;
+    launch.instructions = 0;
+    return false;
+  }
 }
 
 }  // namespace
@@ -70,9 +85,10 @@ void run(KernelLaunch& launch) {
   if (supervision.warp_budget)
     launch.warp_budget = supervision.warp_budget(launch.blocks() * launch.threads());
   const bool prints = std::ranges::count(launch.kernel.ops, Action::print, &Op::action) > 0;
-  if (prints || !run_side_by_side(launch)) {
+  if (prints || !try_side_by_side(launch)) {
+    Block block(launch, observers_for(launch));
     std::atomic<u64> next = 0;
-    run_blocks(launch, next, 1);
+    run_blocks(block, next, 1);
   }
   launch.require_budget(launch.instructions);
   supervision.instructions += launch.instructions;

@@ -36,7 +36,7 @@ struct KernelLaunch {
   Supervision& supervision;
 
   u64 warp_budget = std::numeric_limits<u64>::max();
-  Claims* claims = nullptr;  // while blocks run side by side
+  std::shared_ptr<Claims> claims;  // while blocks run side by side
   std::atomic<u64> instructions = 0;
   std::atomic<bool> is_abandoned = false;
 

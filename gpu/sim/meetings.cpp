@@ -22,7 +22,9 @@ void note_who_came(const Block& block, Warp& warp, const Op& op, LaneMask lanes)
     const LaneMask came = warp.registers[op.out[0]][lane] = named_by(warp, op, lane);
     if (op.meeting != Meeting::warp_barrier || (told >> lane & 1) != 0) return;
     told |= came;
-    for (const auto& observer : block.observers()) observer->warp_barrier(warp, came);
+    // What a named lane did before it left the kernel is ordered too.
+    const LaneMask ordered = came | warp.registers[op.in[0]][lane];
+    for (const auto& observer : block.observers()) observer->warp_barrier(warp, ordered);
   });
 }
 
@@ -134,9 +136,7 @@ void pass_barrier(const Block& block, std::span<Warp> warps) {
   for (const Warp& warp : warps) {
     for (const Path& path : warp.paths) {
       const Op& op = op_at(block, path);
-      // The compiler may have made several copies of one barrier.
-      const bool is_same = op.site == barrier.site && op.in_count == barrier.in_count &&
-                           warp.calls_of(path) == calls;
+      const bool is_same = path.op == first.op && warp.calls_of(path) == calls;
       (is_same ? here : elsewhere) += std::popcount(path.lanes);
       if (!is_same && other.empty()) other = block.witness(warp, path, 0).trail;
       if (op.in_count > 0)

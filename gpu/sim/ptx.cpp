@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <utility>
 
 #include "gpu/sim/tokens.hpp"
 
@@ -163,7 +164,7 @@ class BodyParser {
     } else if (tokens_.accept(".loc")) {
       take_location();
     } else if (tokens_.accept(".pragma")) {
-      tokens_.take_until(';');
+      take_pragma();
     } else if (is_state_space(tokens_.peek())) {
       for (Variable& variable : take_declaration(tokens_)) {
         variable.scope = scope_;
@@ -174,8 +175,15 @@ class BodyParser {
     }
   }
 
+  void take_pragma() {
+    constexpr std::string_view mask = "\"used_bytes_mask ";
+    const std::string_view text = tokens_.take_until(';');
+    if (text.starts_with(mask)) used_bytes_ = Tokens(text.substr(mask.size())).take_number().bits;
+  }
+
   void take_instruction_or_label() {
-    Statement statement{.scope = scope_, .location = location_};
+    Statement statement{
+        .scope = scope_, .location = location_, .used_bytes = std::exchange(used_bytes_, ~u64{0})};
     if (tokens_.accept("@")) statement.guard = take_scalar(tokens_);
     statement.word = tokens_.take_word();
     if (tokens_.accept(":")) {
@@ -229,6 +237,7 @@ class BodyParser {
   int scope_ = 0;
   int depth_ = 0;
   int location_ = -1;
+  u64 used_bytes_ = ~u64{0};  // of the next instruction
 };
 
 }  // namespace

@@ -84,6 +84,7 @@ struct Statement {
   std::vector<Operand> operands;
   int scope = 0;
   int location = -1;
+  u64 used_bytes = ~u64{0};  // a bit each, where the compiler has widened a load
 };
 
 struct Body {

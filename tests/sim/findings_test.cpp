@@ -73,6 +73,17 @@ std::vector<Marked> races() {
         __syncthreads();
         out[at] = is_last ? parts[t % blocks] : v;)",
        "__device__ int parts[64]; __device__ unsigned done;"},
+      {"LaneThatLeftWroteBeforeTheSyncwarp",
+       R"(__shared__ int s[64]; s[t] = v; out[at] = v; if (t % 32 > 20) return;
+        __syncwarp(); out[at] = s[t + 1];)"},
+      {"LoopAroundCompareAndSwap",
+       R"(__shared__ unsigned product; if (t == 0) product = 1; __syncthreads();
+        for (unsigned old = product, seen; (seen = atomicCAS(&product, old, old * (v | 1))) != old;) old = seen;
+        __syncthreads(); out[at] = product;)"},
+      {"LoadThatTheCompilerWidens",
+       R"(__shared__ alignas(16) int s[4]; if (t < 4) s[t] = v; __syncthreads();
+        if (t == 9) s[2] = 0;
+        const int sum = s[0] + s[1] + s[3]; __syncthreads(); out[at] = sum + s[t % 4];)"},
       {"LockInAWarp", R"(__shared__ int lock, total; if (t == 0) lock = total = 0; __syncthreads();
         while (atomicCAS(&lock, 0, 1) != 0) {}
         __threadfence_block(); total += v; __threadfence_block(); atomicExch(&lock, 0);
@@ -119,6 +130,7 @@ std::vector<Marked> initialisation() {
         atomicAdd(&sum, v);  // <- uninitialised
         __syncthreads(); out[at] = sum;)"},
       {"OutputAddedTo", "out[at] += v;  // <- uninitialised"},
+      {"PartOfTheOutputAddedTo", "if (v > 100) out[at] += v;  // <- uninitialised"},
       {"FilledOutputAddedTo", "out[at] += v;", filled},
       {"ThroughAnotherArray", R"(__shared__ int a[65], b[64]; a[t] = v; __syncthreads();
         b[t] = a[t + 1];  // <- uninitialised
