@@ -8,6 +8,7 @@
 
 #include "app/export/race_text.hpp"
 #include "app/options/choices.hpp"
+#include "benchmarks/simulator_rows.hpp"
 #include "benchmarks/stack_rows.hpp"
 #include "benchmarks/targets.hpp"
 #include "gpu/cpu/tiles.hpp"
@@ -145,7 +146,7 @@ int run(int argc, char** argv) {
   app.add_option("PHOTOGRAPH", plan.photograph,
                  "An 8-bit photograph; without one, a generated chart stands in");
   app.add_option("--only", plan.only,
-                 "Only the rows with this text, such as 'cuda sobel' or 'cpu'");
+                 "Only the rows with this text, such as 'cuda sobel', 'cpu' or 'simulator'");
   app.add_flag("--sweep", plan.sweep, "Time the tuned variant with every block instead");
   app.add_flag("--details", plan.details, "Also list every variant's time");
   app.add_option("--seconds", plan.seconds, "The budget for each row");
@@ -163,6 +164,8 @@ int run(int argc, char** argv) {
     std::cerr << "The card's rows are left out: " << machine.why_no_card << '\n';
   }
   tbb::task_arena(2).execute([&] { print_table(machine, targets, Backend::cpu, plan); });
+  if (std::string_view("simulator").find(plan.only) != std::string_view::npos)
+    std::cout << simulator_table(photograph);
   return 0;
 }
 

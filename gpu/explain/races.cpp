@@ -33,7 +33,7 @@ struct Mark {
 // Who has touched each cell of a region. Two marks for each kind of touch are enough: a thread that
 // is ordered after one of two unordered marks, as their owner is, still meets the other.
 struct History {
-  u32 cell_bytes = 16;  // shrinks to the narrowest access
+  u32 cell_bytes = sim::widest_access;  // shrinks to the narrowest access
   std::array<std::array<std::vector<Mark>, 2>, every_touch.size()> marks;  // empty until needed
 
   std::array<std::vector<Mark>, 2>& of(Touch touch) {
@@ -76,7 +76,9 @@ class Races : public sim::Observer {
         (!is_shared && !is_in_order_))
       return;
     History& history = histories_[&region];
-    if (access.bytes() < history.cell_bytes) history.narrow_to(access.bytes());
+    const u32 unused = access.step.op.unused_bytes;
+    const u32 finest = unused != 0 ? access.word_bytes : access.bytes();
+    if (finest < history.cell_bytes) history.narrow_to(finest);
     const Touch touch = touch_of(access.step.op);
     // A volatile read of a flag that atomics write is how a thread waits for another.
     if (touch == Touch::atomic ||
@@ -84,7 +86,8 @@ class Races : public sim::Observer {
       order_.acquire(access.step.warp.index);
 
     std::vector<Mark>& firsts = history.of(touch)[0];
-    if (firsts.empty()) firsts.resize(round_up(region.size, 16U) / history.cell_bytes);
+    if (firsts.empty())
+      firsts.resize(round_up(region.size, sim::widest_access) / history.cell_bytes);
     rivals_.clear();
     for (const Touch other : every_touch) {
       for (const std::vector<Mark>& marks : history.of(other)) {
@@ -95,8 +98,10 @@ class Races : public sim::Observer {
     const int shift = std::countr_zero(history.cell_bytes);
     sim::for_each_lane(access.lanes, [&](int lane) {
       const u32 first = access.offsets[lane] >> shift;
-      for (u32 cell = first; cell < first + (access.bytes() >> shift); ++cell)
-        touch_cell(access, history, touch, lane, cell);
+      for (u32 cell = 0; cell < access.bytes() >> shift; ++cell) {
+        if ((unused >> (cell << shift) & 1) == 0)
+          touch_cell(access, history, touch, lane, first + cell);
+      }
     });
   }
 

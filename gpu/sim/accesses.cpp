@@ -86,8 +86,11 @@ LaneMask find_offsets(const Step& step, const Region& region, LaneMask lanes, La
   const Lanes& high = step.warp.registers[op.in[1]];
   const Halves start = halves_of(region.address - op.offset);
   const u32 bytes = op.bytes();
-  if (region.size < bytes) return 0;
-  const u32 last = region.size - bytes;
+  // Only shared arrays have room to spare behind them.
+  const u32 reach =
+      region.kind == Region::Kind::shared ? std::max(op.bytes_to_last_used(), 1U) : bytes;
+  if (region.size < reach) return 0;
+  const u32 last = region.size - reach;
   const u32 stride = region.lane_stride;
   LaneMask inside = 0;
   for (int lane = 0; lane < lane_count; ++lane) {

@@ -111,7 +111,8 @@ Witness Block::witness(const Warp& warp, const Path& path, int lane) const {
 
 void Block::run(u64 index) {
   index_ = index;
-  for (Region& array : shared_) array.contents.bytes.assign(array.size, garbage);
+  for (Region& array : shared_)
+    array.contents.bytes.assign(round_up(array.size, widest_access), garbage);
   for (const auto& observer : observers_) observer->begin_block(*this);
   for (Warp& warp : warps_) start_warp(warp);
   const auto end = [&] {

@@ -9,16 +9,18 @@
 namespace ks::sim {
 namespace {
 
-// A loop around atomicCAS starts from a plain read of the same address. That is only a guess, which
-// the atomic checks, so it may meet other threads' atomics.
+// A loop around atomicCAS starts from a plain read. That is only a guess, which the atomic checks,
+// so it may meet other threads' atomics.
 void allow_first_guesses(std::vector<Op>& ops) {
-  std::set<std::pair<Slot, u64>> swapped_later;
+  std::set<Slot> guesses;
+  for (const Op& op : ops) {
+    if (op.compares) guesses.insert(op.in[2]);
+  }
   for (Op& op : ops | std::views::reverse) {
-    const std::pair address{op.in[0], op.offset};
-    if (op.compares) swapped_later.insert(address);
-    if (op.action == Action::load && op.strength == Strength::plain &&
-        swapped_later.erase(address) > 0)
-      op.strength = Strength::fresh;
+    if (op.out_count == 0 || !guesses.contains(op.out[0])) continue;
+    const bool is_move = op.action == Action::compute && op.in_count == op.out_count;
+    if (is_move) guesses.insert(op.in[0]);
+    if (op.action == Action::load && op.strength == Strength::plain) op.strength = Strength::fresh;
   }
 }
 

@@ -104,7 +104,16 @@ bool load_parameter(Instruction& it, std::span<const Operand> elements, Type typ
   return true;
 }
 
-void add_load(Instruction& it, Op op, std::span<const Operand> elements, Type type) {
+void decode_load(Instruction& it) {
+  const Space space = take_space(it);
+  const Ordering ordering = take_ordering(it);
+  const Type type = it.take_type();
+  const std::span<const Operand> elements = take_elements(it, it.operand(0), type);
+  if (space == Space::parameter && load_parameter(it, elements, type)) return;
+  Op op = access_at(it, Action::load, it.operand(1), space, elements.size() * type.bits / 8);
+  op.strength = ordering.strength;
+  op.unused_bytes =
+      static_cast<u16>(~it.used_bytes() & ((1U << (elements.size() * type.bits / 8)) - 1));
   shape(op, type, elements.size());
   // A load fills a slot's upper bits with zeros, which is all that most registers need.
   std::vector<std::pair<const Operand*, Value>> to_extend;
@@ -119,30 +128,6 @@ void add_load(Instruction& it, Op op, std::span<const Operand> elements, Type ty
   }
   add_access(it.emit(), op);
   for (const auto& [element, value] : to_extend) it.write_extended(*element, value, type);
-}
-
-void decode_load(Instruction& it) {
-  const Space space = take_space(it);
-  const Ordering ordering = take_ordering(it);
-  const Type type = it.take_type();
-  const std::span<const Operand> elements = take_elements(it, it.operand(0), type);
-  if (space == Space::parameter && load_parameter(it, elements, type)) return;
-  const u32 bytes = type.bits / 8;
-  Op op = access_at(it, Action::load, it.operand(1), space, elements.size() * bytes);
-  op.strength = ordering.strength;
-  const u64 every_byte = (u64{1} << (elements.size() * bytes)) - 1;
-  if ((it.used_bytes() & every_byte) == every_byte) {
-    add_load(it, op, elements, type);
-    return;
-  }
-  // What the compiler reads only to fill a vector may be another thread's, or past the array's end.
-  const Value address =
-      it.emit().quick([](Halves same) { return same; }, Value{op.in[0], op.in[1]});
-  op.in = {address.low, address.high};
-  for (std::size_t i = 0; i < elements.size(); ++i, op.offset += bytes) {
-    if ((it.used_bytes() >> (i * bytes) & ((1U << bytes) - 1)) != 0)
-      add_load(it, op, elements.subspan(i, 1), type);
-  }
 }
 
 void decode_store(Instruction& it) {

@@ -15,6 +15,7 @@
 namespace ks::sim {
 
 constexpr int lane_count = 32;
+constexpr u32 widest_access = 16;  // bytes
 
 // A bit for each lane of a warp.
 using LaneMask = u32;
@@ -86,6 +87,9 @@ struct Op {
   // A load or store moves `words` slots, of `word_bytes` each.
   u8 word_bytes = 4;
   u8 words = 1;
+  // A bit for each byte that the compiler loads only to fill a vector. Such a byte may be another
+  // thread's, or past the array's end.
+  u16 unused_bytes = 0;
   Strength strength = Strength::plain;
   bool is_in_frame = false;  // `offset` is within the function's frame, and there is no address
   bool compares = false;     // an atomic that is a compare-and-swap
@@ -97,6 +101,9 @@ struct Op {
   u32 join = 0;
 
   [[nodiscard]] u32 bytes() const { return u32{word_bytes} * words; }
+  [[nodiscard]] u32 bytes_to_last_used() const {
+    return std::bit_width(((1U << bytes()) - 1) ^ unused_bytes);
+  }
   [[nodiscard]] std::span<const Slot> ins() const { return {in.data(), in_count}; }
   [[nodiscard]] std::span<const Slot> outs() const { return {out.data(), out_count}; }
   [[nodiscard]] bool writes() const { return action == Action::store || action == Action::atomic; }

@@ -135,7 +135,7 @@ std::vector<Family> families() {
         "[cell+8]",
         "st.global.v2.u64 [cell], { a64, b64}; st.global.u{8,16,32} [cell+4], c32; "
         "ld{,.volatile,.global.cg,.relaxed.gpu}.u64 D, [cell]"}},
-      {"atomics", 0x0, atomic_patterns()},
+      {"atomics", 0x288a5fc4c442ce73, atomic_patterns()},
       {"collectives",
        0x5782f7af396e2a48,
        {"shfl.sync.{up,down,bfly,idx}.b32 D|pd, A, B, {0,31,6151,6144,4127}, -1",

@@ -1,0 +1,74 @@
+#include "benchmarks/simulator_rows.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <format>
+
+#include "app/sources/source.hpp"
+#include "gpu/cpu/tiles.hpp"
+#include "gpu/filters/filters.hpp"
+#include "gpu/measure/statistics.hpp"
+#include "gpu/measure/sweep.hpp"
+#include "gpu/measure/verdict.hpp"
+#include "gpu/sim/simulator.hpp"
+
+namespace ks {
+namespace {
+
+Request plain_sobel(const SharedInput& input) {
+  const Filter& sobel = filter_named("sobel");
+  const Variant& global = sobel.variant("global");
+  return {plan_task(sobel, input, Settings(sobel.params)), &global, global.blocks.preferred,
+          Simulation{}};
+}
+
+double median_microseconds(int cores, const std::function<void()>& work) {
+  std::vector<double> times(9);
+  tbb::task_arena(cores).execute([&] {
+    for (double& time : times) {
+      const auto start = Clock::now();
+      work();
+      time = microseconds_since(start);
+    }
+  });
+  return summarise(times).median;
+}
+
+std::string row(const std::string& work, double target, double measured, std::string_view unit) {
+  return std::format("| {} | ≥ {} | {:.0f} {} | {} |\n", work, target, measured, unit,
+                     measured >= target ? "met" : "**missed**");
+}
+
+}  // namespace
+
+std::string simulator_table(const SharedInput& photograph) {
+  const Machine machine;
+  Progress progress;
+  const Request large = plain_sobel(
+      image_input(photograph->name, share(cut_or_mirrored(*photograph->grey, {3264, 2448}))));
+  const Run checked(machine, large);
+  const Run unchecked(std::make_shared<const Simulator>(), large);
+  const double checked_time = median_microseconds(1, [&] { checked.launch(progress); });
+  const double unchecked_time = median_microseconds(1, [&] { unchecked.launch(progress); });
+  const Reference reference = compute_reference(large.task, progress);
+  if (!are_identical(*reference.output, *checked.received()) ||
+      !are_identical(*reference.output, *unchecked.received()))
+    throw std::runtime_error("the simulator's Sobel is not the reference's");
+  const auto instructions = static_cast<double>(checked.inspection()->instructions);
+
+  // As after each move of a slider: a new run, from the upload to the download.
+  const Request small = plain_sobel(Source({"sample:oct"}).load());
+  const double picture_time = median_microseconds(2, [&] { Run(machine, small).launch(progress); });
+
+  const std::string work =
+      "sobel `global`, " + layout_text(large.task->operand->layout()) + ", one core";
+  constexpr std::string_view rate = "million warp instructions a second";
+  return std::format("\n{}\n\n| work | target | measured | |\n|---|---|---|---|\n",
+                     cpu_description()) +
+         row(work, 100, instructions / unchecked_time, rate) +
+         row("the same with every check", 25, instructions / checked_time, rate) +
+         row("sobel `global`, sample:oct, two cores, every check", 20, 1e6 / picture_time,
+             "pictures a second");
+}
+
+}  // namespace ks
