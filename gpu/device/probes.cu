@@ -90,14 +90,14 @@ double ClockProbe::megahertz() {
   return *reading_;
 }
 
-Gate::Gate(const Card& card) : card_(&card), is_open_(host_mapped<int>()) {}
+StreamGate::StreamGate(const Card& card) : card_(&card), is_open_(host_mapped<int>()) {}
 
-void Gate::close() {
+void StreamGate::close() {
   *static_cast<volatile int*>(is_open_.get()) = 0;
   launch(*card_, wait_at_gate, {1, 1}, is_open_.get());
 }
 
-void Gate::open() {
+void StreamGate::open() {
   *static_cast<volatile int*>(is_open_.get()) = 1;
 }
 

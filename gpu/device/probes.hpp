@@ -39,9 +39,9 @@ class ClockProbe {
 
 // Holds the card's stream while a batch is queued, so that the batch runs without waiting for the
 // host. It gives up by itself after 50 ms.
-class Gate {
+class StreamGate {
  public:
-  explicit Gate(const Card& card);
+  explicit StreamGate(const Card& card);
   void close();
   void open();
 

@@ -32,7 +32,7 @@ class BatchTimer {
   std::vector<DeviceBuffers> sets_;
   std::size_t next_set_ = 0;  // goes on from batch to batch
   Cache cache_ = Cache::warm;
-  Gate gate_;
+  StreamGate gate_;
   ClockProbe clock_;
   std::vector<double> clocks_;
 };

@@ -28,9 +28,9 @@ void bind_texture(GLint uniform, int unit, const GlTexture& texture) {
   glUniform1i(uniform, unit);
 }
 
-void set_placement(const Program& program, const Placement& placement) {
-  glUniform2f(program.uniform("origin"), placement.origin.x, placement.origin.y);
-  glUniform2f(program.uniform("zoom"), placement.zoom.x, placement.zoom.y);
+void set_framing(const Program& program, const Framing& framing) {
+  glUniform2f(program.uniform("origin"), framing.origin.x, framing.origin.y);
+  glUniform2f(program.uniform("zoom"), framing.zoom.x, framing.zoom.y);
 }
 
 }  // namespace
@@ -40,22 +40,22 @@ Painter::Painter()
       surface_(embedded::surface_vert(), embedded::flat_frag()),
       colour_map_(colour_map_layout) {}
 
-void Painter::paint(const RenderTarget& target, const Layer& layer, Placement placement, int left) {
-  placement.zoom *= static_cast<float>(layer.reduction);
+void Painter::paint(const RenderTarget& target, const Layer& layer, Framing framing, int left) {
+  framing.zoom *= static_cast<float>(layer.reduction);
   target.bind();
   glEnable(GL_SCISSOR_TEST);
   glScissor(left, 0, target.size().width - left, target.size().height);
   const ImVec4 ground = ImColor(colour::canvas);
   glClearColor(ground.x, ground.y, ground.z, 1);
   glClear(GL_COLOR_BUFFER_BIT);
-  if (layer.picture != nullptr) paint_picture(layer, placement);
+  if (layer.picture != nullptr) paint_picture(layer, framing);
   for (const Line& line : layer.lines) {
-    if (line.rows != nullptr) paint_line(line, placement, target.size());
+    if (line.rows != nullptr) paint_line(line, framing, target.size());
   }
   glDisable(GL_SCISSOR_TEST);
 }
 
-void Painter::paint_picture(const Layer& layer, const Placement& placement) {
+void Painter::paint_picture(const Layer& layer, const Framing& framing) {
   if (layer.colour_map != loaded_colour_map_) {
     colour_map_.upload(colour_map_table(layer.colour_map).view());
     loaded_colour_map_ = layer.colour_map;
@@ -63,7 +63,7 @@ void Painter::paint_picture(const Layer& layer, const Placement& placement) {
   const Layout& layout = layer.picture->layout();
   const double white = full_scale_of(layout.type);
   picture_.use();
-  set_placement(picture_, placement);
+  set_framing(picture_, framing);
   bind_texture(picture_.uniform("image"), 0, *layer.picture);
   bind_texture(picture_.uniform("colour_map"), 1, colour_map_);
   glUniform2f(picture_.uniform("range"), static_cast<float>(layer.range.low / white),
@@ -73,13 +73,13 @@ void Painter::paint_picture(const Layer& layer, const Placement& placement) {
   glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-void Painter::paint_line(const Line& line, const Placement& placement, Size target) const {
+void Painter::paint_line(const Line& line, const Framing& framing, Size target) const {
   surface_.use();
-  set_placement(surface_, placement);
+  set_framing(surface_, framing);
   bind_texture(surface_.uniform("rows"), 0, *line.rows);
   glUniform2f(surface_.uniform("target_size"), static_cast<float>(target.width),
               static_cast<float>(target.height));
-  glUniform1f(surface_.uniform("thickness"), placement.line_width);
+  glUniform1f(surface_.uniform("thickness"), framing.line_width);
   const auto draw = [&](ImU32 ink, float outline) {
     const ImVec4 parts = ImColor(ink);
     glUniform4f(surface_.uniform("ink"), parts.x, parts.y, parts.z, 1);
@@ -87,7 +87,7 @@ void Painter::paint_line(const Line& line, const Placement& placement, Size targ
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, 2 * line.rows->layout().width);
   };
   // A dark rim keeps the line visible on any colour map.
-  if (placement.line_width > 1) draw(colour::canvas, 1);
+  if (framing.line_width > 1) draw(colour::canvas, 1);
   draw(line.ink, 0);
 }
 

@@ -27,7 +27,7 @@ struct Layer {
 };
 
 // Where the image lies on the target, in its pixels.
-struct Placement {
+struct Framing {
   ImVec2 origin;
   ImVec2 zoom{1, 1};
   float line_width = 1;  // a line of one pixel has no outline
@@ -39,11 +39,11 @@ class Painter {
   Painter();
 
   // Paints the target's columns from `left` on.
-  void paint(const RenderTarget& target, const Layer& layer, Placement placement, int left = 0);
+  void paint(const RenderTarget& target, const Layer& layer, Framing framing, int left = 0);
 
  private:
-  void paint_picture(const Layer& layer, const Placement& placement);
-  void paint_line(const Line& line, const Placement& placement, Size target) const;
+  void paint_picture(const Layer& layer, const Framing& framing);
+  void paint_line(const Line& line, const Framing& framing, Size target) const;
 
   Program picture_;
   Program surface_;

@@ -143,12 +143,12 @@ void Canvas::paint(const ImageFrame& frame, const Side& left, const Side& right,
     return;
 
   const ImVec2 origin = camera.origin * density;
-  const Placement placement{{std::round(origin.x), std::round(origin.y)},
-                            camera.pixel_size() * density,
-                            std::round(scaled(2) * density)};
-  if (divide > 0) painter_.paint(target, left.layer, placement);
+  const Framing framing{{std::round(origin.x), std::round(origin.y)},
+                        camera.pixel_size() * density,
+                        std::round(scaled(2) * density)};
+  if (divide > 0) painter_.paint(target, left.layer, framing);
   if (divide < box.size().x)
-    painter_.paint(target, right.layer, placement, static_cast<int>(divide * density));
+    painter_.paint(target, right.layer, framing, static_cast<int>(divide * density));
 }
 
 Image Canvas::output_picture(const ImageFrame& frame) {
