@@ -18,12 +18,20 @@ constexpr int wrong_call = 2;
 constexpr int interrupted = 130;
 
 void add_device_options(CLI::App& command, Options& options) {
-  command.add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
+  command.add_option("--device", options.device, "auto (default), cpu, sim, cuda or cuda:N")
       ->type_name("DEVICE");
   command
       .add_option("--time-limit", options.time_limit_seconds,
                   "Seconds that one launch of your kernel may take; by default 5")
       ->check(CLI::Range(0.1, 86400.0));
+  command
+      .add_option(
+          "--instruction-limit", options.instruction_limit,
+          "Instructions after which a simulated warp is endless; by default about a million")
+      ->type_name("N")
+      ->check(CLI::Range(i64{1}, i64{1'000'000'000'000'000}).description(""));
+  command.add_flag("--run-anyway", options.runs_anyway,
+                   "Send your kernel to the card even if the simulator sees it fault or hang");
 }
 
 void add_run_options(CLI::App& command, Options& options) {
@@ -59,8 +67,9 @@ CLI::Option* add_inputs(CLI::App& command, Options& options) {
       ->type_name("");
 }
 
-void add_filter_name(CLI::App& command, Options& options) {
-  command.add_option("FILTER", options.filter, "surface, trace, sobel, erode, similar or minconv")
+CLI::Option* add_filter_name(CLI::App& command, Options& options) {
+  return command
+      .add_option("FILTER", options.filter, "surface, trace, sobel, erode, similar or minconv")
       ->type_name("")
       ->required();
 }
@@ -156,6 +165,18 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
   bench.add_option("--markdown", options.markdown, "Write Markdown; - is standard output")
       ->type_name("FILE");
 
+  CLI::App& explain = add("explain", explain_command,
+                          "Simulate a CUDA variant or your kernel, and name its mistakes");
+  add_filter_name(explain, options)->description("A filter's name, or your kernel's FILE.cu");
+  add_inputs(explain, options);
+  explain
+      .add_option("--variant", options.variants,
+                  "The variant (repeatable); by default your kernel, else the first plain one")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  add_run_options(explain, options);
+  explain.add_option("--json", options.json, "Write JSON; - is standard output")->type_name("FILE");
+
   CLI::App& compare = add("compare", compare_command, "Compare two saved races, row by row");
   compare
       .add_option("OLD_AND_NEW", options.inputs, "Two files from bench --json, or recording:FILTER")
@@ -180,7 +201,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->required();
 
   CLI::App& check =
-      add("check", check_command, "Compile your kernel and, on a card, try it on many cases");
+      add("check", check_command, "Try your kernel on many cases, on the simulator and on a card");
   check.add_option("FILE", options.kernels, ".cu files")->type_name("")->required();
   add_device_options(check, options);
 
@@ -220,8 +241,8 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
 
   add("list", list_command, "List the filters, parameters, variants and samples")
       .add_flag("--json", options.list_as_json, "As JSON");
-  add("doctor", doctor_command, "Check the driver, the card, OpenGL and interop")
-      .add_option("--device", options.device, "auto (default), cpu, cuda or cuda:N")
+  add("doctor", doctor_command, "Check the simulator, the driver, the card, OpenGL and interop")
+      .add_option("--device", options.device, "auto (default), cpu, sim, cuda or cuda:N")
       ->type_name("DEVICE");
 }
 

@@ -35,10 +35,16 @@ int apply_command(const Options& options) {
   ExportJob job{
       choices.source, choices.filter,       choices.settings, &variant, choices.block_for(variant),
       options.output, options.apply.picture};
+  job.venue = choices.venue;
+  job.on_printed = [](const std::string& text) { std::cerr << text; };
   choose_view(job, choices, options);
+  for (const Variant* used : {job.variant, job.against}) {
+    if (used != nullptr && !choices.why_simulated(*used).empty())
+      std::cerr << choices.why_simulated(*used) << '\n';
+  }
   // With no driver at all, nobody expects the card.
-  if (options.device == "auto" && choices.variants.empty() && !choices.machine.card &&
-      !cuda_driver_version().empty())
+  if (options.device == "auto" && choices.variants.empty() && variant.backend == Backend::cpu &&
+      !choices.machine.card && !cuda_driver_version().empty())
     std::cerr << variant.name << " runs, since the card cannot: " << choices.machine.why_no_card
               << '\n';
   const ExportReport report = [&] {

@@ -21,12 +21,18 @@ std::vector<Entry> named_entries(const Choices& choices, const Options& options)
       if (std::ranges::count(variants, file.versions.back()) == 0)
         variants.push_back(file.versions.back());
     }
-    return entries_of(variants, choices.machine);
+    return entries_of(variants, choices.machine, choices.venue);
   }
 
-  std::vector<Entry> named = entries_of(variants_of(*choices.filter, files), choices.machine);
-  if (options.device.starts_with("cuda"))
-    std::erase_if(named, [](const Entry& entry) { return entry.variant->backend == Backend::cpu; });
+  std::vector<Entry> named =
+      entries_of(variants_of(*choices.filter, files), choices.machine, choices.venue);
+  // Ours are simulated only where that is asked for, since scripts expect a time in each row.
+  std::erase_if(named, [&](const Entry& entry) {
+    const Variant& variant = *entry.variant;
+    if (options.device == "auto")
+      return choices.venue.is_simulated(variant) && variant.user == nullptr;
+    return options.device != "cpu" && variant.backend == Backend::cpu;
+  });
   // A block that suits only some variants is a refusal in the others' rows.
   const auto suits = [&](const Entry& entry) {
     return entry.variant->blocks.allows(*choices.block) && entry.variant->has_block();
@@ -95,6 +101,10 @@ Findings measure(const Choices& choices, const Options& options) {
   const Experiment experiment{choices.filter, choices.source->load(), choices.settings};
   RaceOptions how{options.cache_wanted(), options.budget_seconds};
   how.reference_seconds = seconds_for_reference(choices, options);
+  how.venue = choices.venue;
+  const auto simulated = std::ranges::find_if(
+      entries, [&](const Entry& entry) { return !choices.why_simulated(*entry.variant).empty(); });
+  if (simulated != entries.end()) std::cerr << choices.why_simulated(*simulated->variant) << '\n';
   if (!experiment.input->reading.empty()) std::cerr << experiment.input->reading << '\n';
   const std::string measuring = "measuring " + choices.filter->name;
   TerminalProgress terminal(measuring);
@@ -110,17 +120,9 @@ Findings measure(const Choices& choices, const Options& options) {
   terminal.begin(measuring);
   const Race race = budgeted.run(choices.machine, terminal.progress());
   return {{race},
-          options.sweep
+          options.sweep && !how.venue.simulates
               ? best_settings(choices, budgeted.reference(), race, how, terminal.progress())
               : ""};
-}
-
-void deliver(const std::string& destination, const std::string& text) {
-  if (destination == "-") {
-    std::cout << text;
-  } else if (!destination.empty()) {
-    replace_file(destination, [&](std::FILE* file) { write_all(file, text); });
-  }
 }
 
 bool went_wrong(const Race& race) {
@@ -130,18 +132,17 @@ bool went_wrong(const Race& race) {
   });
 }
 
-bool has_time(const Race& race) {
-  return std::ranges::any_of(race.rows, &RaceRow::is_timed);
+bool has_result(const Race& race) {
+  return std::ranges::any_of(race.rows, [](const RaceRow& row) {
+    return row.is_timed() || (row.is_simulated && row.verdict.outcome != Outcome::refused);
+  });
 }
 
 }  // namespace
 
 int bench_command(const Options& options) {
   const Choices choices(options);
-  if (choices.source->slice_count() > 1) {
-    throw UsageError(std::format("bench takes one image or two series, not a stack of {}",
-                                 choices.source->slice_count()));
-  }
+  choices.require_one_slice("bench");
   const std::array destinations{options.json, options.csv, options.markdown};
   for (const std::string& destination : destinations)
     choices.source->require_not_an_input(destination);
@@ -149,7 +150,8 @@ int bench_command(const Options& options) {
   if (to_standard_output > 1)
     throw UsageError("only one of --json, --csv and --markdown can be standard output");
   if (!choices.machine.card && choices.variants.empty() && options.device == "auto") {
-    std::cerr << "CUDA variants are left out: " << choices.machine.why_no_card << '\n';
+    std::cerr << "CUDA variants are left out: " << choices.machine.why_no_card
+              << "; --device sim gives their verdicts\n";
   }
 
   const auto [races, best] = measure(choices, options);
@@ -164,7 +166,7 @@ int bench_command(const Options& options) {
     }
   }
   if (std::ranges::any_of(races, went_wrong)) return 1;
-  if (std::ranges::none_of(races, has_time))
+  if (std::ranges::none_of(races, has_result))
     throw Refusal("nothing was timed: " + races.front().rows.at(0).verdict.reason);
   return 0;
 }

@@ -1,10 +1,11 @@
 #include <format>
 #include <iostream>
+#include <numeric>
 #include <ranges>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
-#include "app/kernels/trials.hpp"
+#include "app/kernels/simulated_trials.hpp"
 #include "app/options/command_words.hpp"
 
 namespace ks {
@@ -83,8 +84,6 @@ Verdict verdict_on(const Machine& machine, const Request& request, Progress& pro
       if (!are_identical(first, run.copy_of_output()))
         verdict = {Outcome::differs, "the output changes between runs, as in a data race"};
     }
-    if (verdict.outcome == Outcome::differs)
-      verdict.reason = request.variant->name + " differs: " + verdict.reason;
     return verdict;
   } catch (const std::runtime_error& error) {
     return verdict_for(error);
@@ -105,67 +104,138 @@ std::string command_that_opens(const Trial& trial, const Filter& filter) {
   return shell_line(words);
 }
 
-Request request_for(const Filter& filter, const Trial& trial) {
-  return {plan_task(filter, Source(trial.inputs).load(), settings_from(filter, trial.assignments)),
-          trial.variant, trial.variant->blocks.preferred};
+std::string cases_text(std::size_t count) {
+  return std::format("{} {}", count, count == 1 ? "case" : "cases");
 }
 
-void report_all_refused(const KernelFile& file, std::size_t cases, const std::string& refusal) {
-  std::cout << std::format("{} was not checked: it ran in 0 cases, and refuses all {} ({}).\n",
-                           file.name, cases, refusal);
-}
+// One file's trials, on the simulator and then on the card.
+class FileCheck {
+ public:
+  FileCheck(const Machine& machine, const KernelFile& file, const Options& options)
+      : machine_(machine),
+        file_(file),
+        options_(options),
+        trials_(trials_for(*file.filter, *file.versions.back()->user)) {}
 
-// What a file refuses by its own declarations is known without running it.
-bool takes_some_trial(const Machine& machine, const KernelFile& file) {
-  const std::vector<Trial> trials = trials_for(*file.filter, *file.versions.back()->user);
-  std::string refusal;
-  for (const Trial& trial : trials) {
-    refusal = objection_to(request_for(*file.filter, trial));
-    if (!refusal.empty()) continue;
-    std::cout << std::format("{} compiles. It was not run: {}.\n", file.name, machine.why_no_card);
-    return true;
-  }
-  report_all_refused(file, trials.size(), refusal);
-  return false;
-}
-
-bool passes_trials(const Machine& machine, const KernelFile& file) {
-  const Filter& filter = *file.filter;
-  const std::vector<Trial> trials = trials_for(filter, *file.versions.back()->user);
-  TerminalProgress terminal("checking " + file.name);
-  int passed = 0;
-  std::string refusal;
-  for (int done = 0; const Trial& trial : trials) {
-    terminal.enter_part(done++, static_cast<int>(trials.size()));
-    const Request request = request_for(filter, trial);
-    const Verdict verdict = verdict_on(machine, request, terminal.progress());
-    passed += verdict.outcome == Outcome::matches ? 1 : 0;
-    if (verdict.outcome == Outcome::refused) refusal = verdict.reason;
-    if (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::refused) continue;
-    std::cout << std::format("{}\nThe smallest case that fails, {}, opens with:\n{}\n",
-                             verdict.reason, shape_text(*request.task->input),
-                             command_that_opens(trial, filter));
+  [[nodiscard]] bool passes() const {
+    const SimulatedTrials simulated = [&] {
+      TerminalProgress terminal("simulating " + file_.name);
+      return simulate_trials(*file_.filter, trials_, simulation_for(options_), trials_budget,
+                             terminal.progress());
+    }();
+    if (simulated.refused.size() == trials_.size()) {
+      report_all_refused(simulated.refusal);
+      return false;
+    }
+    report(simulated);
+    if (!machine_.card) {
+      if (simulated.sound.empty() && !simulated.failure)
+        std::cout << std::format("{} compiles. It was not run: {}.\n", file_.name,
+                                 machine_.why_no_card);
+      return !simulated.failure;
+    }
+    std::vector<std::size_t> all(trials_.size());
+    std::iota(all.begin(), all.end(), 0);
+    if (!simulated.failure || options_.runs_anyway)
+      return passes_on_card(all) && !simulated.failure;
+    if (!simulated.sound.empty()) static_cast<void>(passes_on_card(simulated.sound));
     return false;
   }
-  if (passed == 0) {
-    report_all_refused(file, trials.size(), refusal);
-    return false;
+
+ private:
+  [[nodiscard]] std::string shape_of(std::size_t trial) const {
+    return shape_text(*Source(trials_[trial].inputs).load());
   }
-  const bool is_reference = filter.own_reference == file.versions.back();
-  std::cout << std::format(
-      "{} {} in {} {}{}.\n", file.name,
-      is_reference ? "is the reference, and runs without a fault" : "equals the reference", passed,
-      passed == 1 ? "case" : "cases",
-      refusal.empty() ? ""
-                      : std::format(", and refuses {} ({})", std::ssize(trials) - passed, refusal));
-  return true;
-}
+
+  void report_all_refused(const std::string& refusal) const {
+    std::cout << std::format("{} was not checked: it ran in 0 cases, and refuses all {} ({}).\n",
+                             file_.name, trials_.size(), refusal);
+  }
+
+  void report_failure(const SimulatedTrials::Failure& failure) const {
+    const auto& [verdict, seen_in, smallest] = failure;
+    const std::string& name = trials_[seen_in].variant->name;
+    if (!verdict.findings.empty()) {
+      std::cout << std::format("{}\nThe simulator saw that on {}.\n",
+                               findings_text(verdict.findings), shape_of(seen_in));
+    } else {
+      std::cout << (verdict.outcome == Outcome::differs ? name + " differs: " : "")
+                << verdict.reason << '\n';
+    }
+    std::cout << std::format("The smallest case that fails, {}, opens with:\n{}\n",
+                             shape_of(smallest),
+                             command_that_opens(trials_[smallest], *file_.filter));
+  }
+
+  void report_passed(const std::string& subject, std::size_t passed, std::size_t refused,
+                     const std::string& refusal) const {
+    const bool is_reference = file_.filter->own_reference == file_.versions.back();
+    std::cout << std::format(
+        "{} {} in {}{}.\n", subject,
+        is_reference ? "is the reference, and runs without a fault" : "equals the reference",
+        cases_text(passed),
+        refused == 0 ? "" : std::format(", and refuses {} ({})", refused, refusal));
+  }
+
+  void report(const SimulatedTrials& simulated) const {
+    if (simulated.failure) {
+      report_failure(*simulated.failure);
+      return;
+    }
+    if (!simulated.sound.empty()) {
+      report_passed("No findings. On the simulator, " + file_.name, simulated.sound.size(),
+                    simulated.refused.size(), simulated.refusal);
+    }
+    if (!simulated.left_out.empty()) {
+      std::cout << std::format(
+          "To keep to its budget of instructions the simulator left out {}, from {} to {}.\n",
+          cases_text(simulated.left_out.size()), shape_of(simulated.left_out.front()),
+          shape_of(simulated.left_out.back()));
+    }
+    if (!simulated.why_unable.empty()) {
+      std::cout << std::format("{} was not simulated{}: {}.\n", file_.name,
+                               simulated.sound.empty() ? "" : " in every case",
+                               simulated.why_unable);
+    }
+  }
+
+  [[nodiscard]] bool passes_on_card(const std::vector<std::size_t>& chosen) const {
+    TerminalProgress terminal("checking " + file_.name);
+    std::size_t passed = 0;
+    std::string refusal;
+    for (int done = 0; const std::size_t trial : chosen) {
+      terminal.enter_part(done++, static_cast<int>(chosen.size()));
+      const Verdict verdict =
+          verdict_on(machine_, request_for(*file_.filter, trials_[trial]), terminal.progress());
+      passed += verdict.outcome == Outcome::matches ? 1 : 0;
+      if (verdict.outcome == Outcome::refused) refusal = verdict.reason;
+      if (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::refused) continue;
+      std::cout << "On the card: ";
+      report_failure({verdict, trial, trial});
+      return false;
+    }
+    if (passed == 0) {
+      report_all_refused(refusal);
+    } else if (chosen.size() < trials_.size()) {
+      std::cout << std::format("The card agrees on the {} that the simulator had found sound.\n",
+                               cases_text(passed));
+    } else {
+      report_passed("On the card, " + file_.name, passed, chosen.size() - passed, refusal);
+    }
+    return passed > 0;
+  }
+
+  const Machine& machine_;
+  const KernelFile& file_;
+  const Options& options_;
+  std::vector<Trial> trials_;
+};
 
 }  // namespace
 
 int check_command(const Options& options) {
-  const Machine machine = machine_for(options.device, true);
-  KernelShelf shelf(process_setup(options));
+  const Machine machine = machine_for(options.device, options.device != "sim");
+  KernelShelf shelf(process_setup(options), Screener::Policy::open, {});
   bool compiles = true;
   for (const std::string& path : options.kernels) {
     TerminalProgress terminal("compiling");
@@ -177,9 +247,7 @@ int check_command(const Options& options) {
   }
   if (!compiles) return 1;
   bool passes = true;
-  for (const KernelFile& file : shelf.files()) {
-    passes &= machine.card ? passes_trials(machine, file) : takes_some_trial(machine, file);
-  }
+  for (const KernelFile& file : shelf.files()) passes &= FileCheck(machine, file, options).passes();
   return passes ? 0 : 1;
 }
 

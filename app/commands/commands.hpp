@@ -8,6 +8,7 @@ namespace ks {
 int window_command(const Options& options);
 int apply_command(const Options& options);
 int bench_command(const Options& options);
+int explain_command(const Options& typed);
 int compare_command(const Options& options);
 int new_command(const Options& options);
 int check_command(const Options& options);

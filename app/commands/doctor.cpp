@@ -26,13 +26,13 @@ bool report(std::string_view subject, const std::function<std::string()>& findin
   }
 }
 
-void require_right_answer(const Machine& machine, Backend backend) {
+void require_right_answer(const Machine& machine, Backend backend, const Venue& venue = {}) {
   const Filter& sobel = filter_named("sobel");
   const SharedTask task =
       plan_task(sobel, Source({"sample:noise:300x200"}).load(), Settings(sobel.params));
   const Variant& tuned = sobel.fastest(backend);
   Progress progress;
-  Run run(machine, {task, &tuned, tuned.blocks.preferred});
+  Run run(machine, venue.request(task, tuned, tuned.blocks.preferred));
   const Verdict verdict =
       check_runs(run, *compute_reference(task, progress).output, 1, progress).verdict;
   if (verdict.outcome != Outcome::matches)
@@ -40,7 +40,9 @@ void require_right_answer(const Machine& machine, Backend backend) {
 }
 
 std::string card_finding(const Machine& machine) {
-  if (!machine.card) throw Refusal(machine.why_no_card + "; the CPU variants work without");
+  if (!machine.card)
+    throw Refusal(machine.why_no_card +
+                  "; the CPU variants work without, and the simulator runs the others");
   require_right_answer(machine, Backend::cuda);
   const cudaDeviceProp& card = machine.card->properties();
   return std::format("{}, compute capability {}.{}, {}", card.name, card.major, card.minor,
@@ -52,16 +54,21 @@ int check_computing(const Machine& machine) {
     require_right_answer(machine, Backend::cpu);
     return cpu_description();
   });
+  const bool simulator_works = report("simulator", [&] {
+    require_right_answer(machine, Backend::cuda, {.simulates = true});
+    return "runs your kernels and every CUDA variant but npp, with verdicts and no times";
+  });
   report("NVIDIA driver", [] {
     if (cuda_driver_version().empty())
       throw Refusal(
-          "none is installed; the CUDA variants need a Turing or later card, and version 580 or "
+          "none is installed; timing CUDA variants needs a Turing or later card, and version 580 "
+          "or "
           "later");
     return "offers CUDA " + cuda_driver_version();
   });
   const bool card_works = report("CUDA card", [&] { return card_finding(machine); });
   // A machine without a card or a display is no fault; a wrong answer is.
-  return cpu_works && (card_works || !machine.card) ? 0 : 1;
+  return cpu_works && simulator_works && (card_works || !machine.card) ? 0 : 1;
 }
 
 template <class Context, class... Arguments>

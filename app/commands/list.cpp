@@ -24,6 +24,7 @@ Json variant_json(const Variant& variant) {
   return {{"name", variant.name},
           {"backend", name_of(variant.backend)},
           {"pitfall", variant.pitfall},
+          {"simulated", can_be_simulated(variant)},
           {"block", variant.has_block() ? Json(size_text(variant.blocks.preferred)) : Json()},
           {"idea", variant.idea}};
 }
@@ -68,6 +69,10 @@ std::string as_prose() {
     }
     text += '\n';
   }
+  text += std::format("{:<28}", "without a card") +
+          hanging(
+              "Every cuda variant but npp runs on the simulator (--device sim), which gives its "
+              "output and names its mistakes, but has no time.");
   return text + std::format("{:<28}", "samples") + hanging(one_of(sample_forms()));
 }
 

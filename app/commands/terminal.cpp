@@ -33,6 +33,14 @@ void clean_up_at_ending_signals() {
   }
 }
 
+void deliver(const std::string& destination, const std::string& text) {
+  if (destination == "-") {
+    std::cout << text;
+  } else if (!destination.empty()) {
+    replace_file(destination, [&](std::FILE* file) { write_all(file, text); });
+  }
+}
+
 TerminalProgress::TerminalProgress(std::string label)
     : label_(std::move(label)),
       display_([this](const std::stop_token& stop) { show_until(stop); }) {

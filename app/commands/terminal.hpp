@@ -19,6 +19,9 @@ constexpr std::array ending_signals{SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
 // so.
 void clean_up_at_ending_signals();
 
+// To a file, to standard output for "-", or nowhere for an empty name.
+void deliver(const std::string& destination, const std::string& text);
+
 // While this lives, Ctrl-C cancels its progress, and standard error shows how far slow work has
 // come: in place on a terminal, else as an occasional line.
 class TerminalProgress {

@@ -10,7 +10,7 @@
 #include "app/export/view_picture.hpp"
 #include "app/sources/task_stream.hpp"
 #include "app/sources/truth.hpp"
-#include "gpu/measure/run.hpp"
+#include "gpu/measure/screening.hpp"
 
 namespace ks {
 namespace {
@@ -56,6 +56,33 @@ class SliceNotes {
   double greatest_ = least_;
 };
 
+// What the simulator says of the slices, with each mistake told once.
+class SimulatorNotes {
+ public:
+  explicit SimulatorNotes(const ExportJob& job) : job_(job) {}
+
+  void add(const Run& run) {
+    if (run.inspection() && job_.on_printed) job_.on_printed(run.inspection()->printed);
+    if (run.screening() && note_.empty()) note_ = run.screening()->note;
+    for (const Finding& finding : run.findings()) {
+      const auto is_same = [&](const Finding& told) {
+        return told.kind == finding.kind && told.place == finding.place;
+      };
+      if (std::ranges::none_of(findings_, is_same)) findings_.push_back(finding);
+    }
+  }
+
+  void append_to(std::vector<std::string>& notes) const {
+    if (!note_.empty()) notes.push_back(note_);
+    std::ranges::transform(findings_, std::back_inserter(notes), finding_text);
+  }
+
+ private:
+  const ExportJob& job_;
+  std::string note_;
+  std::vector<Finding> findings_;
+};
+
 void require_png(const Path& picture) {
   if (lower_case(picture.extension().string()) == ".png") return;
   throw UsageError(
@@ -82,8 +109,9 @@ void check_destinations(const ExportJob& job) {
 void write_view(const ExportJob& job, ViewSubject subject, const Machine& machine,
                 Progress& progress) {
   if (job.against != nullptr) {
-    subject.expected = share(
-        compute(machine, {subject.task, job.against, job.against->blocks.preferred}, progress));
+    subject.expected = share(compute(
+        machine, job.venue.request(subject.task, *job.against, job.against->blocks.preferred),
+        progress));
   }
   const Image picture = view_picture(job.view, subject, progress);
   replace_file(job.output, [&](std::FILE* file) { write_png(file, picture); });
@@ -129,6 +157,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     truth = read_truth(options.truth, image.width, count, image.height, options.decimal_comma);
 
   SliceNotes notes(job);
+  SimulatorNotes simulator_notes(job);
   SharedTask task;
   outputs.produce = [&](int slice) {
     progress.check();
@@ -136,8 +165,9 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     task = tasks.next();
     notes.add(*task);
     Progress of_slice(&progress);
-    Image output =
-        compute(machine, {task, job.variant, job.block}, count == 1 ? progress : of_slice);
+    Image output = compute(machine, job.venue.request(task, *job.variant, job.block),
+                           count == 1 ? progress : of_slice,
+                           [&](const Run& run) { simulator_notes.add(run); });
     if (rows) std::ranges::copy(output.row(0), rows->row(slice).begin());
     progress.enter_stage(slice, count);
     progress.report(1);
@@ -162,6 +192,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
                         job.variant->name + " is a pitfall: its result is wrong on purpose");
   }
   if (!job.picture.empty()) report.notes.push_back(picture_key(job, *rows));
+  simulator_notes.append_to(report.notes);
   if (truth) report.errors = surface_errors(*rows, *truth, image.height);
   return report;
 }

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "app/sources/source.hpp"
-#include "gpu/core/filter.hpp"
-#include "gpu/device/card.hpp"
 #include "gpu/measure/surface_statistics.hpp"
+#include "gpu/measure/venue.hpp"
 
 namespace ks {
 
@@ -23,10 +22,12 @@ struct ExportJob {
   bool scores_truth = true;
   std::string view;                  // if there is one, `output` is a PNG of what it shows
   const Variant* against = nullptr;  // what the view "difference" compares with
+  Venue venue;
+  std::function<void(const std::string&)> on_printed;  // by a simulated kernel
 };
 
 struct ExportReport {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes;       // with the simulator's findings last
   std::optional<SurfaceErrors> errors;  // if there is a truth
 };
 

@@ -67,10 +67,13 @@ std::string plain_table(const Table& table) {
 std::vector<std::string> remarks_on(const Race& race) {
   std::vector<std::string> lines;
   for (const RaceRow& row : race.rows) {
-    if (row.verdict.reason.empty()) continue;
-    const std::string line =
-        std::format("{} {}: {}", row.variant, name_of(row.verdict.outcome), row.verdict.reason);
-    if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    const auto add = [&](const std::string& reason) {
+      const std::string line =
+          std::format("{} {}: {}", row.variant, name_of(row.verdict.outcome), reason);
+      if (!reason.empty() && std::ranges::count(lines, line) == 0) lines.push_back(line);
+    };
+    add(row.verdict.reason);
+    for (const Finding& finding : row.verdict.findings) add(finding_text(finding));
   }
   if (!race.is_complete) lines.emplace_back("The race was stopped early.");
   lines.insert(lines.end(), race.warnings.begin(), race.warnings.end());
@@ -151,7 +154,11 @@ std::string races_csv(const Races& races) {
   std::string text =
       "variant,block,verdict,median_us,lower_quartile_us,upper_quartile_us,count,cache,rank,"
       "pixels_per_s,bytes_per_s,times_limit";
-  text += is_sweep ? ",axis,value\n" : "\n";
+  const bool has_simulated = std::ranges::any_of(races, [](const Race& race) {
+    return std::ranges::any_of(race.rows, &RaceRow::is_simulated);
+  });
+  text += std::format("{}{}\n", is_sweep ? ",axis,value" : "",
+                      has_simulated ? ",simulated,smaller_case" : "");
   for (const Race& race : races) {
     for (const RaceRow& row : race.rows) {
       const Summary& time = row.time;
@@ -169,7 +176,10 @@ std::string races_csv(const Races& races) {
                       timed(3, time.upper_quartile), time.count, name_of(row.cache),
                       row.rank > 0 ? std::to_string(row.rank) : "", rate(race.conditions.outputs),
                       rate(race.conditions.bytes), timed(3, time.median / race.limit_for(row)));
-      text += is_sweep ? std::format(",{},{}\n", race.axis, number_text(race.axis_value)) : "\n";
+      if (is_sweep) text += std::format(",{},{}", race.axis, number_text(race.axis_value));
+      if (has_simulated)
+        text += std::format(",{},{}", row.is_simulated, csv_cell(row.smaller_case));
+      text += '\n';
     }
   }
   return text;

@@ -49,7 +49,7 @@ const KernelFile* KernelShelf::take(Attempt attempt) {
   }
   const UserKernel& version = versions_.emplace_back(
       ++file.saves == 1 ? file.name : std::format("{} v{}", file.name, file.saves),
-      std::move(attempt.source), &process_);
+      std::move(attempt.source), &screener_);
   std::erase_if(file.versions,
                 [&](const Variant* old) { return filter_of(old) != attempt.filter; });
   if (file.versions.size() == kept_versions) file.versions.erase(file.versions.begin());

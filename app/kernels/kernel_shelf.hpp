@@ -4,6 +4,7 @@
 
 #include "app/kernels/kernel_files.hpp"
 #include "app/kernels/kernel_process.hpp"
+#include "gpu/measure/screening.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "ui/model/kernel_file.hpp"
 
@@ -13,10 +14,13 @@ namespace ks {
 // Versions are never freed, so work in the background may go on using one. For one thread.
 class KernelShelf {
  public:
-  explicit KernelShelf(KernelProcess::Setup setup) : process_(std::move(setup)) {}
+  KernelShelf(KernelProcess::Setup setup, Screener::Policy policy, const Simulation& simulation)
+      : process_(std::move(setup)), screener_(process_, policy, simulation) {}
 
   [[nodiscard]] const std::vector<KernelFile>& files() const { return files_; }
   [[nodiscard]] KernelProcess& process() { return process_; }
+  // That every version goes through, on its way to the process.
+  [[nodiscard]] Screener& screener() { return screener_; }
 
   // Adds the file if it is new. Returns the file if the attempt is a new version of it, else null.
   const KernelFile* take(Attempt attempt);
@@ -38,6 +42,7 @@ class KernelShelf {
   void link_filters();
 
   KernelProcess process_;
+  Screener screener_;
   std::list<UserKernel> versions_;
   std::vector<KernelFile> files_;
   std::map<std::string, FileWatch> watches_;

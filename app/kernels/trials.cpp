@@ -7,6 +7,8 @@
 #include <random>
 #include <span>
 
+#include "app/sources/source.hpp"
+#include "gpu/measure/assignments.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {
@@ -14,8 +16,10 @@ namespace {
 
 using Assignments = std::vector<std::string>;
 
+// Many blocks each way, and ragged for any of them.
+constexpr Size plain_size{333, 217};
 // On either side of a warp, of common blocks and of a row's 128 bytes.
-constexpr std::array<Size, 18> trial_sizes{{{1, 1},
+constexpr std::array<Size, 19> trial_sizes{{{1, 1},
                                             {2, 1},
                                             {1, 2},
                                             {3, 3},
@@ -32,6 +36,7 @@ constexpr std::array<Size, 18> trial_sizes{{{1, 1},
                                             {65, 67},
                                             {5, 1031},
                                             {257, 131},
+                                            plain_size,
                                             {643, 487}}};
 // Past this, the reference is too slow for any but the default settings.
 constexpr int most_pixels_varied = 6000;
@@ -88,23 +93,31 @@ std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel) {
   if (declaration.takes_series()) sizes.insert(sizes.end(), {{1, 70'001}, {9001, 4099}});
   std::mt19937 random(1);
   std::vector<Trial> trials;
-  for (const Size size : sizes) {
+  for (bool is_beyond_plain = false; const Size size : sizes) {
     const bool varies =
         !declaration.takes_series() && size.width * size.height <= most_pixels_varied;
     for (const SampleType type : declaration.types) {
       const std::vector<std::string> inputs = inputs_for(declaration, size, type);
       for (const Assignments& settings :
            varies ? settings_to_try(filter, type, random) : std::vector<Assignments>(1)) {
-        Trial& trial = trials.emplace_back(inputs, settings, kernel.variants().data());
+        Trial& trial =
+            trials.emplace_back(inputs, settings, kernel.variants().data(), type, is_beyond_plain);
         if (std::ranges::count(settings, declaration.row->colour_setting) > 0)
           trial.inputs[0] += ":rgb";
       }
       for (const Variant& variant : std::span(kernel.variants()).subspan(1)) {
-        if (type == declaration.types.front()) trials.push_back({inputs, {}, &variant});
+        if (type == declaration.types.front())
+          trials.push_back({inputs, {}, &variant, type, is_beyond_plain});
       }
     }
+    is_beyond_plain |= size == plain_size;
   }
   return trials;
+}
+
+Request request_for(const Filter& filter, const Trial& trial) {
+  return {plan_task(filter, Source(trial.inputs).load(), settings_from(filter, trial.assignments)),
+          trial.variant, trial.variant->blocks.preferred};
 }
 
 }  // namespace ks

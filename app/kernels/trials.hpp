@@ -9,10 +9,14 @@ struct Trial {
   std::vector<std::string> inputs;
   std::vector<std::string> assignments;  // KEY=VALUE
   const Variant* variant = nullptr;
+  SampleType type = SampleType::u8;
+  bool is_beyond_plain = false;  // larger than the size that findings are best told on
 };
 
 // Ragged sizes, smallest first, in each of the kernel's types, with parameters from all over their
 // ranges and every combination of its tuning constants. The same each time.
 std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel);
+
+Request request_for(const Filter& filter, const Trial& trial);
 
 }  // namespace ks

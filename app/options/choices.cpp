@@ -24,7 +24,7 @@ std::optional<Block> parse_block(const std::string& text) {
 
 // Negative for none.
 int card_index_of(const std::string& device) {
-  if (device == "auto" || device == "cuda") return 0;
+  if (device == "auto" || device == "cuda" || device == "sim") return 0;
   return device.starts_with("cuda:") ? parse_int(device.substr(5)).value_or(-1) : -1;
 }
 
@@ -71,26 +71,20 @@ KernelProcess::Setup process_setup(const Options& options) {
           options.is_interactive};
 }
 
-Settings settings_from(const Filter& filter, const std::vector<std::string>& assignments) {
-  Settings settings(filter.params);
-  for (const std::string_view assignment : assignments) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos)
-      throw UsageError(std::format("--set takes KEY=VALUE, not '{}'", assignment));
-    const Param& param = filter.param(assignment.substr(0, equals));
-    settings.set(param.key, parse_value(param, assignment.substr(equals + 1)));
-  }
-  return settings;
+Simulation simulation_for(const Options& options) {
+  return {options.instruction_limit};
 }
 
 Machine machine_for(const std::string& device, bool wants_card) {
   if (device == "cpu") return {.why_no_card = "--device cpu was given"};
   if (device == "auto")
     return wants_card ? find_card(0) : Machine{.why_no_card = "only CPU variants were named"};
+  if (device == "sim")
+    return wants_card ? find_card(0) : Machine{.why_no_card = "--device sim was given"};
   const int index = card_index_of(device);
   if (index < 0)
     throw UsageError(
-        std::format("there is no device '{}': choose auto, cpu, cuda or cuda:N", device));
+        std::format("there is no device '{}': choose sim, auto, cpu, cuda or cuda:N", device));
   Machine machine = find_card(index);
   if (!machine.card)
     throw Refusal(std::format("cannot use --device {}: {}", device, machine.why_no_card));
@@ -98,7 +92,7 @@ Machine machine_for(const std::string& device, bool wants_card) {
 }
 
 void Choices::load_kernels(const std::vector<std::string>& paths, const Options& options) {
-  if (machine.card) shelf->process().warm_up();
+  if (machine.card && !venue.simulates) shelf->process().warm_up();
   for (const std::string& path : paths) {
     Attempt attempt = try_kernel(path, SampleType::u8, architecture_of(machine.card.get()));
     std::cerr << diagnostics_text(attempt.diagnostics);
@@ -148,11 +142,23 @@ void Choices::choose_filter(const Options& options) {
     if (file.filter != filter)
       throw UsageError(std::format("{} is a kernel for {}, not for {}", file.path,
                                    file.filter->name, filter->name));
-    if (!machine.card) {
-      const std::string message =
-          std::format("{} compiles, but cannot run: {}", file.path, machine.why_no_card);
-      if (options.device == "cpu") throw UsageError(message);
-      throw Refusal(message);
+    if (options.device == "cpu")
+      throw UsageError(
+          std::format("{} compiles, but cannot run: {}", file.path, machine.why_no_card));
+  }
+}
+
+void Choices::require_available(const Options& options) const {
+  const auto on_card = std::ranges::find(variants, Backend::cuda, &Variant::backend);
+  if (on_card != variants.end() && options.device == "cpu") {
+    throw UsageError(std::format(
+        "{} is a CUDA variant, and --device cpu allows only those named cpu-…", (*on_card)->name));
+  }
+  if (variants.size() == 1) static_cast<void>(block_for(*variants[0]));
+  for (const Variant* variant : variants) {
+    if (const std::string why = venue.why_unavailable(*variant, machine); !why.empty()) {
+      throw Refusal(std::format("{} is a CUDA variant and cannot run: {}; cpu-tuned can",
+                                variant->name, why));
     }
   }
 }
@@ -160,14 +166,24 @@ void Choices::choose_filter(const Options& options) {
 Choices::Choices(const Options& options)
     : block(parse_block(options.block)),
       inputs(options.inputs),
-      shelf(std::make_unique<KernelShelf>(process_setup(options))) {
+      shelf(std::make_unique<KernelShelf>(
+          process_setup(options),
+          options.runs_anyway ? Screener::Policy::warns : Screener::Policy::withholds,
+          simulation_for(options))),
+      asks_for_simulator_(options.device == "sim") {
   std::vector<std::string> kernels = options.kernels;
   if (options.is_interactive) {
     recording_name = take_races_name(inputs);
     if (!recording_name.empty()) recording = load_races(recording_name);
     std::ranges::copy(take_kernel_names(inputs), std::back_inserter(kernels));
   }
-  machine = machine_for(options.device, !kernels.empty() || may_use_card(options));
+  // The window can change to the card later.
+  machine =
+      machine_for(options.device, asks_for_simulator_ ? options.is_interactive
+                                                      : !kernels.empty() || may_use_card(options));
+  venue = {asks_for_simulator_ || (options.device == "auto" && !machine.card),
+           simulation_for(options)};
+  if (options.is_interactive) venue.simulates = false;
   if (!kernels.empty()) load_kernels(kernels, options);
   for (const std::string& assignment : options.tunings) retune(*shelf, assignment);
   if (options.is_interactive && !options.is_plain) open_screenshot(options);
@@ -175,18 +191,7 @@ Choices::Choices(const Options& options)
   settings = settings_from(*filter, options.assignments);
   for (const std::string& name : options.variants)
     variants.push_back(&shelf->variant_named(*filter, name));
-
-  const auto on_card = std::ranges::find(variants, Backend::cuda, &Variant::backend);
-  if (on_card != variants.end() && options.device == "cpu") {
-    throw UsageError(std::format(
-        "{} is a CUDA variant, and --device cpu allows only those named cpu-…", (*on_card)->name));
-  }
-  if (variants.size() == 1) static_cast<void>(block_for(*variants[0]));
-
-  if (on_card != variants.end() && !machine.card) {
-    throw Refusal(std::format("{} is a CUDA variant and cannot run: {}; cpu-tuned can",
-                              (*on_card)->name, machine.why_no_card));
-  }
+  require_available(options);
   if (inputs.empty()) inputs = filter->example;
   if (!source)
     source = std::make_shared<Source>(inputs, lacks_input ? SourceOptions{} : options.source);
@@ -195,9 +200,21 @@ Choices::Choices(const Options& options)
 
 const Variant& Choices::variant() const {
   if (!variants.empty()) return *variants[0];
-  if (!machine.card) return filter->fastest(Backend::cpu);
+  if (!machine.card && !venue.simulates) return filter->fastest(Backend::cpu);
   const auto own = std::ranges::find(shelf->files(), filter, &KernelFile::filter);
-  return own != shelf->files().end() ? *own->versions.back() : filter->fastest(Backend::cuda);
+  if (own != shelf->files().end()) return *own->versions.back();
+  return filter->fastest(machine.card || asks_for_simulator_ ? Backend::cuda : Backend::cpu);
+}
+
+void Choices::require_one_slice(std::string_view command) const {
+  if (source->slice_count() <= 1) return;
+  throw UsageError(std::format("{} takes one image or two series, not a stack of {}", command,
+                               source->slice_count()));
+}
+
+std::string Choices::why_simulated(const Variant& variant) const {
+  if (!venue.is_simulated(variant) || asks_for_simulator_) return {};
+  return std::format("{} runs on the simulator: {}", variant.name, machine.why_no_card);
 }
 
 Block Choices::block_for(const Variant& variant) const {

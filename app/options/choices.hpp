@@ -3,6 +3,7 @@
 #include "app/kernels/kernel_shelf.hpp"
 #include "app/options/options.hpp"
 #include "app/stored/screenshot_file.hpp"
+#include "gpu/measure/assignments.hpp"
 
 namespace ks {
 
@@ -15,6 +16,10 @@ struct Choices {
   [[nodiscard]] const Variant& variant() const;
   // Throws UsageError if --block does not suit the variant.
   [[nodiscard]] Block block_for(const Variant& variant) const;
+  // Throws UsageError for a stack.
+  void require_one_slice(std::string_view command) const;
+  // That the variant is simulated because there is no card; else nothing.
+  [[nodiscard]] std::string why_simulated(const Variant& variant) const;
 
   const Filter* filter = nullptr;
   Settings settings;
@@ -27,6 +32,7 @@ struct Choices {
   std::optional<Screenshot> screenshot;  // likewise, with the flags laid over its record
   bool lacks_input = false;              // of that, so the source is the filter's example
   Machine machine;
+  Venue venue;
   std::unique_ptr<KernelShelf> shelf;  // the window goes on changing it
 
  private:
@@ -34,14 +40,15 @@ struct Choices {
   void lay_flags_over(Setup& setup, const Options& options) const;
   void load_kernels(const std::vector<std::string>& paths, const Options& options);
   void choose_filter(const Options& options);
+  void require_available(const Options& options) const;
+
+  bool asks_for_simulator_;
 };
 
-// The defaults, changed by each KEY=VALUE.
-Settings settings_from(const Filter& filter, const std::vector<std::string>& assignments);
-
+Simulation simulation_for(const Options& options);
 KernelProcess::Setup process_setup(const Options& options);
 
-// The card that --device asks for. Under auto it is opened only if `wants_card`.
+// The card that --device asks for. Under auto and sim it is opened only if `wants_card`.
 Machine machine_for(const std::string& device, bool wants_card);
 
 }  // namespace ks

@@ -23,6 +23,8 @@ struct Options {
   std::vector<std::string> kernels;
   std::vector<std::string> tunings;  // NAME=VALUE
   double time_limit_seconds = default_time_limit_seconds;
+  std::optional<u64> instruction_limit;
+  bool runs_anyway = false;  // sends a kernel to the card whatever the simulator saw it do
   std::string program = "/proc/self/exe";  // that users' kernels run in
   int card_index = 0;                      // of that process
   std::string output;

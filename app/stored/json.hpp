@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gpu/explain/finding.hpp"
 #include "ui/model/record.hpp"
 
 // What the stored formats share. Only for the files that need JSON: the library is slow to compile.
@@ -15,6 +16,10 @@ NamedValues values_from(const Json& object);
 
 Json reading_json(const SourceOptions& options);
 SourceOptions reading_from(const Json& json);
+
+// In finding_json.cpp.
+Json findings_json(const std::vector<Finding>& findings);
+std::vector<Finding> findings_from(const Json& list);
 
 // In race_json.cpp.
 Json json_of(const Races& races);

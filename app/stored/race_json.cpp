@@ -45,7 +45,11 @@ Json row_json(const RaceRow& row) {
             {"rank", row.rank > 0 ? Json(row.rank) : Json()},
             {"verdict", name_of(verdict.outcome)},
             {"reason", verdict.reason}};
-  if (verdict.outcome == Outcome::differs) {
+  if (row.is_simulated) json["simulated"] = true;
+  if (!row.smaller_case.empty()) json["smaller_case"] = row.smaller_case;
+  if (!verdict.findings.empty()) json["findings"] = findings_json(verdict.findings);
+  if (verdict.outcome == Outcome::differs &&
+      (verdict.wrong_outputs > 0 || verdict.findings.empty())) {
     json["difference"] = {{"outputs", verdict.wrong_outputs},
                           {"largest_error", verdict.largest_error},
                           {"first", {verdict.first.x, verdict.first.y}},
@@ -148,7 +152,10 @@ RaceRow parse_row(const Json& json) {
                           field<std::string>(json, "reason")},
               .cache = named(json, "cache", Cache::warm, Cache::warm),
               .samples = field<std::vector<double>>(json, "samples_us"),
-              .time = single_time(json, "median_us")};
+              .time = single_time(json, "median_us"),
+              .is_simulated = field<bool>(json, "simulated"),
+              .smaller_case = field<std::string>(json, "smaller_case")};
+  row.verdict.findings = findings_from(field<Json>(json, "findings"));
   if (row.is_timed()) {
     row.time.lower_quartile = field(json, "lower_quartile_us", row.time.median);
     row.time.upper_quartile = field(json, "upper_quartile_us", row.time.median);

@@ -17,7 +17,11 @@ BudgetedRace::BudgetedRace(const SharedTask& task, std::vector<Entry> entries, R
     return;
   }
   // A user's filter has nothing that could stand in.
-  if (!seconds || task->filter->own_reference != nullptr) {
+  if (task->filter->own_reference != nullptr) {
+    run_own_reference(progress);
+    return;
+  }
+  if (!seconds) {
     reference_ = compute_reference(task, progress);
     return;
   }
@@ -37,6 +41,16 @@ BudgetedRace::BudgetedRace(const SharedTask& task, std::vector<Entry> entries, R
                                stand_in_.empty() ? "nothing was checked"
                                                  : "the verdicts are against " + stand_in_ +
                                                        ", which is itself unchecked"));
+}
+
+void BudgetedRace::run_own_reference(Progress& progress) {
+  // Simulated rows run it themselves, on the cases that they can afford.
+  if (options_.venue.simulates) return;
+  try {
+    reference_ = compute_reference(reference_.task, progress);
+  } catch (const Stopped&) {
+    warnings_.emplace_back("The reference has no output, so nothing was checked.");
+  }
 }
 
 bool BudgetedRace::try_reference(Progress& progress) {

@@ -19,6 +19,7 @@ class BudgetedRace {
   [[nodiscard]] Race run(const Machine& machine, Progress& progress) const;
 
  private:
+  void run_own_reference(Progress& progress);
   bool try_reference(Progress& progress);
   void leave_out_plain_loops();
 

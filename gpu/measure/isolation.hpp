@@ -10,6 +10,7 @@ class Isolation {
   struct Output {
     SharedImage image;  // the same object for as long as the samples are the same
     double microseconds = 0;
+    std::shared_ptr<const Screening> screening;  // null unless it came through a Screener
   };
 
   Isolation() = default;

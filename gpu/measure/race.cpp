@@ -8,6 +8,7 @@
 #include "gpu/measure/batch_timer.hpp"
 #include "gpu/measure/isolation.hpp"
 #include "gpu/measure/lane.hpp"
+#include "gpu/measure/simulated_row.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {
@@ -55,7 +56,18 @@ class Racer {
     announce(std::nullopt);
   }
 
+  void simulate(const Entry& entry, u64 budget) {
+    RaceRow& row = race_.rows.emplace_back(row_for(entry));
+    row.is_simulated = true;
+    try {
+      judge_by_simulation(machine_, reference_, entry, options_, budget, row, progress_);
+    } catch (const std::exception& error) {
+      row.verdict = verdict_for(error);
+    }
+  }
+
   void add_probes() {
+    if (!race_.rows.empty() && std::ranges::all_of(race_.rows, &RaceRow::is_simulated)) return;
     if (!timer_ || std::ranges::count(race_.rows, Backend::cpu, &RaceRow::backend) > 0)
       add_host_probes();
     if (timer_) add_card_probes();
@@ -211,10 +223,11 @@ class Racer {
 
 }  // namespace
 
-std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine) {
+std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine,
+                              const Venue& venue) {
   std::vector<Entry> entries;
   for (const Variant* variant : variants) {
-    if (variant->backend == Backend::cpu || machine.card)
+    if (venue.why_unavailable(*variant, machine).empty())
       entries.push_back({variant, variant->blocks.preferred});
   }
   return entries;
@@ -222,8 +235,12 @@ std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const
 
 Race run_race(const Machine& machine, const Reference& reference, const std::vector<Entry>& entries,
               const RaceOptions& options, Progress& progress) {
+  const auto is_simulated = [&](const Entry& entry) {
+    return options.venue.is_simulated(*entry.variant);
+  };
   for (const Entry& entry : entries) {
-    if (Isolation* elsewhere = entry.variant->isolation)
+    if (Isolation* elsewhere = entry.variant->isolation;
+        elsewhere != nullptr && !is_simulated(entry))
       return elsewhere->race(reference, entries, options, progress);
   }
   if (machine.card) machine.card->make_current();
@@ -235,7 +252,14 @@ Race run_race(const Machine& machine, const Reference& reference, const std::vec
     progress.report(fraction);
   };
   for (double entered = 0; const Entry& entry : entries) {
-    racer.enter(entry);
+    if (is_simulated(entry)) {
+      constexpr double instructions_per_second = 80e6;
+      const auto sharing = static_cast<double>(std::ranges::count_if(entries, is_simulated));
+      racer.simulate(entry,
+                     static_cast<u64>(instructions_per_second * options.budget_seconds / sharing));
+    } else {
+      racer.enter(entry);
+    }
     report(0.5 * ++entered / static_cast<double>(entries.size()));
   }
   racer.add_probes();

@@ -27,10 +27,14 @@ struct RaceOptions {
   std::function<void(std::optional<std::size_t>)> on_turn;
   // How long the reference of a BudgetedRace or a sweep may take. With 0 nothing is checked.
   std::optional<double> reference_seconds;
+  // Simulated entries are not timed. They share the instructions that two cores get through in
+  // `budget_seconds`.
+  Venue venue;
 };
 
-// Those of the variants that this machine can run, each with its preferred block.
-std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine);
+// Those of the variants that can run there, each with its preferred block.
+std::vector<Entry> entries_of(const std::vector<const Variant*>& variants, const Machine& machine,
+                              const Venue& venue = {});
 
 // Checks each entry against the reference, then times them in shuffled rounds until each has
 // settled or used up its share of the budget.

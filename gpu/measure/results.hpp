@@ -54,9 +54,12 @@ struct RaceRow {
   Verdict verdict;
   Cache cache = Cache::warm;
   std::vector<double> samples;  // a mean for each batch, in the order taken
-  Summary time;                 // empty when refused or failed
+  Summary time;                 // empty when refused, failed or simulated
   int rank = 0;                 // from 1, shared by ties; 0 for none
   std::vector<KernelFacts> kernels;
+
+  bool is_simulated = false;  // so it has no time
+  std::string smaller_case;   // "141×21 u8", if the verdict is on that and not on the race's input
 
   [[nodiscard]] bool is_timed() const { return time.count > 0; }
   // A wrong answer cannot win, and nor can a pitfall that happened to be right.

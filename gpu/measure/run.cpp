@@ -6,7 +6,7 @@
 #include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/device/probes.hpp"
-#include "gpu/measure/isolation.hpp"
+#include "gpu/measure/screening.hpp"
 #include "gpu/sim/simulator.hpp"
 
 namespace ks {
@@ -59,7 +59,24 @@ void require_no_objection(const Request& request) {
   if (const std::string reason = objection_to(request); !reason.empty()) throw Refusal(reason);
 }
 
+void require_finished(const Run& run) {
+  if (run.inspection() && run.inspection()->is_stopped)
+    throw Stopped(*run.request().variant, run.inspection()->findings);
+}
+
 }  // namespace
+
+std::string findings_text(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& finding : findings)
+    text += (text.empty() ? "" : "\n") + finding_text(finding);
+  return text;
+}
+
+Stopped::Stopped(const Variant& variant, std::vector<Finding> causes, std::string_view remark)
+    : std::runtime_error(std::format("{} failed on the simulator{}{}\n{}", variant.name,
+                                     remark.empty() ? ":" : ". ", remark, findings_text(causes))),
+      findings(std::move(causes)) {}
 
 const Card& require_card(const Machine& machine) {
   if (!machine.card) throw Refusal("CUDA variants cannot run: " + machine.why_no_card);
@@ -94,6 +111,7 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
     launch_ = timed_launch_ = [this, elsewhere](Progress& progress) {
       const Isolation::Output output = elsewhere->run(request_, progress);
       received_ = output.image;
+      screening_ = output.screening;
       return output.microseconds;
     };
   } else if (request_.variant->backend == Backend::cuda) {
@@ -147,6 +165,11 @@ Launch Run::bind_on(const Device& device, DeviceBuffers buffers) {
                   buffers_.second ? buffers_.second->view() : View{}, output_);
 }
 
+std::vector<Finding> Run::findings() const {
+  if (inspection_) return inspection_->findings;
+  return screening_ ? screening_->findings : std::vector<Finding>{};
+}
+
 void Run::overwrite_output(const Image& content) {
   if (buffers_.output) {
     buffers_.output->upload(content);
@@ -163,19 +186,23 @@ Image Run::copy_of_output() const {
   return copy;
 }
 
-Image compute(const Machine& machine, const Request& request, Progress& progress) {
+Image compute(const Machine& machine, const Request& request, Progress& progress,
+              const std::function<void(const Run&)>& look) {
   // The output, and the copy of it that is returned: refuse before the work rather than after.
   const std::size_t host_copies = request.variant->backend == Backend::cpu ? 2 : 1;
   require_host_memory(host_copies * request.task->output.bytes());
   const Run run(machine, request);
   run.launch(progress);
+  if (look) look(run);
+  require_finished(run);
   return run.copy_of_output();
 }
 
-Reference compute_reference(const SharedTask& task, Progress& progress) {
+Reference compute_reference(const SharedTask& task, Progress& progress, const Venue& venue) {
   const Variant& variant = task->filter->reference();
-  const Run run(Machine{}, {task, &variant, variant.blocks.preferred});
+  const Run run(Machine{}, venue.request(task, variant, variant.blocks.preferred));
   const double microseconds = run.timed_launch(progress);
+  require_finished(run);
   return {task, share(run.copy_of_output()), microseconds};
 }
 

@@ -8,8 +8,21 @@
 #include "gpu/device/card.hpp"
 #include "gpu/device/device_image.hpp"
 #include "gpu/explain/inspection.hpp"
+#include "gpu/measure/venue.hpp"
 
 namespace ks {
+
+struct Screening;
+
+// One on each line, as compilers write them.
+std::string findings_text(const std::vector<Finding>& findings);
+
+// There is no output, since the simulator saw the kernel do what stops or hangs a card.
+struct Stopped : std::runtime_error {
+  Stopped(const Variant& variant, std::vector<Finding> causes, std::string_view remark = {});
+
+  std::vector<Finding> findings;
+};
 
 // A task's arrays on a device, which several runs may share.
 struct DeviceBuffers {
@@ -49,6 +62,10 @@ class Run {
   [[nodiscard]] const SharedImage& received() const { return received_; }
   // What the last launch showed, if it was simulated; else null.
   [[nodiscard]] const std::shared_ptr<const Inspection>& inspection() const { return inspection_; }
+  // What a small case showed before the last launch, if that was a user's kernel on a card.
+  [[nodiscard]] const std::shared_ptr<const Screening>& screening() const { return screening_; }
+  // From either of those.
+  [[nodiscard]] std::vector<Finding> findings() const;
 
   void launch(Progress& progress) const { launch_(progress); }
   // Runs once and waits, and returns microseconds. On the card they include about 3 for its two
@@ -73,10 +90,13 @@ class Run {
   std::function<double(Progress&)> timed_launch_;
   mutable SharedImage received_;
   mutable std::shared_ptr<const Inspection> inspection_;
+  mutable std::shared_ptr<const Screening> screening_;
 };
 
-// Runs a request once, for its output alone.
-Image compute(const Machine& machine, const Request& request, Progress& progress);
+// Runs a request once, for its output. `look` is shown the run after its launch. Throws Stopped
+// rather than give an unfinished output.
+Image compute(const Machine& machine, const Request& request, Progress& progress,
+              const std::function<void(const Run&)>& look = {});
 
 // What the filter's definition gives, and how long that took.
 struct Reference {
@@ -85,6 +105,7 @@ struct Reference {
   double microseconds = 0;
 };
 
-Reference compute_reference(const SharedTask& task, Progress& progress);
+// A user's filter is defined by a kernel, which runs where `venue` says and may throw Stopped.
+Reference compute_reference(const SharedTask& task, Progress& progress, const Venue& venue = {});
 
 }  // namespace ks

@@ -35,6 +35,30 @@ void Verdict::note_change() {
     reason += "; the output changes between runs, as in a data race";
 }
 
+void Verdict::add_findings(const std::vector<Finding>& found, bool is_stopped) {
+  if (found.empty() || outcome == Outcome::refused) return;
+  if (is_stopped) {
+    *this = {Outcome::failed, finding_text(found.front())};
+  } else if (outcome != Outcome::failed) {
+    outcome = Outcome::differs;
+    reason = finding_text(found.front());
+  }
+  findings = found;
+}
+
+Verdict with_findings(Verdict verdict, const Run& run) {
+  verdict.add_findings(run.findings(), run.inspection() && run.inspection()->is_stopped);
+  return verdict;
+}
+
+std::vector<Finding> from_small_case(std::vector<Finding> findings, const Task& small) {
+  for (Finding& finding : findings) {
+    finding.message += std::format(" (Seen on a small case, {}.)", shape_text(*small.input));
+    finding.pixel.reset();
+  }
+  return findings;
+}
+
 Verdict compare(const Task& task, const Image& reference, const Image& output) {
   Verdict verdict;
   for_each_difference(task, reference, output, [&](Place place, double error) {
@@ -64,6 +88,7 @@ Check check_runs(Run& run, const Image& reference, int runs, Progress& progress)
   Check check;
   std::optional<Image> first_output;
   bool changes = false;
+  if (run.request().simulation) runs = 1;
   for (int done = 0; done < (check.microseconds > slow_run_microseconds ? std::min(runs, 2) : runs);
        ++done) {
     run.overwrite_output(poison);
@@ -77,12 +102,16 @@ Check check_runs(Run& run, const Image& reference, int runs, Progress& progress)
     if (!first_output) first_output = std::move(output);
   }
   if (changes && check.verdict.outcome == Outcome::differs) check.verdict.note_change();
+  check.verdict = with_findings(check.verdict, run);
   return check;
 }
 
 Verdict verdict_for(const std::exception& error) {
   const bool refused = dynamic_cast<const Refusal*>(&error) != nullptr;
-  return {refused ? Outcome::refused : Outcome::failed, error.what()};
+  Verdict verdict{refused ? Outcome::refused : Outcome::failed, error.what()};
+  if (const auto* stopped = dynamic_cast<const Stopped*>(&error))
+    verdict.add_findings(stopped->findings, true);
+  return verdict;
 }
 
 }  // namespace ks

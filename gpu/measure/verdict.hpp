@@ -20,13 +20,22 @@ struct Verdict {
   Place first;
   bool changes_between_runs = false;
 
+  std::vector<Finding> findings;  // the simulator's
+
   // Marks it as having given another output in another run, which is how a data race shows.
   void note_change();
+  // Any finding makes it differ whatever its bytes, or fail if the kernel was not run to its end.
+  // The first becomes the reason, unless it has failed on the card for a reason of its own.
+  void add_findings(const std::vector<Finding>& found, bool is_stopped);
 };
 
 std::string_view name_of(Outcome outcome);
 
 Verdict compare(const Task& task, const Image& reference, const Image& output);
+// With what the simulator found in the run's last launch, or in the small case before it.
+Verdict with_findings(Verdict verdict, const Run& run);
+// Findings that are told beside another task than their own say so, and name none of its pixels.
+std::vector<Finding> from_small_case(std::vector<Finding> findings, const Task& small);
 bool are_identical(const Image& a, const Image& b);
 
 struct Check {
@@ -38,7 +47,7 @@ struct Check {
 constexpr double slow_run_microseconds = 200'000;
 
 // Runs into an output in which every sample is wrong, so that none can pass unwritten. A slow
-// variant runs twice at most.
+// variant runs twice at most, and a simulated one once.
 Check check_runs(Run& run, const Image& reference, int runs, Progress& progress);
 
 // Refused or failed, as the exception says.

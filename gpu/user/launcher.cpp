@@ -5,6 +5,8 @@
 #include <bit>
 #include <format>
 
+#include "gpu/sim/ptx.hpp"
+#include "gpu/sim/simulator.hpp"
 #include "gpu/user/fill.hpp"
 
 namespace ks {
@@ -108,8 +110,12 @@ const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, int archi
       by_architecture_and_prelude_[{architecture, prelude_of(source_, declaration_, it)}];
   if (!compiled.errors.empty()) throw CompileError(compiled.errors);
   try {
-    if (!compiled.as_written.code)
+    if (!compiled.as_written.code) {
       compiled.as_written = compile(source_, declaration_, it, architecture);
+      const std::string& ptx = compiled.as_written.code->ptx;
+      if (ptx.find("%clock") != std::string::npos || ptx.find("%globaltimer") != std::string::npos)
+        reads_clock_ = true;
+    }
   } catch (const CompileError& error) {
     compiled.errors = error.diagnostics;
     throw;
@@ -126,10 +132,24 @@ const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, int archi
   return compiled;
 }
 
+// What compiles only for newer cards is the simulator's lack, and no error of the kernel's.
+const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, const Device& device,
+                                                 Form form) {
+  try {
+    return compiled_for(it, architecture_of(&device), form);
+  } catch (const CompileError& error) {
+    if (dynamic_cast<const Simulator*>(&device) == nullptr) throw;
+    compiled_for(it, usual_architecture, form);
+    throw sim::Unsupported(
+        std::format("the simulator has compute capability 7.5, for which it does not compile ({})",
+                    error.what()));
+  }
+}
+
 Launch Launcher::bind(const Job& job, const View& in, const View& out, const KernelCase& it,
                       Form form) {
   const Device& device = *job.device;
-  const Compiled& compiled = compiled_for(it, architecture_of(&device), form);
+  const Compiled& compiled = compiled_for(it, device, form);
   Module& module = device.load(form == Form::checked ? compiled.checked : compiled.as_written.code);
 
   const Block block = threads_of(declaration_, it.block);

@@ -39,6 +39,8 @@ class Launcher {
   // Of the kernel that was prepared last.
   [[nodiscard]] std::optional<int> instructions() const;
   [[nodiscard]] u64 launches() const { return launches_; }
+  // Whether any form that has been compiled asks what time it is.
+  [[nodiscard]] bool reads_clock() const { return reads_clock_; }
 
  private:
   struct Compiled {
@@ -49,6 +51,7 @@ class Launcher {
   };
 
   const Compiled& compiled_for(const KernelCase& it, int architecture, Form form);
+  const Compiled& compiled_for(const KernelCase& it, const Device& device, Form form);
   Launch bind(const Job& job, const View& in, const View& out, const KernelCase& it, Form form);
 
   const KernelSource& source_;
@@ -57,6 +60,7 @@ class Launcher {
   std::map<std::pair<int, std::string>, Compiled> by_architecture_and_prelude_;
   std::optional<int> instructions_;
   std::atomic<u64> launches_ = 0;
+  std::atomic<bool> reads_clock_ = false;
 };
 
 inline int architecture_of(const Device* device) {

@@ -82,8 +82,10 @@ TEST_F(Commands, FailuresExitWithOne) {
   expect_error({"apply", "sobel", "gone.png", "-o", "out.npy"}, 1, "cannot open gone.png");
   expect_error({"apply", "sobel", "sample:oct", "-o", "nowhere/out.npy"}, 1,
                "cannot write nowhere/out.npy");
-  expect_error({"apply", "sobel", "sample:oct", "-o", "out.npy", "--variant", "tuned"}, 1,
-               "tuned is a CUDA variant and cannot run");
+  expect_error({"apply", "sobel", "sample:oct", "-o", "out.npy", "--variant", "npp"}, 1,
+               "npp is a CUDA variant and cannot run");
+  expect_error({"apply", "sobel", "sample:oct", "-o", "out.npy", "--device", "cuda"}, 1,
+               "cannot use --device cuda");
   expect_error({"apply", "sobel", "sample:oct", "sample:frame", "-o", "out.npy"}, 1,
                "sample:frame is 1024×768 u8");
   expect_error({"sample:oct"}, 1, "cannot open a window");

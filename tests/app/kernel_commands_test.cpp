@@ -21,8 +21,12 @@ class ExampleKernels : public Commands, public testing::WithParamInterface<std::
 void expect_to_pass(const Finished& check) {
   EXPECT_EQ(check.status, 0) << check.out;
   // A check that takes a while says how far it has come, and nothing else.
-  EXPECT_EQ(std::regex_replace(check.err, std::regex("(checking|compiling).* [0-9]+%\n"), ""), "");
-  EXPECT_THAT(check.out, HasSubstr(machine().card ? " cases.\n" : "compiles. It was not run"));
+  EXPECT_EQ(
+      std::regex_replace(check.err, std::regex("(checking|compiling|simulating).* [0-9]+%\n"), ""),
+      "");
+  EXPECT_THAT(check.out, HasSubstr("No findings. On the simulator, "));
+  EXPECT_THAT(check.out, HasSubstr(" cases.\n"));
+  EXPECT_EQ(check.out.find("On the card, ") != std::string::npos, machine().card != nullptr);
 }
 
 TEST_P(StartingKernels, PassTheirCheck) {
@@ -88,7 +92,7 @@ TEST_F(KernelCommands, CheckFailsWhereEveryCaseIsRefused) {
   folder.write("mine.cu", replaced(folder.read("mine.cu"), "4000", "643"));
   const Finished once = run({"check", "mine.cu"});
   EXPECT_EQ(once.status, 0);
-  EXPECT_THAT(once.out, HasSubstr(machine().card ? "in 1 case, and refuses " : "It was not run"));
+  EXPECT_THAT(once.out, HasSubstr("in 1 case, and refuses "));
 }
 
 TEST_F(KernelCommands, ACardBeforeTuringIsNotToldToChangeItsDriver) {
@@ -128,8 +132,9 @@ TEST_F(KernelCommands, WrongCallsAreNamed) {
                "does not list 3 for ROWS");
   expect_error({"bench", "sobel", "--kernel", rows, "--tune", "COLUMNS=1"}, 2,
                "a constant that a kernel declares");
-  expect_error({"apply", "sobel", "sample:oct", "--kernel", rows, "-o", "out.npy"}, 1,
-               "compiles, but cannot run");
+  expect_error(
+      {"apply", "sobel", "sample:oct", "--kernel", rows, "-o", "out.npy", "--device", "cpu"}, 2,
+      "compiles, but cannot run");
 }
 
 TEST_F(KernelCommands, ApplyGivesTheSameBytesAsOurs) {

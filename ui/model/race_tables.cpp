@@ -28,6 +28,7 @@ std::string median_cell(const RaceRow* row) {
 }
 
 Mood mood_of(const RaceRow& row) {
+  if (row.is_simulated && row.verdict.reason.empty() && !row.pitfall) return Mood::plain;
   return row.may_rank()                            ? Mood::plain
          : row.verdict.outcome == Outcome::refused ? Mood::quiet
                                                    : Mood::bad;
@@ -51,7 +52,11 @@ std::string rank_text(const Race& race, const RaceRow& row) {
 }
 
 std::string verdict_text(const RaceRow& row) {
-  return std::string(name_of(row.verdict.outcome)) + (row.pitfall ? " (pitfall)" : "");
+  const std::string where = row.smaller_case.empty() ? "" : " on " + row.smaller_case;
+  const std::string marks = std::format("{}{}{}", row.pitfall ? "pitfall" : "",
+                                        row.pitfall && row.is_simulated ? ", " : "",
+                                        row.is_simulated ? "simulated" + where : "");
+  return std::string(name_of(row.verdict.outcome)) + (marks.empty() ? "" : " (" + marks + ')');
 }
 
 const RaceRow* baseline_of(const Race& race, std::string_view wanted) {
@@ -88,6 +93,8 @@ std::vector<std::string> race_heading(const Race& race) {
   if (race.host_copy.count > 0)
     lines.push_back(
         std::format("{}, warm cache: memcpy {}", it.cpu, time_text(race.host_copy.median)));
+  if (std::ranges::any_of(race.rows, &RaceRow::is_simulated))
+    lines.emplace_back("A simulated row has a verdict, but no time and no rank.");
   if (!it.reference.empty()) lines.push_back(reference_sentence(it));
   return lines;
 }
@@ -168,8 +175,9 @@ Table sweep_table(const Races& sweep) {
     for (const std::string& name : names) {
       const RaceRow* row = race.row(name);
       std::string cell = median_cell(row);
-      if (row != nullptr && row->verdict.outcome != Outcome::matches)
+      if (row != nullptr && (row->verdict.outcome != Outcome::matches || row->is_simulated))
         cell += (cell.empty() ? "" : " ") + std::string(name_of(row->verdict.outcome));
+      if (row != nullptr && row->is_simulated) cell += " (simulated)";
       line.cells.push_back(cell);
     }
   }

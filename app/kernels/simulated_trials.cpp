@@ -1,0 +1,165 @@
+#include "app/kernels/simulated_trials.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "gpu/measure/screening.hpp"
+#include "gpu/measure/small_case.hpp"
+#include "gpu/sim/ptx.hpp"
+
+namespace ks {
+namespace {
+
+bool fail_alike(const Verdict& a, const Verdict& b) {
+  if (a.findings.empty()) return b.findings.empty() && a.outcome == b.outcome;
+  const Finding& cause = a.findings.front();
+  return std::ranges::any_of(b.findings, [&](const Finding& other) {
+    return other.kind == cause.kind && other.place == cause.place;
+  });
+}
+
+class TrialRunner {
+ public:
+  TrialRunner(const Filter& filter, const std::vector<Trial>& trials, const Simulation& simulation,
+              u64 budget, Progress& progress)
+      : filter_(filter),
+        trials_(trials),
+        simulation_(simulation),
+        budget_(budget),
+        left_(budget),
+        progress_(progress) {}
+
+  SimulatedTrials run() {
+    std::vector<std::size_t> order(trials_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_partition(order, [&](std::size_t i) { return is_default(trials_[i]); });
+    for (const std::size_t index : order) {
+      progress_.report(static_cast<double>(verdicts_.size()) / static_cast<double>(order.size()));
+      if (failure_in(index) == nullptr) continue;
+      left_ = budget_;
+      report_.failure = failure_from(index);
+      break;
+    }
+    std::ranges::sort(report_.sound);
+    std::ranges::sort(report_.left_out);
+    return report_;
+  }
+
+ private:
+  // Trials that differ only in size.
+  using Family = std::tuple<const Variant*, SampleType, std::vector<std::string>>;
+
+  [[nodiscard]] bool is_default(const Trial& trial) const {
+    return trial.assignments.empty() && trial.variant == trials_.front().variant;
+  }
+
+  // In a tiny case one mistake can look like another, so the cause is taken from the plainest case
+  // of the same family that can be run.
+  SimulatedTrials::Failure failure_from(std::size_t first) {
+    const Trial& failed = trials_[first];
+    std::size_t cause = first;
+    for (std::size_t i = trials_.size(); i-- > first + 1;) {
+      const Trial& trial = trials_[i];
+      if (trial.is_beyond_plain || trial.type != failed.type || trial.variant != failed.variant ||
+          trial.assignments != failed.assignments)
+        continue;
+      if (const Verdict* verdict = failure_in(i); verdict != nullptr && !verdict->findings.empty())
+        cause = i;
+      if (cause == i || std::ranges::count(report_.sound, i) > 0) break;
+    }
+    const Verdict& verdict = *failure_in(cause);
+    for (std::size_t i = 0;; ++i) {
+      const Verdict* smaller = failure_in(i);
+      if (smaller == nullptr || !fail_alike(verdict, *smaller)) continue;
+      return verdict.findings.empty() ? SimulatedTrials::Failure{*smaller, i, i}
+                                      : SimulatedTrials::Failure{verdict, cause, i};
+    }
+  }
+
+  // Null unless the trial runs and goes wrong. None is run twice.
+  const Verdict* failure_in(std::size_t index) {
+    if (!verdicts_.contains(index)) verdicts_[index] = attempt(index);
+    const std::optional<Verdict>& verdict = verdicts_[index];
+    return verdict && verdict->outcome != Outcome::matches ? &*verdict : nullptr;
+  }
+
+  std::optional<Verdict> attempt(std::size_t index) {
+    try {
+      Verdict verdict = judge(trials_[index]);
+      if (may_wait_for_clock(*trials_[index].variant, verdict.findings))
+        throw sim::Unsupported("it may be waiting for the card's clock");
+      if (verdict.outcome == Outcome::matches) report_.sound.push_back(index);
+      return verdict;
+    } catch (const sim::OverBudget&) {
+      report_.left_out.push_back(index);
+    } catch (const sim::Unsupported& error) {
+      report_.why_unable = error.what();
+      unable_[family_of(trials_[index], false)] = error.what();
+    } catch (const Refusal& error) {
+      report_.refused.push_back(index);
+      report_.refusal = error.what();
+    } catch (const std::runtime_error& error) {
+      return verdict_for(error);
+    }
+    return std::nullopt;
+  }
+
+  static Family family_of(const Trial& trial, bool with_settings) {
+    return {trial.variant, trial.type,
+            with_settings ? trial.assignments : std::vector<std::string>{}};
+  }
+
+  Verdict judge(const Trial& trial) {
+    Request request = request_for(filter_, trial);
+    if (const std::string reason = objection_to(request); !reason.empty()) throw Refusal(reason);
+    if (const auto known = unable_.find(family_of(trial, false)); known != unable_.end())
+      throw sim::Unsupported(known->second);
+
+    // No trial may take more than a share of what is left, so the dearest are the ones left out.
+    const double work = work_of(*request.task);
+    double& rate = instructions_per_work_[family_of(trial, true)];
+    if (left_ == 0 || rate * work > static_cast<double>(left_) / 4) throw sim::OverBudget("");
+    const u64 allowance = std::max(left_ / 2, small_case_budget(simulation_, request.block));
+    const Venue venue{true, {simulation_.instruction_limit, allowance}};
+    request.simulation = venue.simulation;
+    const auto charge = [&](u64 instructions) {
+      left_ -= std::min(left_, instructions);
+      rate = static_cast<double>(instructions) / work;
+    };
+
+    Progress part(&progress_);
+    const Run run(Machine{}, request);
+    try {
+      run.launch(part);
+    } catch (const sim::OverBudget&) {
+      charge(allowance);
+      throw;
+    }
+    charge(run.inspection()->instructions);
+    if (!run.inspection()->findings.empty()) return with_findings({}, run);
+    if (trial.variant == filter_.own_reference) return {};
+    return compare(*request.task, *compute_reference(request.task, part, venue).output,
+                   *run.received());
+  }
+
+  const Filter& filter_;
+  const std::vector<Trial>& trials_;
+  Simulation simulation_;
+  u64 budget_;
+  u64 left_;
+  Progress& progress_;
+  std::map<std::size_t, std::optional<Verdict>> verdicts_;
+  std::map<Family, double> instructions_per_work_;  // in the family's latest trial
+  std::map<Family, std::string> unable_;
+  SimulatedTrials report_;
+};
+
+}  // namespace
+
+SimulatedTrials simulate_trials(const Filter& filter, const std::vector<Trial>& trials,
+                                const Simulation& simulation, u64 budget, Progress& progress) {
+  return TrialRunner(filter, trials, simulation, budget, progress).run();
+}
+
+}  // namespace ks

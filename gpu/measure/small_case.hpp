@@ -1,0 +1,20 @@
+#pragma once
+
+#include "gpu/core/filter.hpp"
+
+// Cases that the simulator runs in a moment, and the budgets that it runs them with.
+namespace ks {
+
+// Tasks like the request's, with its settings and an even selection of its samples: one of a few
+// ragged blocks each way, and a tiny one for kernels that are too slow for that. They are only as
+// round and as large as the variant requires, and the request's own task where that is smaller.
+std::vector<SharedTask> small_cases(const Request& request);
+
+// What a task's instructions grow with: its pixels in whole warps, or its pairs of values.
+double work_of(const Task& task);
+
+// Instructions for a small case. Enough for every warp of a block to pass its own limit, so that an
+// endless loop with a barrier in it is still named.
+u64 small_case_budget(const Simulation& simulation, Block block);
+
+}  // namespace ks
