@@ -194,6 +194,10 @@ class Initialisation : public sim::Observer {
         step.warp.is_traced ? shadows.tainted_among(step.op.ins().subspan(2)) : 0;
     std::vector<u8>& undefined = access.region.contents.undefined_bits;
     const u32 bytes = access.bytes();
+    if (access.is_dense && tainted == 0 && !undefined.empty()) {
+      std::memset(&undefined[access.offsets[0]], 0, sim::lane_count * bytes);
+      return;
+    }
     for_each_lane(undefined.empty() ? 0 : access.lanes & ~tainted, [&](int lane) {
       u8* bits = &undefined[access.offsets[lane]];
       if (bytes == 1) {

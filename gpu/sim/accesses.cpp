@@ -105,10 +105,23 @@ LaneMask find_offsets(const Step& step, const Region& region, LaneMask lanes, La
   return inside;
 }
 
+bool are_dense(const Lanes& offsets, LaneMask lanes, u32 bytes) {
+  u32 strays = ~lanes;
+  for (int lane = 0; lane < lane_count; ++lane)
+    strays |= offsets[lane] ^ (offsets[0] + lane * bytes);
+  return strays == 0;
+}
+
 // Idle lanes read the region's first bytes, which spares the loop a branch.
 template <class Word>
 void load_words(const Access& access) {
   const Op& op = access.step.op;
+  if (access.is_dense && op.words == 1) {
+    std::array<Word, lane_count> words;
+    std::memcpy(words.data(), &access.region.contents.bytes[access.offsets[0]], sizeof words);
+    std::ranges::copy(words, access.step.warp.registers[op.out[0]].begin());
+    return;
+  }
   for (int word = 0; word < op.words; ++word) {
     const std::byte* first = access.region.contents.bytes.data() + word * sizeof(Word);
     Lanes values;
@@ -124,6 +137,12 @@ void load_words(const Access& access) {
 template <class Word>
 void store_words(const Access& access) {
   const Op& op = access.step.op;
+  if (access.is_dense && op.words == 1) {
+    std::array<Word, lane_count> words;
+    std::ranges::copy(access.step.warp.registers[op.in[2]], words.begin());
+    std::memcpy(&access.region.contents.bytes[access.offsets[0]], words.data(), sizeof words);
+    return;
+  }
   for (int word = 0; word < op.words; ++word) {
     std::byte* first = access.region.contents.bytes.data() + word * sizeof(Word);
     const Lanes& values = access.step.warp.registers[op.in[2 + word]];
@@ -226,8 +245,9 @@ void access_by_region(Block& block, const Step& step) {
       lanes = find_texels(step, *region, left, offsets);
     if ((lanes >> first & 1) == 0)
       is_fetch ? blame_texture(step, first) : blame_address(step, first, region);
-    carry_out(block, {step, *region, lanes, offsets,
-                      is_fetch ? static_cast<u32>(size_of(region->rows->type)) : op.word_bytes});
+    const u32 word_bytes = is_fetch ? size_of(region->rows->type) : op.word_bytes;
+    carry_out(block, {step, *region, lanes, offsets, word_bytes,
+                      are_dense(offsets, lanes, word_bytes * op.words)});
     left &= ~lanes;
   }
 }

@@ -35,6 +35,15 @@ void Claims::claim_bytes(Claim& claim, const Access& access) {
       throw NeedsOrder{};
     bits = 0;
   };
+  if (access.is_dense) {
+    const u64 end = access.offsets[0] + u64{lane_count} * access.bytes();
+    for (u64 byte = access.offsets[0]; byte < end; byte = (word + u64{1}) * 64) {
+      word = byte / 64;
+      bits = ~u64{0} >> (64 - std::min(end - byte, 64 - byte % 64)) << (byte % 64);
+      flush();
+    }
+    return;
+  }
   const u64 one_access = (u64{1} << access.bytes()) - 1;
   for_each_lane(access.lanes, [&](int lane) {
     const u32 offset = access.offsets[lane];

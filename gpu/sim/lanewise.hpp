@@ -36,7 +36,8 @@ constexpr Lanes lane_bits = [] {
 
 inline void assign(Lanes& to, const Lanes& from, LaneMask lanes) {
   if (lanes == every_lane) {
-    to = from;
+    // Lane by lane, which keeps `from` in vector registers where a copy of the whole would not.
+    for (int lane = 0; lane < lane_count; ++lane) to[lane] = from[lane];
     return;
   }
   for (int lane = 0; lane < lane_count; ++lane) {

@@ -26,6 +26,7 @@ struct Access {
   LaneMask lanes;
   const Lanes& offsets;  // into the region's contents
   u32 word_bytes;
+  bool is_dense = false;  // all lanes take part, each at the bytes after those of the one before
 
   [[nodiscard]] u32 bytes() const { return word_bytes * step.op.words; }
   // Of the value that a store is about to write, in these registers or in their shadows.
