@@ -103,7 +103,7 @@ class Initialisation : public sim::Observer {
         undefined == std::array<u64, 3>{} ? 0 : undefined_result(op.combine, values, undefined);
     for (u32 byte = 0; byte < op.bytes(); ++byte)
       mark(access, lane, byte, static_cast<u8>(result >> (8 * byte)), origin);
-    for (int word = 0; word < op.words; ++word)
+    for (u32 word = 0; word < op.words; ++word)
       shadows.set(op.out[word], lane, static_cast<u32>(undefined[0] >> (32 * word)), origin);
   }
 
@@ -144,9 +144,9 @@ class Initialisation : public sim::Observer {
                                            step.path.lanes);
     std::array<u16, sim::lane_count> origins{};
     LaneMask tainted = 0;
-    for (int i = 0; i < op.out_count; ++i) tainted |= sim::nonzero_lanes(results[i]);
+    for (u32 i = 0; i < op.out_count; ++i) tainted |= sim::nonzero_lanes(results[i]);
     for_each_lane(tainted, [&](int lane) { origins[lane] = shadows.origin_among(op.ins(), lane); });
-    for (int i = 0; i < op.out_count; ++i) {
+    for (u32 i = 0; i < op.out_count; ++i) {
       shadows.define(op.out[i], step.path.lanes);
       for_each_lane(tainted, [&](int lane) {
         shadows.set(op.out[i], lane, results[i][lane], origins[lane]);
@@ -175,7 +175,7 @@ class Initialisation : public sim::Observer {
   void load(const sim::Access& access) {
     const sim::Step& step = access.step;
     const sim::Contents& contents = access.region.contents;
-    for (int word = 0; word < step.op.words; ++word) {
+    for (u32 word = 0; word < step.op.words; ++word) {
       const Slot slot = step.op.out[word];
       if (step.warp.is_traced) shadows_[step.warp.index].define(slot, access.lanes);
       for_each_lane(contents.undefined_bits.empty() ? 0 : access.lanes, [&](int lane) {

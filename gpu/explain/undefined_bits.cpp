@@ -28,7 +28,7 @@ std::array<sim::Lanes, 4> undefined_results(const sim::Op& op, const sim::Lanes*
   std::array<sim::Lanes, 4> changed{};
   // The last round takes each operand's filling from its neighbour, so that they can be equal.
   for (std::size_t round = 0; round <= fillings.size(); ++round) {
-    for (int i = 0; i < op.in_count; ++i) {
+    for (u32 i = 0; i < op.in_count; ++i) {
       const sim::Lanes& value = registers[op.in[i]];
       const sim::Lanes& unknown = undefined[op.in[i]];
       sim::Lanes filling = registers[op.in[(i ^ 1) < op.in_count ? i ^ 1 : i]];
@@ -37,7 +37,7 @@ std::array<sim::Lanes, 4> undefined_results(const sim::Op& op, const sim::Lanes*
         scratch[i][lane] = (value[lane] & ~unknown[lane]) | (filling[lane] & unknown[lane]);
     }
     op.compute(trial, scratch.data(), lanes);
-    for (int i = 0; i < op.out_count; ++i) {
+    for (u32 i = 0; i < op.out_count; ++i) {
       if (round == 0) first[i] = scratch[first_result + i];
       for (int lane = 0; lane < sim::lane_count; ++lane)
         changed[i][lane] |= first[i][lane] ^ scratch[first_result + i][lane];

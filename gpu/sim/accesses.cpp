@@ -122,7 +122,7 @@ void load_words(const Access& access) {
     std::ranges::copy(words, access.step.warp.registers[op.out[0]].begin());
     return;
   }
-  for (int word = 0; word < op.words; ++word) {
+  for (u32 word = 0; word < op.words; ++word) {
     const std::byte* first = access.region.contents.bytes.data() + word * sizeof(Word);
     Lanes values;
     for (int lane = 0; lane < lane_count; ++lane) {
@@ -143,7 +143,7 @@ void store_words(const Access& access) {
     std::memcpy(&access.region.contents.bytes[access.offsets[0]], words.data(), sizeof words);
     return;
   }
-  for (int word = 0; word < op.words; ++word) {
+  for (u32 word = 0; word < op.words; ++word) {
     std::byte* first = access.region.contents.bytes.data() + word * sizeof(Word);
     const Lanes& values = access.step.warp.registers[op.in[2 + word]];
     const Lanes& offsets = access.offsets;
@@ -165,7 +165,7 @@ void store_words(const Access& access) {
     const u64 result = op.combine(old, value_in<u64>(registers, &op.in[2], lane),
                                   value_in<u64>(registers, &op.in[4], lane));
     std::memcpy(place, &result, op.bytes());
-    for (int word = 0; word < op.words; ++word)
+    for (u32 word = 0; word < op.words; ++word)
       registers[op.out[word]][lane] = static_cast<u32>(old >> (32 * word));
   });
 }

@@ -50,7 +50,7 @@ class KernelDecoder {
 
   // Starts a message about the statement that is being decoded.
   [[nodiscard]] std::string describe_place() const {
-    const std::string what = statement_.empty() ? "this kernel" : statement_;
+    std::string what = statement_.empty() ? "this kernel" : statement_;
     if (kernel_.sites.empty() || kernel_.sites[site_].empty()) return what;
     const SourceLine& place = kernel_.sites[site_].front();
     return what + " on line " + std::to_string(place.line) + " of " + place.file;

@@ -71,7 +71,7 @@ const Operand& Instruction::operand(std::size_t index) const {
   return statement_.operands[index];
 }
 
-std::optional<Value> Instruction::read_special(std::string_view name) {
+std::optional<Value> Instruction::read_special(std::string_view name) const {
   using Kind = Preset::Kind;
   Emitter& emitter = emit();
   const auto preset = [&](Kind kind, u32 value = 0) {

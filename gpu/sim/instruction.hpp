@@ -62,7 +62,7 @@ class Instruction {
   Value address_of(const Symbol& symbol, u64 offset);
 
  private:
-  std::optional<Value> read_special(std::string_view name);
+  [[nodiscard]] std::optional<Value> read_special(std::string_view name) const;
 
   const Statement& statement_;
   FunctionContext& context_;

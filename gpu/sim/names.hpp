@@ -57,7 +57,7 @@ class FunctionNames {
   void enter(int scope) { scope_ = scope; }
   // These throw Unsupported for a name that is unknown.
   Symbol symbol(std::string_view name);
-  u32 label(std::string_view name) const;
+  [[nodiscard]] u32 label(std::string_view name) const;
   [[nodiscard]] const Statement& branch_targets(std::string_view name) const;
 
   // Lets pointers reach the function's parameters as well as its local variables.

@@ -41,8 +41,7 @@ Form form_of(const std::string& text) {
     if (const auto type = sim::type_named({word.begin(), word.end()})) types.push_back(*type);
   }
   Form form{"", types.back(), types.front()};
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
+  for (const char c : text) {
     const bool is_operand = c >= 'A' && c <= 'E';
     const int bits = std::max((c == 'D' ? form.result : form.operands).bits, 16);
     form.text += is_operand ? std::format("{}{}", static_cast<char>(c - 'A' + 'a'), bits)

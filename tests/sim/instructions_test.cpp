@@ -133,8 +133,8 @@ std::vector<Family> families() {
         "[shared_cell+4]",
         "st.global.v4.u32 [cell], { a32, b32, c32, e32}; ld.global.v4.s8 { flag, d16, _, _}, "
         "[cell+8]",
-        "st.global.v2.u64 [cell], { a64, b64}; st.global.u{8,16,32} [cell+4], c32; "
-        "ld{,.volatile,.global.cg,.relaxed.gpu}.u64 D, [cell]"}},
+        "st.v2.u64 [cell], { a64, b64}; st.u{8,16,32} [cell+4], c32; ld.global.u64 D, [cell]",
+        "st.global.u64 [cell], a64; ld{,.volatile,.global.cg,.relaxed.gpu}.u64 D, [cell]"}},
       {"atomics", 0x288a5fc4c442ce73, atomic_patterns()},
       {"collectives",
        0x5782f7af396e2a48,
