@@ -128,7 +128,7 @@ std::vector<Family> families() {
         "cvt." + rounded + ".{f16.f32,f16.f64,f32.f64,ftz.f32.f64,sat.f32.f64} D, A",
         "cvt.{f32.f16,f64.f16,f64.f32,ftz.f64.f32,sat.f32.f32,ftz.f32.f32,sat.f64.f64} D, A"}},
       {"accesses",
-       0x31fe2109b69a28e,
+       0x229971708e3c86d2,
        {"st.shared.v2.u64 [shared_cell], { a64, b64}; ld.shared.{s,u}{8,16,32} d{32,64}, "
         "[shared_cell+4]",
         "st.global.v4.u32 [cell], { a32, b32, c32, e32}; ld.global.v4.s8 { flag, d16, _, _}, "
