@@ -22,7 +22,7 @@ void lay_out_guide(const Frame& frame, Box& area) {
   const Scene& scene = frame.scene;
   if (scene.replay.example == nullptr) return;
   pane_at_top("guide", area, 0.4F, scaled(4),
-              [&] { draw_guide(*scene.replay.example, *scene.chosen.machine, frame.edits); });
+              [&] { draw_guide(*scene.replay.example, scene.chosen, frame.edits); });
 }
 
 // For a column that has no room to keep the timeline in sight.
@@ -33,7 +33,8 @@ void draw_race_and_timeline(const Frame& frame) {
   ImGui::Dummy(
       {0, std::max(ImGui::GetContentRegionAvail().y - height - ImGui::GetStyle().ItemSpacing.y,
                    0.0F)});
-  if (ImGui::BeginChild("timeline", {0, height}, 0, fixed)) draw_timeline(frame.scene.live);
+  if (ImGui::BeginChild("timeline", {0, height}, 0, fixed))
+    draw_timeline(frame.scene.live, frame.scene.chosen);
   ImGui::EndChild();
 }
 
@@ -122,6 +123,13 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
   } else if (is_first_kernel && view_.tab == Tab::cursor) {
     view_.tab = Tab::source;
   }
+
+  // A user's mistake is news as an error is. One of our pitfalls takes no tab from an example.
+  const Diagnosis& diagnosis = *scene.live.diagnosis;
+  if (diagnosis.findings.empty() || std::exchange(faulty_, diagnosis.variant) == diagnosis.variant)
+    return;
+  if (diagnosis.variant->user != nullptr) view_.panes.shows_plots = true;
+  if (diagnosis.variant->user != nullptr || view_.tab == Tab::cursor) view_.tab = Tab::source;
 }
 
 void Interface::turn_to_new_races(const Scene& scene) {
@@ -170,7 +178,7 @@ void Interface::lay_out(const Frame& frame, Box area) {
     if (panes.shows_plots) {
       pane(
           "timeline", cut_off("timeline gap", column, Edge::bottom, panes.timeline_height),
-          [&] { draw_timeline(frame.scene.live); }, fixed);
+          [&] { draw_timeline(frame.scene.live, frame.scene.chosen); }, fixed);
     }
     pane("race", column, [&] { draw_race(frame.races()); });
   }
@@ -221,16 +229,15 @@ void Interface::draw_centre(const Frame& frame, const Box& area) {
     canvas_.draw(frame.image());
     // The summary is at the foot, since a scan's surface is near its top.
     const ImVec2 corner{area.min.x + scaled(10), area.max.y - scaled(10)};
-    const ImVec2 summary =
-        draw_run_summary(scene.live, scene.chosen, scene.kernels, corner, {0, 1});
+    const ImVec2 summary = draw_run_summary(frame.image(), scene.kernels, corner, {0, 1});
     draw_legend(frame.image(), summary.y + scaled(4));
     ImGui::PopClipRect();
     return;
   }
   if (const std::string& reading = scene.input.current->reading; !reading.empty())
     paragraph(reading);
-  const ImVec2 summary = draw_run_summary(scene.live, scene.chosen, scene.kernels,
-                                          ImGui::GetCursorScreenPos(), {0, 0});
+  const ImVec2 summary =
+      draw_run_summary(frame.image(), scene.kernels, ImGui::GetCursorScreenPos(), {0, 0});
   ImGui::Dummy(summary);
   if (const Difference* difference = frame.scene.derived.difference()) {
     draw_series_difference(frame.image(), *difference);
@@ -252,7 +259,7 @@ void Interface::draw_tab(const Frame& frame) {
   case Tab::blocks: draw_blocks(frame.races()); break;
   case Tab::sweep: draw_sweep(frame.races()); break;
   case Tab::kernels: draw_kernels(frame.races()); break;
-  case Tab::source: draw_source(frame.scene.kernels, frame.scene.chosen, frame.edits); break;
+  case Tab::source: draw_source(frame.image(), frame.scene.kernels); break;
   }
 }
 

@@ -49,6 +49,7 @@ class Interface {
   std::weak_ptr<const Recording> recording_;
   std::weak_ptr<const Look> look_;
   Diagnostics diagnostics_;
+  const Variant* faulty_ = nullptr;  // the last with findings that the source tab was turned to
   bool had_kernels_ = false;
   bool had_height_map_ = false;
   bool was_measuring_ = false;

@@ -49,6 +49,12 @@ Options for_interface(Options options) {
   return options;
 }
 
+void require_result(const Live& live) {
+  if (live.problem.empty()) return;
+  const std::string findings = findings_text(live.diagnosis->findings);
+  throw Refusal(live.problem + (findings.empty() ? "" : '\n' + findings));
+}
+
 void aim(const Options& options, ViewState& view) {
   if (!options.cursor.empty()) {
     view.focus = parse_cursor(options.cursor);
@@ -92,7 +98,7 @@ int screenshot_command(const Options& options) {
           notice && notice->is_error && notice->posted >= start)
         return 1;
     }
-    if (!offscreen.scene().live.problem.empty()) throw Refusal(offscreen.scene().live.problem);
+    require_result(offscreen.scene().live);
     terminal.begin("drawing");
     if (options.frames > 0)
       frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());
@@ -101,8 +107,9 @@ int screenshot_command(const Options& options) {
   }
   if (options.frames > 0) {
     const Bridge& bridge = workbench.interface().bridge();
-    std::cout << std::format("{} a frame over {} frames, through {}, on {}\n",
+    std::cout << std::format("{} a frame over {} frames{}, through {}, on {}\n",
                              time_text(frame_time), options.frames,
+                             offscreen.scene().chosen.is_simulated() ? " of drawing alone" : "",
                              bridge.has_interop() ? "interop" : "the host", opengl_description());
   }
   return 0;

@@ -5,6 +5,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/session/keeper.hpp"
+#include "ui/model/words.hpp"
 
 namespace ks {
 namespace {
@@ -15,6 +16,21 @@ std::atomic<int> closing_signal = 0;
 void on_closing_signal(int signal) {
   closing_signal = signal;
   std::signal(signal, SIG_DFL);  // a second one does not wait
+}
+
+// It tells how a save went even while an editor covers the window.
+std::string title_of(const Scene& scene) {
+  const Chosen& chosen = scene.chosen;
+  const Live& live = scene.live;
+  std::string title =
+      std::format("{} · {} · {}{}", scene.input.title(), chosen.filter->name, chosen.variant->name,
+                  chosen.is_simulated() ? " (simulated)" : "");
+  if (!live.diagnosis->findings.empty()) {
+    title += " · " + finding_label(live.diagnosis->findings.front());
+  } else if (chosen.variant->user != nullptr && live.is_current && live.verdict) {
+    title += std::format(" · {}", name_of(live.verdict->outcome));
+  }
+  return title + " — kernelscope";
 }
 
 }  // namespace
@@ -53,8 +69,7 @@ int window_command(const Options& options) {
       workbench.interface().view().frames_per_second = pacer.frames_per_second();
       Window::Input::begin_frame();
       workbench.frame(window.framebuffer_size(), window.scale(), nullptr, pacer.is_at_rest());
-      window.set_title(std::format("{} · {} · {} — kernelscope", scene.input.title(),
-                                   scene.chosen.filter->name, scene.chosen.variant->name));
+      window.set_title(title_of(scene));
       window.present();
     } else {
       workbench.work(pacer.is_at_rest());

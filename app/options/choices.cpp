@@ -127,6 +127,7 @@ void Choices::lay_flags_over(Setup& setup, const Options& options) const {
     if (std::exchange(setup.variant, variant().name) != variant().name) setup.block.reset();
   }
   if (block) setup.block = block;
+  if (options.device != "auto") setup.is_simulated = asks_for_simulator_;
 }
 
 void Choices::choose_filter(const Options& options) {
@@ -183,7 +184,6 @@ Choices::Choices(const Options& options)
                                                       : !kernels.empty() || may_use_card(options));
   venue = {asks_for_simulator_ || (options.device == "auto" && !machine.card),
            simulation_for(options)};
-  if (options.is_interactive) venue.simulates = false;
   if (!kernels.empty()) load_kernels(kernels, options);
   for (const std::string& assignment : options.tunings) retune(*shelf, assignment);
   if (options.is_interactive && !options.is_plain) open_screenshot(options);

@@ -71,12 +71,15 @@ std::vector<std::string> apply_words(const ExportJob& job) {
   }
   // Left to itself it picks the fastest on the machine at hand, which gives the same bytes.
   const bool has_own_block = job.block != job.variant->blocks.preferred;
+  const bool is_simulated = job.venue.is_simulated(*job.variant);
   if (job.variant->user != nullptr) {
     std::ranges::copy(kernel_words(*job.variant), std::back_inserter(words));
-  } else if (has_own_block || job.variant != &job.filter->fastest(job.variant->backend)) {
+  } else if (has_own_block || is_simulated ||
+             job.variant != &job.filter->fastest(job.variant->backend)) {
     words.insert(words.end(), {"--variant", job.variant->name});
   }
   if (has_own_block) words.insert(words.end(), {"--block", size_text(job.block)});
+  if (is_simulated) words.insert(words.end(), {"--device", "sim"});
 
   SourceOptions options = job.source->options();
   options.truth = options.truth.empty() || !job.filter->prepare_stack ? "" : path(options.truth);

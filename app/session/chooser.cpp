@@ -51,11 +51,17 @@ void Chooser::follow_kernels() {
   if (std::exchange(chosen_.variants, variants) == variants) return;
   if (std::ranges::count(variants, chosen_.against) == 0)
     chosen_.against = &chosen_.filter->reference();
-  if (std::ranges::count(variants, chosen_.variant) == 0) chosen_.variant = &usual_variant();
+  if (std::ranges::count(variants, chosen_.variant) == 0)
+    chosen_.variant = &usual_variant(chosen_.variant->backend);
 }
 
-const Variant& Chooser::usual_variant() const {
-  return chosen_.filter->fastest(chosen_.machine->card ? chosen_.variant->backend : Backend::cpu);
+const Variant& Chooser::usual_variant(Backend wanted) const {
+  return chosen_.filter->fastest(chosen_.machine->card || prefers_simulator_ ? wanted
+                                                                             : Backend::cpu);
+}
+
+void Chooser::apply(edit::ChooseDevice choice) {
+  if (chosen_.machine->card) chosen_.venue.simulates = choice.simulates;
 }
 
 void Chooser::apply(const edit::ChooseFilter& choice) {
@@ -67,7 +73,7 @@ void Chooser::apply(const edit::ChooseFilter& choice) {
                                                 : settings_for(filter);
   chosen_.filter = &filter;
   chosen_.variants = variants_of(filter, scene_.kernels.files);
-  chosen_.variant = &usual_variant();
+  chosen_.variant = &usual_variant(chosen_.variant->backend);
   chosen_.against = &filter.reference();
   if (std::ranges::count(view_names(filter), chosen_.view) == 0) chosen_.view = "output";
 }
@@ -105,21 +111,25 @@ bool Chooser::set_up(const Record& record, std::vector<std::string>& notes) {
 }
 
 void Chooser::choose_recorded_variant(const Setup& setup, std::vector<std::string>& notes) {
-  const Machine& machine = *chosen_.machine;
+  if (setup.is_simulated) apply(edit::ChooseDevice{true});
   const Variant* named = chosen_.variant_named(setup.variant);
-  if (named != nullptr && (named->backend == Backend::cpu || machine.card)) {
+  const std::string obstacle = named != nullptr
+                                   ? chosen_.venue.why_unavailable(*named, *chosen_.machine)
+                                   : "a user's kernel runs only when you name its file";
+  if (named != nullptr && obstacle.empty()) {
     chosen_.variant = named;
+    if (chosen_.is_simulated() && !setup.is_simulated)
+      notes.push_back(named->name + " runs on the simulator here, so it has no time.");
     const Block block = setup.block.value_or(named->blocks.preferred);
     const std::string objection = block_objection(*named, block);
     chosen_.blocks[named] = objection.empty() ? block : named->blocks.preferred;
     if (!objection.empty()) notes.push_back(objection + '.');
     return;
   }
-  chosen_.variant = &chosen_.filter->fastest(machine.card ? Backend::cuda : Backend::cpu);
+  chosen_.variant = &usual_variant(Backend::cuda);
   if (setup.variant.empty()) return;
-  notes.push_back(std::format(
-      "{} runs in place of {}: {}.", chosen_.variant->name, setup.variant,
-      named != nullptr ? machine.why_no_card : "a user's kernel runs only when you name its file"));
+  notes.push_back(
+      std::format("{} runs in place of {}: {}.", chosen_.variant->name, setup.variant, obstacle));
 }
 
 Settings Chooser::settings_for(const Filter& filter) const {

@@ -10,7 +10,9 @@ namespace ks {
 // Keeps the choice of filter, settings, variant and view, and plans the task that follows from it.
 class Chooser {
  public:
-  Chooser(Chosen& chosen, const Scene& scene) : chosen_(chosen), scene_(scene) {}
+  // Without a card each filter starts on the CPU, unless the user `prefers_simulator`.
+  Chooser(Chosen& chosen, const Scene& scene, bool prefers_simulator)
+      : chosen_(chosen), scene_(scene), prefers_simulator_(prefers_simulator) {}
 
   // Plans anew if the input, the filter or the settings have changed, and lets go of a filter or a
   // variant that is no longer among the users'. `inputs` are the names that were opened.
@@ -23,6 +25,7 @@ class Chooser {
   void apply(edit::ResetEverything);
   void apply(const edit::ChooseVariant& choice) { chosen_.variant = choice.variant; }
   void apply(const edit::ChooseBlock& choice) { chosen_.blocks[chosen_.variant] = choice.block; }
+  void apply(edit::ChooseDevice choice);
   void apply(const edit::ChooseView& choice) { chosen_.view = choice.name; }
   void apply(const edit::ChooseAgainst& choice) { chosen_.against = choice.variant; }
   void apply(edit::ToggleCompanion) { chosen_.shows_companion = !chosen_.shows_companion; }
@@ -43,10 +46,11 @@ class Chooser {
  private:
   void follow_kernels();
   void choose_recorded_variant(const Setup& setup, std::vector<std::string>& notes);
-  [[nodiscard]] const Variant& usual_variant() const;
+  [[nodiscard]] const Variant& usual_variant(Backend wanted) const;
 
   Chosen& chosen_;
   const Scene& scene_;
+  bool prefers_simulator_;
   std::map<const Filter*, Settings> settings_of_others_;
   Experiment planned_;
 };

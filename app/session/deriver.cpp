@@ -64,12 +64,16 @@ void Deriver::follow_contrast() {
     return;
   }
   const OutputKey output(*scene_.live.result);
-  const Request against{output.request.task, chosen.against, chosen.block_of(*chosen.against)};
+  const Request against =
+      chosen.venue.request(output.request.task, *chosen.against, chosen.block_of(*chosen.against));
   contrast_.want(ContrastKey{output, against});
   if (chosen.view != "difference") return;
   const std::optional<Contrast>& known = contrast_.value();
   derived_.contrast =
       known && known->request == output.request ? *known : Contrast{output.request, against};
+  if (scene_.live.result->diagnosis->is_stopped)
+    derived_.contrast = {output.request, against, nullptr,
+                         "the kernel was stopped, so there is no output to compare"};
 }
 
 void Deriver::advance() {
@@ -88,7 +92,7 @@ void Deriver::advance() {
 void Deriver::start_contrast() {
   const bool is_reference = scene_.chosen.against == &scene_.chosen.filter->reference();
   const SharedImage reference = is_reference ? scene_.live.reference.output : nullptr;
-  if (is_reference && !reference) return;
+  if ((is_reference && !reference) || scene_.live.result->diagnosis->is_stopped) return;
   contrast_.start_when_idle([this, reference](const auto& job) {
     const auto& [output, against] = job.key;
     const Difference* before = job.before ? job.before->difference.get() : nullptr;

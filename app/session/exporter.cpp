@@ -8,8 +8,10 @@ void Exporter::collect() {
 }
 
 ExportJob Exporter::job_for(const edit::Export& to) const {
-  return {opened_.source(), chosen_.filter, chosen_.settings, chosen_.variant,
-          chosen_.block(),  to.output,      to.picture};
+  ExportJob job{opened_.source(), chosen_.filter, chosen_.settings, chosen_.variant,
+                chosen_.block(),  to.output,      to.picture};
+  job.venue = chosen_.venue;
+  return job;
 }
 
 void Exporter::apply(const edit::Export& to) {
@@ -21,6 +23,8 @@ void Exporter::apply(const edit::Export& to) {
       [this, job = job_for(to)](Progress& progress, const Worker::Post& post) mutable {
         job.scores_truth = false;
         std::string text = "saved " + std::filesystem::absolute(job.output).string();
+        if (job.venue.is_simulated(*job.variant))
+          text += '\n' + job.variant->name + " ran on the simulator";
         for (const std::string& note : run_export(job, background_, progress).notes)
           text += '\n' + note;
         post([this, text] { messenger_.say(text); });

@@ -25,8 +25,9 @@ void KernelLoop::collect() {
     waiting_.pop_front();
     compiler_.submit(
         [this, path = compiling_, type = scene_.input.current->grey->type(),
-         card = scene_.chosen.machine->card.get()](Progress&, const Worker::Post& post) {
-          if (card != nullptr) shelf_.process().warm_up();
+         card = scene_.chosen.machine->card.get(),
+         uses_card = scene_.chosen.uses_card()](Progress&, const Worker::Post& post) {
+          if (uses_card) shelf_.process().warm_up();
           post([this, attempt = try_kernel(path, type, architecture_of(card))] { take(attempt); });
         },
         messenger_.on_failure());
@@ -38,7 +39,9 @@ void KernelLoop::collect() {
 bool KernelLoop::has_failed(const Variant& version) const {
   const Races& races = scene_.measurements.race.races;
   const RaceRow* row = races.empty() ? nullptr : races.front().row(version.name);
+  const Diagnosis& seen = *scene_.live.diagnosis;
   return (row != nullptr && row->verdict.outcome == Outcome::failed) ||
+         (seen.variant == &version && seen.is_stopped) ||
          (scene_.chosen.variant == &version &&
           scene_.live.problem.starts_with(version.name + " failed"));
 }
@@ -63,9 +66,9 @@ void KernelLoop::turn_to(const KernelFile& file) {
   ask_for_(edit::ChooseFilter{file.filter});
   if (file.filter->takes_series && !scene_.input.current->is_series() && file.saves == 1)
     ask_for_(edit::Open{file.filter->example});
-  if (!scene_.chosen.machine->card) return;
+  if (!scene_.chosen.machine->card && !scene_.chosen.venue.simulates) return;
   ask_for_(edit::ChooseVariant{file.versions.back()});
-  measurer_.ask_when_checked({.is_quick = true});
+  measurer_.race_new_version();
 }
 
 void KernelLoop::apply(const edit::NewKernel& kernel) {
@@ -97,11 +100,13 @@ void KernelLoop::apply(edit::ToggleSanitizer /*toggle*/) {
     sanitizer_.cancel();
     return;
   }
-  if (scene_.chosen.variant->user == nullptr || !scene_.chosen.task) return;
+  if (scene_.chosen.variant->user == nullptr || !scene_.chosen.task || !scene_.chosen.uses_card())
+    return;
   kernels_.sanitizer_report.reset();
   sanitizer_.submit(
       [this, request = scene_.chosen.request(), setup = shelf_.process().setup()](
           Progress& progress, const Worker::Post& post) {
+        shelf_.screener().admit(request, progress);
         post([this, report = sanitize(request, setup, progress)] {
           kernels_.sanitizer_report = report;
         });

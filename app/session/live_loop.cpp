@@ -15,15 +15,22 @@ Verdict over_all_runs(const Verdict& so_far, const Verdict& latest, bool has_cha
   return verdict;
 }
 
+// A user's filter is defined by a kernel, whose last digits may depend on the device.
+bool share_reference(const Request& a, const Request& b) {
+  return a.task == b.task &&
+         (a.task->filter->own_reference == nullptr || a.simulation == b.simulation);
+}
+
 }  // namespace
 
-LiveLoop::LiveLoop(Live& live, const Scene& scene, bool checks)
+LiveLoop::LiveLoop(Live& live, const Scene& scene, Screener& screener, bool checks)
     : live_(live),
       scene_(scene),
       chosen_(scene.chosen),
+      screener_(screener),
       checks_(checks),
       runs_(*chosen_.machine),
-      reference_([](const Request& a, const Request& b) { return a.task == b.task; }),
+      reference_(share_reference),
       verdict_([](const OutputKey& a, const OutputKey& b) { return a.request == b.request; }) {}
 
 void LiveLoop::follow() {
@@ -32,7 +39,24 @@ void LiveLoop::follow() {
   live_.is_current = live_.result && live_.result->request() == followed_;
   live_.is_held = scene_.measurements.under_way || scene_.kernels.is_sanitizing;
   live_.run_progress = runner_.progress();
+  follow_diagnosis();
+  follow_verdict();
+}
 
+void LiveLoop::follow_diagnosis() {
+  // That of older settings stands in, or a finding would flicker while a slider moves.
+  const bool stands_in =
+      live_.result && live_.result->request().variant == chosen_.variant && live_.problem.empty();
+  if (live_.is_current || (stands_in && !live_.result->diagnosis->findings.empty())) {
+    live_.diagnosis = live_.result->diagnosis;
+  } else if (screened_ && (!stands_in || !screened_->findings.empty())) {
+    live_.diagnosis = screened_;
+  } else {
+    live_.diagnosis = stands_in ? live_.result->diagnosis : std::make_shared<const Diagnosis>();
+  }
+}
+
+void LiveLoop::follow_verdict() {
   reference_.want(chosen_.task ? std::optional(followed_) : std::nullopt);
   verdict_.want(live_.result ? std::optional(OutputKey(*live_.result)) : std::nullopt);
   live_.reference = reference_.value().value_or(Reference{});
@@ -44,6 +68,11 @@ void LiveLoop::follow() {
   for (const std::string& failure : {reference_.failure(), verdict_.failure()}) {
     if (!live_.verdict && !failure.empty()) live_.verdict = Verdict{Outcome::refused, failure};
   }
+  // A finding decides, whatever the reference says.
+  const Diagnosis* seen = live_.result ? live_.result->diagnosis.get() : nullptr;
+  if (seen == nullptr || seen->findings.empty()) return;
+  if (!live_.verdict || live_.verdict->outcome == Outcome::refused) live_.verdict.emplace();
+  live_.verdict->add_findings(seen->findings, seen->is_stopped);
 }
 
 void LiveLoop::follow_request() {
@@ -53,22 +82,28 @@ void LiveLoop::follow_request() {
     live_.result.reset();
   if (std::exchange(followed_, chosen_.request()) == chosen_.request() && chosen_.task) return;
   has_submitted_ = false;
+  screened_.reset();
   live_.problem = chosen_.task ? objection_to(followed_) : chosen_.refusal;
+  if (const std::string why = chosen_.venue.why_unavailable(*chosen_.variant, *chosen_.machine);
+      !why.empty())
+    live_.problem = chosen_.variant->name + " cannot run: " + why;
   if (!live_.problem.empty()) runner_.cancel();
 }
 
 bool LiveLoop::repeats() const {
   // A run that takes long is not repeated: it would keep a core or the card busy for nothing. The
-  // median decides, so that one run which the system held up does not end the others.
+  // median decides, so that one run which the system held up does not end the others. Nor is a
+  // simulated run, which has no time and is the same every time.
   constexpr double slow_microseconds = 250'000;
   return !chosen_.is_paused && live_.is_current && live_.problem.empty() &&
-         live_.microseconds() < slow_microseconds;
+         live_.microseconds().value_or(slow_microseconds) < slow_microseconds;
 }
 
 void LiveLoop::advance(bool wants_host_copies, bool is_at_rest) {
   if (!chosen_.task) return;
-  const bool is_due = repeats() && !runner_.is_busy() &&
-                      (!is_at_rest || microseconds_since(last_start_) > 20 * live_.microseconds());
+  const bool is_due =
+      repeats() && !runner_.is_busy() &&
+      (!is_at_rest || microseconds_since(last_start_) > 20 * live_.microseconds().value_or(0));
   if (live_.problem.empty() && (!has_submitted_ || is_due)) {
     // A pitfall's output may change from run to run, so it is followed where that is cheap.
     constexpr std::size_t cheap_bytes = 16'000'000;
@@ -90,7 +125,10 @@ bool LiveLoop::is_busy() const {
 }
 
 bool LiveLoop::is_settled() const {
-  return !live_.problem.empty() || (live_.is_current && live_.verdict && !reference_.is_busy());
+  // With a finding there is a verdict before the outputs have been compared.
+  const bool is_comparing = verdict_.is_busy() && !verdict_.value();
+  return !live_.problem.empty() ||
+         (live_.is_current && live_.verdict && !reference_.is_busy() && !is_comparing);
 }
 
 void LiveLoop::start_run(bool wants_host_copy) {
@@ -99,7 +137,21 @@ void LiveLoop::start_run(bool wants_host_copy) {
   runner_.submit(
       [this, wants_host_copy, request = followed_](Progress& progress, const Worker::Post& post) {
         try {
-          post([this, result = runs_.run(request, wants_host_copy, progress)] { accept(result); });
+          const std::shared_ptr<const Screening> screening =
+              screener_.screening_of(request, progress);
+          post([this, request, screening] {
+            if (request != followed_) return;
+            screened_ =
+                std::make_shared<const Diagnosis>(request.variant, screening->findings, false, "",
+                                                  request.simulation ? "" : screening->note);
+          });
+          post([this, result = runs_.run(request, *screening, wants_host_copy, progress)] {
+            accept(result);
+          });
+        } catch (const Stopped& stopped) {
+          // Its findings, on the lines after the first, are those of the screening.
+          const std::string message = stopped.what();
+          throw std::runtime_error(message.substr(0, message.find('\n')));
         } catch (const CudaError& error) {
           throw std::runtime_error(request.variant->name + " failed: " + error.what() +
                                    ". If the other CUDA variants fail too, restart kernelscope; "
@@ -116,25 +168,28 @@ void LiveLoop::accept(const Result& result) {
   if (request.task->filter != chosen_.filter || request.task->input != scene_.input.current) return;
   const bool is_first = !live_.result || live_.result->request() != request;
   live_.result = std::make_shared<const Result>(result);
+  if (!result.microseconds) return;
 
   const bool is_change =
       live_.times.empty() || std::pair(request.variant, request.block) != last_timed_;
   last_timed_ = {request.variant, request.block};
-  live_.times.push_back({result.microseconds, is_first,
+  live_.times.push_back({*result.microseconds, is_first,
                          is_change ? variant_text(*request.variant, request.block) : ""});
   constexpr std::size_t kept_times = 360;
   if (live_.times.size() > kept_times) live_.times.pop_front();
 }
 
 void LiveLoop::start_check() {
+  if (live_.result->diagnosis->is_stopped) return;
   if (!checks_ && (chosen_.view != "difference" || chosen_.against != &chosen_.filter->reference()))
     return;
   if (!reference_.value() && !reference_.is_busy() &&
       chosen_.variant == &chosen_.filter->reference())
-    take({chosen_.task, live_.result->output, live_.result->microseconds});
+    take(followed_, {chosen_.task, live_.result->output, live_.result->microseconds.value_or(0)});
   if (!reference_.value()) {
-    reference_.start_when_idle(
-        [](const auto& job) { return compute_reference(job.key.task, job.progress); });
+    reference_.start_when_idle([venue = chosen_.venue](const auto& job) {
+      return compute_reference(job.key.task, job.progress, venue);
+    });
     return;
   }
   if (!checks_) return;

@@ -7,12 +7,13 @@
 
 namespace ks {
 
-// Runs the chosen request again and again, and checks its output against the reference. The
-// picture comes first, then its time, then the verdict.
+// Runs the chosen request again and again, or once if it is simulated, and checks its output
+// against the reference. What a small case shows of a user's kernel comes first, then the picture,
+// its time and the verdict.
 class LiveLoop {
  public:
   // Unless it `checks`, the reference runs only for the difference view.
-  LiveLoop(Live& live, const Scene& scene, bool checks);
+  LiveLoop(Live& live, const Scene& scene, Screener& screener, bool checks);
 
   // Takes in finished work, and drops what is not of the chosen filter and input.
   void follow();
@@ -27,8 +28,10 @@ class LiveLoop {
   [[nodiscard]] bool is_settled() const;
   void wait_for_run(Clock::duration patience) { runner_.wait(patience); }
 
-  // Takes a reference that was computed elsewhere, if it is of the chosen task.
-  void take(const Reference& reference) { reference_.take({reference.task}, reference); }
+  // Takes a reference that was computed elsewhere for that request, if it serves the chosen one.
+  void take(const Request& request, const Reference& reference) {
+    reference_.take(request, reference);
+  }
 
  private:
   struct Checked {
@@ -37,6 +40,8 @@ class LiveLoop {
   };
 
   void follow_request();
+  void follow_diagnosis();
+  void follow_verdict();
   void start_run(bool wants_host_copy);
   void accept(const Result& result);
   void start_check();
@@ -44,14 +49,16 @@ class LiveLoop {
   Live& live_;
   const Scene& scene_;
   const Chosen& chosen_;
+  Screener& screener_;
   bool checks_;
   Clock::time_point last_start_;
   const Filter* timed_filter_ = nullptr;
   std::pair<const Variant*, Block> last_timed_;
   Request followed_;
   bool has_submitted_ = false;  // the followed request
+  SharedDiagnosis screened_;    // of a small case of the followed request; null until it is known
   LiveRunner runs_;
-  // Any request of a task has the same reference, but another request tries again after a failure.
+  // Keyed by more than its task, so that another request tries again after a failure.
   Computed<Request, Reference> reference_;
   Computed<OutputKey, Checked> verdict_;
   Worker runner_;

@@ -3,8 +3,25 @@
 #include <algorithm>
 
 namespace ks {
+namespace {
 
-Result LiveRunner::run(const Request& request, bool wants_host_copy, Progress& progress) {
+SharedDiagnosis diagnosis_of(const Run& run, const Screening& screening) {
+  Diagnosis diagnosis{run.request().variant, screening.findings};
+  if (const Inspection* seen = run.inspection().get()) {
+    // A mistake counts even if only the small, ragged case shows it.
+    if (!seen->findings.empty()) diagnosis.findings = seen->findings;
+    diagnosis.is_stopped = seen->is_stopped;
+    diagnosis.printed = seen->printed;
+  } else {
+    diagnosis.note = screening.note;
+  }
+  return std::make_shared<const Diagnosis>(std::move(diagnosis));
+}
+
+}  // namespace
+
+Result LiveRunner::run(const Request& request, const Screening& screening, bool wants_host_copy,
+                       Progress& progress) {
   if (request != request_) {
     request_ = request;
     runs_.clear();
@@ -13,10 +30,14 @@ Result LiveRunner::run(const Request& request, bool wants_host_copy, Progress& p
   const auto idle = std::ranges::find(runs_, 1, &std::shared_ptr<const Run>::use_count);
   const bool is_new = idle == runs_.end();
   const std::shared_ptr<const Run> run = is_new ? add_run(request) : *idle;
-  double microseconds = run->timed_launch(progress);
+  std::optional<double> microseconds = run->timed_launch(progress);
   // A first launch also loads the kernel or touches new pages, which is not the variant's time.
   constexpr double quick_enough_to_repeat = 30'000;
-  if (is_new && microseconds < quick_enough_to_repeat) microseconds = run->timed_launch(progress);
+  if (request.simulation) {
+    microseconds.reset();
+  } else if (is_new && microseconds < quick_enough_to_repeat) {
+    microseconds = run->timed_launch(progress);
+  }
 
   const bool is_first = !host_copy_;
   if (run->received()) {
@@ -28,7 +49,7 @@ Result LiveRunner::run(const Request& request, bool wants_host_copy, Progress& p
   if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
     extent_ = extent_of(*host_copy_);
   }
-  return {run, host_copy_, extent_, microseconds};
+  return {run, host_copy_, extent_, microseconds, diagnosis_of(*run, screening)};
 }
 
 std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {

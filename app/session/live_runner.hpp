@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gpu/measure/screening.hpp"
 #include "gpu/measure/sweep.hpp"
 #include "ui/model/live.hpp"
 
@@ -13,8 +14,10 @@ class LiveRunner {
  public:
   explicit LiveRunner(const Machine& machine) : machine_(&machine) {}
 
+  // The screening is that of the request, and goes into the result's diagnosis.
   // A request's first result always has its output on the host; later ones if `wants_host_copy`.
-  Result run(const Request& request, bool wants_host_copy, Progress& progress);
+  Result run(const Request& request, const Screening& screening, bool wants_host_copy,
+             Progress& progress);
 
  private:
   std::shared_ptr<const Run> add_run(const Request& request);

@@ -69,9 +69,29 @@ void Measurer::apply(const edit::Measure& what) {
 
 void Measurer::ask_if_checked() {
   if (!once_checked_ || state_.under_way) return;
-  const bool is_checked = scene_.live.is_current && scene_.live.verdict;
-  if (is_checked) ask(*once_checked_);
-  if (is_checked || !scene_.live.problem.empty()) once_checked_.reset();
+  // A slow simulation may take far longer than the race, which keeps to its budget.
+  const bool is_due = (scene_.live.is_current && scene_.live.verdict) ||
+                      (scene_.chosen.is_simulated() && scene_.live.run_progress);
+  if (is_due) ask(*once_checked_);
+  if (is_due || !scene_.live.problem.empty()) once_checked_.reset();
+}
+
+void Measurer::race_new_version() {
+  if (scene_.chosen.uses_card()) ask_when_checked({.is_quick = true});
+}
+
+std::vector<Entry> Measurer::entries_for(const edit::Measure& what) const {
+  const Chosen& chosen = scene_.chosen;
+  std::vector<Entry> entries;
+  for (const Entry& entry : entries_of(chosen.variants, *chosen.machine, chosen.venue)) {
+    const Variant& variant = *entry.variant;
+    const bool is_rival =
+        variant.user != nullptr || variant.name == "tuned" || variant.name == "npp";
+    const bool has_no_curve = what.kind == Measurement::sweep && chosen.venue.is_simulated(variant);
+    if (!state_.plan.left_out.contains(&variant) && (is_rival || !what.is_quick) && !has_no_curve)
+      entries.push_back({&variant, chosen.block_of(variant)});
+  }
+  return entries;
 }
 
 void Measurer::ask(const edit::Measure& what) {
@@ -86,18 +106,13 @@ void Measurer::advance() {
               .machine = scene_.chosen.machine,
               .request = scene_.chosen.request(),
               .settings = scene_.chosen.settings,
+              .entries = entries_for(*asked_),
               .axes = scene_.chosen.axes,
               .options = {state_.plan.cache, state_.plan.budget_seconds},
               .known = live_.checks() ? scene_.live.reference : Reference{scene_.chosen.task}};
   asked_.reset();
   if (!live_.checks()) order.options.reference_seconds = 0;
-  for (const Entry& entry : entries_of(scene_.chosen.variants, *scene_.chosen.machine)) {
-    const Variant& variant = *entry.variant;
-    const bool is_rival =
-        variant.user != nullptr || variant.name == "tuned" || variant.name == "npp";
-    if (!state_.plan.left_out.contains(&variant) && (is_rival || !order.what.is_quick))
-      order.entries.push_back({&variant, scene_.chosen.block_of(variant)});
-  }
+  order.options.venue = scene_.chosen.venue;
   if (order.what.is_quick) {
     if (order.entries.empty()) return;
     order.options.budget_seconds = 0.3;
@@ -110,7 +125,14 @@ void Measurer::advance() {
                        : kind == Measurement::sweep ? &Measurer::sweep
                                                     : &Measurer::search_blocks;
   if (order.entries.empty() && measure != &Measurer::search_blocks) {
-    messenger_.warn("Tick a variant in the race first.");
+    messenger_.warn(
+        kind == Measurement::sweep && scene_.chosen.venue.simulates
+            ? "A sweep needs times, and simulated variants have none: tick another in the race."
+            : "Tick a variant in the race first.");
+    return;
+  }
+  if (kind == Measurement::best_block && scene_.chosen.is_simulated()) {
+    messenger_.warn("The best block is the fastest, and a simulated run has no time.");
     return;
   }
   worker_.submit(std::bind_front(measure, this, std::move(order)), messenger_.on_failure());
@@ -144,9 +166,12 @@ void Measurer::publish(const Order& order, Measured Measurements::* slot, Races 
 Reference Measurer::reference_for(const Order& order, Progress& progress,
                                   const Worker::Post& post) {
   if (order.known.task == order.request.task) return order.known;
+  // Simulated rows run a user's reference themselves, on the cases that they can afford.
+  if (order.options.venue.simulates && order.request.task->filter->own_reference != nullptr)
+    return {order.request.task};
   Progress before_the_race(&progress);
   Reference reference = compute_reference(order.request.task, before_the_race);
-  post([this, reference] { live_.take(reference); });
+  post([this, request = order.request, reference] { live_.take(request, reference); });
   return reference;
 }
 

@@ -26,9 +26,12 @@ class Measurer {
   void apply(const edit::ChangePlan& change) { state_.plan = change.plan; }
   void apply(edit::ResetEverything) { state_.plan = {}; }
   void apply(const edit::Export&) { stop(); }
+  void apply(edit::ChooseDevice) { stop(); }
   // The race waits until `ask_if_checked` finds the live result's picture and verdict there.
   void ask_when_checked(const edit::Measure& what) { once_checked_ = what; }
   void ask_if_checked();
+  // A moment's race for a user's kernel that has just been saved, if it would have a time.
+  void race_new_version();
   // Forgets what has been measured, for an experiment that was recorded with this cache.
   void start_over(Cache cache);
   // What has been measured stays.
@@ -43,6 +46,7 @@ class Measurer {
   struct Order;
 
   void ask(const edit::Measure& what);
+  [[nodiscard]] std::vector<Entry> entries_for(const edit::Measure& what) const;
 
   void race(const Order& order, Progress& progress, const Worker::Post& post);
   void search_blocks(const Order& order, Progress& progress, const Worker::Post& post);

@@ -1,15 +1,34 @@
 #include "app/session/recorder.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "ui/look.hpp"
 
 namespace ks {
 namespace {
 
-// The reason why a user's kernel did not compile names its file in full.
+void drop_folders(Finding& finding) {
+  const auto shorten = [&](SourceLine& line) {
+    const std::string whole = std::exchange(line.file, Path(line.file).filename());
+    if (const std::size_t at = finding.message.find(whole); at != std::string::npos)
+      finding.message.replace(at, whole.size(), line.file);
+  };
+  if (finding.other_place) shorten(*finding.other_place);
+  shorten(finding.place);
+  std::ranges::for_each(finding.via, shorten);
+}
+
+// A finding, and the reason why a user's kernel did not compile, name its file in full.
 void drop_paths(Races& races) {
+  const auto has_path = [](const std::string& text) { return text.find('/') != std::string::npos; };
   for (Race& race : races) {
+    std::erase_if(race.warnings, has_path);
     for (RaceRow& row : race.rows) {
-      if (row.verdict.reason.find('/') != std::string::npos) row.verdict.reason.clear();
+      Verdict& verdict = row.verdict;
+      std::ranges::for_each(verdict.findings, drop_folders);
+      if (has_path(verdict.reason))
+        verdict.reason = verdict.findings.empty() ? "" : finding_text(verdict.findings.front());
     }
   }
 }
@@ -21,7 +40,8 @@ Record record_of(const Scene& scene, const Source& source, const ViewState& view
                           named_values(*scene.chosen.filter, scene.chosen.settings),
                           scene.chosen.variant->name,
                           scene.chosen.variant->has_block() ? std::optional(scene.chosen.block())
-                                                            : std::nullopt},
+                                                            : std::nullopt,
+                          scene.chosen.is_simulated()},
                 .look = look_of(scene, view),
                 .input = {source.file_names(), !source.folders().empty(), scene.input.reading,
                           scene.input.slice, scene.input.current->name,

@@ -54,6 +54,10 @@ void Replayer::restore(const Screenshot& screenshot) {
     replay_.recording = std::make_shared<const Recording>(name, record.races);
     is_recording_of_input_ = true;
   }
+  if (record.setup.is_simulated && !record.verdict.empty()) {
+    replay_.recorded_run = std::format("Recorded in {}, on the simulator: {} ({}).", name,
+                                       screenshot.recorded_variant, record.verdict);
+  }
   if (!record.live_microseconds) return;
   replay_.recorded_run = std::format(
       "Recorded in {}, {}: {} took {} live{}.", name,
@@ -68,20 +72,31 @@ void Replayer::apply(const edit::OpenExample& open) {
                         [this, example] { start_example(*example); });
 }
 
+void Replayer::apply(const edit::Measure& what) {
+  const Chosen& chosen = scene_.chosen;
+  if (what.kind == Measurement::race && scene_.measurements.under_way && !replay_.recording &&
+      !chosen.machine->card && chosen.venue.simulates && chosen.filter->own_reference == nullptr)
+    show_shipped_recording();
+}
+
+void Replayer::show_shipped_recording() {
+  const std::string name = "recording:" + scene_.chosen.filter->name;
+  show(name, load_races(name));
+}
+
 void Replayer::start_example(const Example& example) {
-  const bool has_card = scene_.chosen.machine->card != nullptr;
+  const bool can_run = scene_.chosen.machine->card || scene_.chosen.venue.simulates;
   Record record = example.record;
-  // With no card the example's variant cannot run, so there is no difference to look at.
-  if (!has_card) record.look.view = "output";
+  // Where the example's variant cannot run, there is no difference to look at.
+  if (!can_run) record.look.view = "output";
   set_up(record);
   replay_.example = &example;
   owners_.messenger.dismiss();
-  if (!has_card) {
-    const std::string name = "recording:" + record.setup.filter;
-    show(name, load_races(name));
+  if (!scene_.chosen.uses_card()) {
+    show_shipped_recording();
     is_recording_of_input_ = true;
-    return;
   }
+  if (!can_run) return;
   RacePlan plan = scene_.measurements.plan;
   for (const Variant& variant : scene_.chosen.filter->variants) {
     plan.left_out.erase(&variant);

@@ -17,6 +17,7 @@ void offer(Owner& owner, const Change& change) {
 
 Session::Session(const Choices& choices, Manner manner)
     : scene_{.chosen = {.machine = &choices.machine,
+                        .venue = choices.venue,
                         .filter = choices.filter,
                         .settings = choices.settings,
                         .variant = &choices.variant(),
@@ -26,8 +27,8 @@ Session::Session(const Choices& choices, Manner manner)
       messenger_(scene_.notice),
       inputs_(scene_.input, scene_, messenger_,
               [this](const Screenshot& screenshot) { replayer_.restore(screenshot); }),
-      chooser_(scene_.chosen, scene_),
-      live_(scene_.live, scene_, manner.checks),
+      chooser_(scene_.chosen, scene_, manner.prefers_simulator),
+      live_(scene_.live, scene_, choices.shelf->screener(), manner.checks),
       deriver_(scene_.derived, scene_, background_, messenger_),
       surveyor_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
       measurer_(scene_.measurements, scene_, live_, messenger_,
@@ -51,7 +52,7 @@ Session::Session(const Choices& choices, Manner manner)
   // The variant that was named may have constants other than its file's.
   kernels_.apply(edit::ChooseVariant{&choices.variant()});
   follow();
-  if (choices.variant().user != nullptr) measurer_.ask_when_checked({.is_quick = true});
+  if (choices.variant().user != nullptr) measurer_.race_new_version();
   if (screenshot && choices.lacks_input) inputs_.ask_for_input_of(*screenshot);
   if (screenshot && !choices.lacks_input) replayer_.restore(*screenshot);
   if (!choices.recording.empty()) {

@@ -19,8 +19,9 @@ class Session {
     bool is_at_rest = false;  // nobody is watching each run, so they may be few
   };
   struct Manner {
-    bool checks = true;    // outputs against the reference
-    bool may_ask = false;  // there is a user to settle what the command line leaves open
+    bool checks = true;              // outputs against the reference
+    bool may_ask = false;            // there is a user to settle what the command line leaves open
+    bool prefers_simulator = false;  // to the CPU, where there is no card
   };
 
   // The choices must outlive the session.

@@ -31,8 +31,8 @@ void Surveyor::follow() {
                                                               chooser_.settings_for(*other)}));
   surfaces_.companion = companion_.value().value_or(OtherSurface{});
 
-  height_map_.want(HeightMapper::Wanted{opened_.source(), chosen.variant->backend, chosen.filter,
-                                        chosen.settings});
+  const Backend backend = chosen.uses_card() ? chosen.variant->backend : Backend::cpu;
+  height_map_.want(HeightMapper::Wanted{opened_.source(), backend, chosen.filter, chosen.settings});
   surfaces_.height_map = height_map_.value().value_or(nullptr);
   if (std::exchange(mapped_source_, opened_.source()) != opened_.source())
     height_map_.worker().submit([this](Progress&, const Worker::Post&) { mapper_.let_go(); }, {});

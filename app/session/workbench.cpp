@@ -32,7 +32,9 @@ std::ptrdiff_t index_of(const std::string& name, const std::vector<std::string>&
 }  // namespace
 
 Workbench::Workbench(const Choices& choices, const Options& options, bool has_user)
-    : session_(choices, {.checks = !options.no_verdict, .may_ask = has_user}),
+    : session_(choices, {.checks = !options.no_verdict,
+                         .may_ask = has_user,
+                         .prefers_simulator = options.device == "sim"}),
       interface_(choices.machine, !options.no_interop) {
   interface_.follow(session_.scene());
   look_as_asked(options, *choices.shelf);
@@ -222,6 +224,8 @@ void Workbench::save_output() {
   const Scene& scene = session_.scene();
   if (!scene.live.is_current) {
     session_.messenger().warn("There is no output to save yet.");
+  } else if (scene.live.diagnosis->is_stopped) {
+    session_.messenger().warn("There is no output to save: the simulator stopped the kernel.");
   } else if (scene.input.current->is_series()) {
     saver_.save("output", ".csv", [series = scene.live.result->output](std::FILE* file) {
       write_csv(file, {.kind = OutputKind::series, .layout = series->layout(), .produce = [&](int) {

@@ -79,7 +79,8 @@ Record record_from(const Json& json) {
   require_format(json, record_format);
   Record record{
       .setup = {json.at("filter"), values_from(field<Json>(json, "params")),
-                field<std::string>(json, "variant"), parse_size(field<std::string>(json, "block"))},
+                field<std::string>(json, "variant"), parse_size(field<std::string>(json, "block")),
+                field<bool>(json, "simulated")},
       .look = look_from(field<Json>(json, "display"), field<std::string>(json, "view", "output")),
       .input = input_from(json.at("input")),
       .card = field<std::string>(json, "card"),
@@ -100,6 +101,7 @@ std::string record_json(const Record& record) {
             {"params", values_json(setup.params)},
             {"variant", setup.variant},
             {"block", setup.block ? Json(size_text(*setup.block)) : Json()},
+            {"simulated", setup.is_simulated},
             {"view", record.look.view},
             {"display", look_json(record.look)},
             {"input",

@@ -23,6 +23,9 @@ class Frames : public testing::Test {
     settle();
   }
 
+  // For CUDA variants: the card where there is one.
+  static std::string cuda_device() { return machine().card ? "cuda" : "sim"; }
+
   void close() { screen_.reset(); }
 
   // 40×30 and dark, but for 100 from row 12 and 200 from row 20, in columns 0 to 29.

@@ -144,9 +144,9 @@ TEST_F(Habits, WhatWasOpenedLastWinsOverAnEarlierAnswer) {
   EXPECT_FALSE(scene().input.raw_prompt);
 }
 
-TEST_F(Habits, OnACardAnExampleRunsItsRace) {
-  KS_REQUIRE_CARD();
-  open({.device = "cuda", .example = "erode"});
+TEST_F(Habits, AnExampleRunsItsRaceOnTheCardOrTheSimulator) {
+  open({.device = cuda_device(), .example = "erode"});
+  EXPECT_EQ(scene().replay.recording == nullptr, machine().card != nullptr);
   const Race& race = scene().measurements.race.races.at(0);
   EXPECT_EQ(race.rows.size(), scene().replay.example->rivals.size());
   EXPECT_EQ(race.row("ring-no-barrier")->verdict.outcome, Outcome::differs);

@@ -1,3 +1,5 @@
+#include "app/session/recorder.hpp"
+#include "app/stored/record_json.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/kernels.hpp"
@@ -9,9 +11,11 @@ using testing::HasSubstr;
 
 class KernelFrames : public Frames {
  protected:
-  void open_with(const std::string& text, const std::string& device = "cpu") {
+  void open_with(const std::string& text, const std::string& device = "cpu",
+                 bool runs_anyway = false) {
     open({.inputs = {"sample:noise:300x200", folder.write("%s ##.cu", text)},
           .device = device,
+          .runs_anyway = runs_anyway,
           .program = kernelscope_path()});
   }
 
@@ -26,6 +30,32 @@ class KernelFrames : public Frames {
   }
 
   const KernelFile& file() { return scene().kernels.files.at(0); }
+  const Diagnosis& diagnosis() { return *scene().live.diagnosis; }
+
+  // Saves the text, whose one mistake is on a line that holds one of the `culprits`.
+  void expect_finding(const std::string& text, Finding::Kind kind, const Arguments& culprits,
+                      Outcome outcome) {
+    SCOPED_TRACE(name_of(kind));
+    view().tab = Tab::cursor;
+    save(text);
+    ASSERT_EQ(diagnosis().findings.size(), 1) << scene().live.problem;
+    const Finding finding = diagnosis().findings[0];
+    EXPECT_EQ(finding.kind, kind);
+    const auto culprit = std::ranges::find(
+        culprits, finding.place.line, [&](const std::string& code) { return line_of(text, code); });
+    ASSERT_NE(culprit, culprits.end()) << finding_text(finding);
+    EXPECT_EQ(scene().live.verdict.value().outcome, outcome);
+    EXPECT_EQ(view().tab, Tab::source);
+    EXPECT_THAT(words_on_screen(),
+                testing::AllOf(HasSubstr(*culprit), HasSubstr(finding.message),
+                               HasSubstr("%s ##.cu:" + std::to_string(finding.place.line))));
+  }
+
+  // A new version starts one only on a card.
+  const Race& race() {
+    if (scene().chosen.is_simulated()) press(ImGuiKey_R);
+    return scene().measurements.race.races.at(0);
+  }
 };
 
 TEST_F(KernelFrames, ShowErrorsAndKeepTheLastGoodVersion) {
@@ -78,32 +108,109 @@ TEST_F(KernelFrames, ANewFilterKeepsItsSlidersAcrossSavesAndGoesWithItsFile) {
   EXPECT_EQ(scene().live.verdict->outcome, Outcome::matches);
 }
 
+TEST_F(KernelFrames, TheSimulatorNamesTheLineOfEachClassicMistake) {
+  using Kind = Finding::Kind;
+  const std::string sound = shipped_kernel("examples/erode_tile.cu");
+  const std::string load = "tile[ty * tile_width + tx] =";
+  const std::string use = "best = DILATE ? max(";
+  open_with(sound, "sim");
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
+
+  expect_finding(erode_without_barrier(), Kind::race, {load, use}, Outcome::differs);
+  EXPECT_THAT(words_on_screen(), testing::AllOf(HasSubstr(load), HasSubstr(use)));
+  expect_finding(replaced(sound, "tx < tile_width", "tx < blockDim.x"), Kind::uninitialised, {use},
+                 Outcome::differs);
+  press(ImGuiKey_G);
+  const auto [x, y] = diagnosis().findings.at(0).pixel.value();
+  EXPECT_EQ(view().focus, (Pixel{x, y}));
+  EXPECT_NEAR(on_screen(static_cast<float>(x) + 0.5F, 0).x, view().canvas.centre().x, 1);
+
+  // The input is a whole number of blocks high, so only the small case shows this one.
+  expect_finding(replaced(sound, " || y >= height", ""), Kind::out_of_bounds,
+                 {"out[y * pitch + x] ="}, Outcome::differs);
+  expect_finding(replaced(sound, "++dx", "dx += p.radius_x / 1000"), Kind::endless,
+                 {"for (int dx", use}, Outcome::failed);
+  apply(edit::SaveOutput{});
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("the simulator stopped the kernel"));
+
+  save(sound);
+  EXPECT_THAT(diagnosis().findings, testing::IsEmpty());
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
+  EXPECT_THAT(words_on_screen(), HasSubstr("found no mistake in %s ##.cu v6"));
+}
+
+TEST_F(KernelFrames, AFindingComesBeforeTheRunOfALargeImageEnds) {
+  open_with(shipped_kernel("examples/erode_tile.cu"), "sim");
+  save(erode_without_barrier());
+  for (const char* side : {"width", "height"})
+    screen().workbench().apply(edit::SetValue{side, {31}});
+  screen().workbench().apply(edit::Open{{"sample:noise:4000x3000"}});
+  ASSERT_TRUE(draw_until([&] {
+    return scene().input.current->grey->width() == 4000 && !diagnosis().findings.empty();
+  }));
+  EXPECT_EQ(scene().live.result, nullptr);
+  EXPECT_EQ(diagnosis().findings[0].kind, Finding::Kind::race);
+}
+
+TEST_F(KernelFrames, AKernelWithAFindingCannotWinAndABadAddressStaysOffTheCard) {
+  open_with(erode_without_barrier(), cuda_device());
+  EXPECT_NE(scene().live.result, nullptr);
+  const RaceRow row = *race().row("%s ##.cu");
+  EXPECT_EQ(row.rank, 0);
+  EXPECT_EQ(row.verdict.findings.at(0).kind, Finding::Kind::race);
+  const Record record = record_of(scene(), screen().workbench().session().source(), view());
+  EXPECT_THAT(record_json(record),
+              testing::AllOf(HasSubstr("##.cu:"), testing::Not(HasSubstr(folder.path().string()))));
+
+  save(sobel_with_illegal_address());
+  EXPECT_EQ(diagnosis().findings.at(0).place.line, line_of(sobel_with_illegal_address(), "1LL"));
+  EXPECT_EQ(scene().live.problem.find("not sent to the card") != std::string::npos,
+            machine().card != nullptr);
+}
+
+TEST_F(KernelFrames, ANewFilterRunsOnTheSimulatorWithWhatItPrints) {
+  const std::string text = shipped_kernel("start/custom.cu");
+  open_with(replaced(text, "  out[",
+                     "  if (x == 3 && y == 4) printf(\"at %d and %d\\n\", x, y);\n  out["),
+            "sim");
+  EXPECT_EQ(scene().chosen.filter->name, "sharpen");
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
+  EXPECT_EQ(diagnosis().printed, "at 3 and 4\n");
+  EXPECT_THAT(words_on_screen(), HasSubstr("at 3 and 4"));
+  EXPECT_EQ(race().rows.at(0).verdict.outcome, Outcome::matches);
+}
+
 TEST_F(KernelFrames, TakeAKernelThroughEveryMistake) {
-  KS_REQUIRE_CARD();
-  open_with(sobel_kernel(), "cuda");
+  const bool has_card = machine().card != nullptr;
+  open_with(sobel_kernel(), cuda_device(), true);
   const SharedInput input = scene().input.current;
   const auto row_of = [&](const std::string& name) {
     return scene().measurements.race.races.at(0).row(name);
   };
   EXPECT_EQ(scene().live.verdict->outcome, Outcome::matches);
-  ASSERT_NE(row_of("npp"), nullptr);
+  ASSERT_NE(race().row(has_card ? "npp" : "tuned"), nullptr);
 
   save(sobel_off_by_one());
   apply(edit::ChooseView{"difference"});
   EXPECT_EQ(scene().derived.difference()->next({}, false)->x, 299);
 
   save(sobel_with_illegal_address());
-  EXPECT_THAT(scene().live.problem, HasSubstr("v3 failed: an illegal memory access"));
+  EXPECT_EQ(diagnosis().findings.at(0).kind, Finding::Kind::out_of_bounds);
+  EXPECT_THAT(scene().live.problem,
+              HasSubstr(has_card ? "v3 failed: an illegal memory access" : ""));
+  EXPECT_EQ(diagnosis().is_stopped, !has_card);
 
   folder.write("sobel_result.cuh", shipped_kernel("examples/sobel_result.cuh"));
   save(shipped_kernel("examples/sobel_rows.cu"));
   EXPECT_EQ(scene().live.verdict->outcome, Outcome::matches);
   EXPECT_EQ(scene().input.current, input);
-  EXPECT_GT(row_of("%s ##.cu")->rank, 0);
+  EXPECT_EQ(race().row("%s ##.cu")->verdict.outcome, Outcome::matches);
   EXPECT_EQ(row_of("%s ##.cu v2")->verdict.outcome, Outcome::differs);
   EXPECT_EQ(row_of("%s ##.cu v3"), nullptr);
-  EXPECT_GT(row_of("%s ##.cu v4")->rank, 0);
+  if (!has_card) return;
 
+  EXPECT_GT(row_of("%s ##.cu")->rank, 0);
+  EXPECT_GT(row_of("%s ##.cu v4")->rank, 0);
   apply(edit::Measure{Measurement::best_block});
   EXPECT_THAT(scene().notice->text, HasSubstr(scene().chosen.variant->user->lines_to_paste(
                                         *scene().chosen.variant, scene().chosen.block())));

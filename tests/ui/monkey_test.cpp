@@ -46,7 +46,7 @@ class Monkey : public Frames {
       tap(ImGuiKey_Escape);
       return;
     }
-    switch (below(16)) {
+    switch (below(18)) {
     case 0: ask(edit::Open{any_of(inputs_)}); break;
     case 1: ask(edit::ChooseFilter{&any_of(all_filters())}); break;
     case 2: set_a_value(); break;
@@ -54,6 +54,8 @@ class Monkey : public Frames {
     case 4: measure(); break;
     case 5: save(); break;
     case 6: view().tab = static_cast<Tab>(below(tab_names.size())); break;
+    case 13: ask(edit::ChooseDevice{below(2) == 0}); break;
+    case 14: ask(edit::ChooseVariant{any_of(scene().chosen.variants)}); break;
     case 7:
       point_anywhere();
       io.AddMouseWheelEvent(0, static_cast<float>(below(17) - 8));
@@ -72,8 +74,8 @@ class Monkey : public Frames {
   Usage usage_at_rest() {
     for (int i = 0; i < 3; ++i) tap(ImGuiKey_Escape);
     screen().resize({1280, 720});
-    for (const Edit& edit :
-         Edits{edit::DismissRaw{}, edit::StopExport{}, edit::ResetEverything{}, edit::Reread{}})
+    for (const Edit& edit : Edits{edit::DismissRaw{}, edit::StopExport{}, edit::ResetEverything{},
+                                  edit::Reread{}, edit::ChooseDevice{false}})
       ask(edit);
     if (scene().measurements.under_way) ask(edit::Measure{});
     ask(edit::OpenRecent{{{"sample:noise:64x48"}}});
@@ -134,10 +136,11 @@ class Monkey : public Frames {
     }
   }
   void tap_any_key() {
-    constexpr std::array plain{
-        ImGuiKey_N,      ImGuiKey_P,  ImGuiKey_V,  ImGuiKey_J,  ImGuiKey_K,     ImGuiKey_T,
-        ImGuiKey_U,      ImGuiKey_F,  ImGuiKey_1,  ImGuiKey_R,  ImGuiKey_Space, ImGuiKey_End,
-        ImGuiKey_PageUp, ImGuiKey_F1, ImGuiKey_F2, ImGuiKey_F3, ImGuiKey_F4};
+    constexpr std::array plain{ImGuiKey_N,      ImGuiKey_P,  ImGuiKey_V,     ImGuiKey_J,
+                               ImGuiKey_K,      ImGuiKey_T,  ImGuiKey_U,     ImGuiKey_F,
+                               ImGuiKey_1,      ImGuiKey_R,  ImGuiKey_Space, ImGuiKey_End,
+                               ImGuiKey_PageUp, ImGuiKey_F1, ImGuiKey_F2,    ImGuiKey_F3,
+                               ImGuiKey_F4,     ImGuiKey_D,  ImGuiKey_G};
     constexpr std::array with_ctrl{ImGuiKey_E, ImGuiKey_C, ImGuiKey_F};
     const bool has_ctrl = below(8) == 0;
     tap(has_ctrl ? any_of(with_ctrl) : any_of(plain), has_ctrl);
@@ -170,7 +173,7 @@ class Monkey : public Frames {
 TEST_F(Monkey, NothingCrashesHangsOrGrows) {
   const char* wanted = std::getenv("KERNELSCOPE_TEST_ACTIONS");
   const int count = wanted != nullptr ? parse_int(wanted).value() : 300;
-  open({.inputs = {"sample:noise:64x48"}, .device = machine().card ? "cuda" : "cpu"});
+  open({.inputs = {"sample:noise:64x48"}, .device = cuda_device()});
   std::vector<Usage> usages;
   constexpr int parts = 5;
   for (int part = 0; part < parts; ++part) {

@@ -16,7 +16,7 @@ const Variant* Chosen::variant_named(std::string_view name) const {
 }
 
 std::string Chosen::why_unavailable(const Variant& any) const {
-  if (any.backend == Backend::cuda && !machine->card) return machine->why_no_card;
+  if (std::string why = venue.why_unavailable(any, *machine); !why.empty()) return why;
   return task ? objection_to({task, &any, any.blocks.preferred}) : "";
 }
 

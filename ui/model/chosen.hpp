@@ -12,6 +12,7 @@ namespace ks {
 // What the user has chosen to run and to look at, and what else there is to choose from.
 struct Chosen {
   const Machine* machine = nullptr;
+  Venue venue;
   const Filter* filter = nullptr;
   Settings settings;
   const Variant* variant = nullptr;
@@ -35,7 +36,10 @@ struct Chosen {
   [[nodiscard]] std::string why_unavailable(const Variant& any) const;
   [[nodiscard]] Block block_of(const Variant& any) const;
   [[nodiscard]] Block block() const { return block_of(*variant); }
-  [[nodiscard]] Request request() const { return {task, variant, block()}; }
+  [[nodiscard]] Request request() const { return venue.request(task, *variant, block()); }
+  [[nodiscard]] bool is_simulated() const { return venue.is_simulated(*variant); }
+  // Whether CUDA variants run on the card, and so have times.
+  [[nodiscard]] bool uses_card() const { return machine->card && !venue.simulates; }
   [[nodiscard]] bool finds_surface() const { return task && task->kind == OutputKind::rows; }
   // The number that the threshold stands at, if there is one.
   [[nodiscard]] std::optional<double> threshold() const;

@@ -6,7 +6,8 @@
 
 namespace ks {
 
-double Live::microseconds() const {
+std::optional<double> Live::microseconds() const {
+  if (!result || !result->microseconds) return std::nullopt;
   std::vector<double> recent;
   for (const LiveTime& time : times | std::views::reverse | std::views::take(15)) {
     recent.push_back(time.microseconds);

@@ -7,12 +7,24 @@
 
 namespace ks {
 
+// What the simulator saw a variant do, on the input or on a small case.
+struct Diagnosis {
+  const Variant* variant = nullptr;
+  std::vector<Finding> findings;
+  bool is_stopped = false;  // so there is no finished output
+  std::string printed;      // by its printf
+  std::string note;         // why a kernel went to the card without having been simulated
+};
+
+using SharedDiagnosis = std::shared_ptr<const Diagnosis>;
+
 // One finished run.
 struct Result {
   std::shared_ptr<const Run> run;  // its output buffer stays untouched for as long as this is held
   SharedImage output;  // on the host; at times that of an earlier run of the same request
   Extent extent;
-  double microseconds = 0;
+  std::optional<double> microseconds;  // a simulated run has none
+  SharedDiagnosis diagnosis;
 
   [[nodiscard]] const Request& request() const { return run->request(); }
   [[nodiscard]] const Task& task() const { return *request().task; }
@@ -33,13 +45,16 @@ struct Live {
   Reference reference;                   // of the chosen task; empty until it is known
   std::optional<Verdict> verdict;        // of `result`
   std::deque<LiveTime> times;
+  // Of the chosen variant, and never null. A small case's findings come before the result does.
+  SharedDiagnosis diagnosis = std::make_shared<const Diagnosis>();
 
   // Set while that work has been going on for long enough to be worth showing.
   std::optional<double> run_progress;
   std::optional<double> check_progress;
 
   // The median of the last few times, since one frame's time flickers too fast to read.
-  [[nodiscard]] double microseconds() const;
+  // Nothing unless `result` was timed.
+  [[nodiscard]] std::optional<double> microseconds() const;
 };
 
 }  // namespace ks

@@ -7,7 +7,7 @@
 namespace ks {
 
 bool Measurements::races_on_card(const Chosen& chosen) const {
-  return chosen.machine->card && std::ranges::any_of(chosen.variants, [&](const Variant* variant) {
+  return chosen.uses_card() && std::ranges::any_of(chosen.variants, [&](const Variant* variant) {
            return variant->backend == Backend::cuda && !plan.left_out.contains(variant);
          });
 }

@@ -206,15 +206,21 @@ Table comparison_table(const std::vector<RowChange>& changes, const std::string&
         (has_moved ? block_cell(*it.before) + " → " : "") + block_cell(it.either());
     const bool still_wrong =
         it.either().verdict.outcome == Outcome::differs && it.change != Change::broken;
+    const auto standing = [](const RaceRow* row) {
+      return row != nullptr && row->is_simulated ? verdict_text(*row) : median_cell(row);
+    };
+    const bool is_simulated = it.either().is_simulated;
     table.rows.push_back(
-        {{it.either().variant, block, median_cell(it.before), median_cell(it.after),
+        {{it.either().variant, block, standing(it.before), standing(it.after),
           is_timed
               ? std::format("{:+.1f}%", 100 * (it.after->time.median / it.before->time.median - 1))
               : "",
-          std::string(name_of(it.change)) + (still_wrong ? " (differs)" : "")},
+          is_simulated && it.change == Change::not_comparable
+              ? ""
+              : std::string(name_of(it.change)) + (still_wrong ? " (differs)" : "")},
          it.is_regression() || still_wrong ? Mood::bad
          : it.change == Change::faster     ? Mood::good
-         : is_timed                        ? Mood::plain
+         : is_timed || is_simulated        ? Mood::plain
                                            : Mood::quiet,
          &it.either()});
   }

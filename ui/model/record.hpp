@@ -16,6 +16,7 @@ struct Setup {
   NamedValues params;
   std::string variant;  // empty for the fastest
   std::optional<Block> block;
+  bool is_simulated = false;
 };
 
 // How it is looked at.

@@ -11,7 +11,7 @@ struct OtherSurface {
   SharedImage rows;  // null if there is none
 };
 
-// The surfaces of a whole stack.
+// The surfaces of a whole stack, by the card or the CPU: the simulator would take minutes.
 struct HeightMap {
   const Filter* filter = nullptr;
   Settings settings;

@@ -1,6 +1,7 @@
 #include "ui/model/words.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <format>
 
 namespace ks {
@@ -26,6 +27,14 @@ std::string sample_text(double value, SampleType type) {
 
 std::string block_text(Block block) {
   return std::format("{}×{}", block.width, block.height);
+}
+
+std::string line_label(const SourceLine& line) {
+  return std::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.line);
+}
+
+std::string finding_label(const Finding& finding) {
+  return std::format("{} at {}", name_of(finding.kind), line_label(finding.place));
 }
 
 std::string variant_text(const Variant& variant, Block block) {

@@ -5,6 +5,7 @@
 
 #include "gpu/core/filter.hpp"
 #include "gpu/core/spacing.hpp"
+#include "gpu/explain/finding.hpp"
 #include "gpu/measure/surface_statistics.hpp"
 
 namespace ks {
@@ -18,5 +19,9 @@ std::string sample_text(double value, SampleType type);
 // "tuned 32×4"
 std::string variant_text(const Variant& variant, Block block);
 std::string block_text(Block block);
+// "mine.cu:12", without the folder.
+std::string line_label(const SourceLine& line);
+// "race at mine.cu:12"
+std::string finding_label(const Finding& finding);
 
 }  // namespace ks

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ui/panels/findings.hpp"
+
 namespace ks {
 namespace {
 
@@ -97,12 +99,16 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
        scene.measurements.under_way.has_value()},
       {"Run", "Show a race recorded on a card", nullptr, ImGuiKey_None,
        ask(edit::Open{{"recording:" + scene.chosen.filter->name}})},
+      {"Run", "Simulate the CUDA variants", "D", ImGuiKey_D,
+       ask(edit::ChooseDevice{!scene.chosen.venue.simulates}), scene.chosen.venue.simulates},
       {"Run", "Next variant", "N", ImGuiKey_N, [&] { step_variant(frame, 1); }},
       {"Run", "Previous variant", "P", ImGuiKey_P, [&] { step_variant(frame, -1); }},
       {"View", "Next view", "V", ImGuiKey_V, [&] { step_view(frame); }},
       {"View", "Next difference", "J", ImGuiKey_J, [&] { jump(frame, Direction::forwards); }},
       {"View", "Previous difference", "Shift+J", ImGuiMod_Shift | ImGuiKey_J,
        [&] { jump(frame, Direction::backwards); }},
+      {"View", "Go to a finding's pixel", "G", ImGuiKey_G,
+       [&] { go_to_spoiled_pixel(frame.image()); }},
       {"View", "Fit", "F", ImGuiKey_F, [&] { view.camera.fits = true; }},
       {"View", "1:1", "1", ImGuiKey_1, [&] { view.wanted_zoom = 1; }},
       {"View", "Let go of the pinned pixel", "Esc", ImGuiKey_Escape,

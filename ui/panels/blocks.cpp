@@ -73,10 +73,9 @@ class Grid {
 void paint_cell(const Box& cell, const RaceRow& row, const RaceRow& best, bool is_current) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   if (!row.may_rank() && !(row.pitfall && row.is_timed())) {
-    Grid::print(
-        cell,
-        row.verdict.outcome == Outcome::matches ? "" : std::string(name_of(row.verdict.outcome)),
-        colour_of(row.verdict.outcome));
+    const bool is_silent = row.verdict.outcome == Outcome::matches && !row.is_simulated;
+    Grid::print(cell, is_silent ? "" : std::string(name_of(row.verdict.outcome)),
+                colour_of(row.verdict.outcome));
     return;
   }
   // The same scale for every variant, so that one which hardly cares looks so.
@@ -130,9 +129,11 @@ void draw_map(const RaceFrame& frame, const std::string& variant, const std::vec
 void draw_blocks(const RaceFrame& frame) {
   const Variant& chosen = *frame.chosen.variant;
   ImGui::BeginDisabled(!chosen.has_block());
-  measure_button(frame, "Measure every block", {Measurement::blocks});
+  const bool is_simulated = frame.chosen.is_simulated();
+  measure_button(frame, is_simulated ? "Check every block" : "Measure every block",
+                 {Measurement::blocks});
   ImGui::SameLine();
-  ImGui::BeginDisabled(chosen.pitfall);
+  ImGui::BeginDisabled(chosen.pitfall || is_simulated);
   measure_button(frame, "Apply the best", {Measurement::best_block});
   tooltip(
       "Among many shapes the fastest is partly the luckiest, so the leaders are measured again.");
@@ -152,9 +153,11 @@ void draw_blocks(const RaceFrame& frame) {
     if (row.variant == variant && row.block && std::ranges::count(blocks, *row.block) == 0)
       blocks.push_back(*row.block);
   }
-  next_text(variant + (blocks.empty() ? " has no block to choose."
-                                      : ": a notch marks the best; a click applies one."),
-            colour::quiet);
+  next_text(
+      variant + (blocks.empty() ? " has no block to choose."
+                 : is_simulated ? ": simulated, so verdicts and no times; a click applies a block."
+                                : ": a notch marks the best; a click applies one."),
+      colour::quiet);
   if (race != nullptr) draw_provenance(frame, shown);
   if (!blocks.empty()) draw_map(frame, variant, blocks, race, shown.is_current);
 }

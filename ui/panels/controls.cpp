@@ -127,6 +127,24 @@ void choose_variant(const ImageFrame& frame) {
   ImGui::EndCombo();
 }
 
+void choose_device(const ImageFrame& frame) {
+  const Machine& machine = *frame.chosen.machine;
+  const bool simulates = frame.chosen.venue.simulates;
+  field_label("device", "Where the CUDA variants run.");
+  const float gap = scaled(3);
+  const float width = (ImGui::GetContentRegionAvail().x - gap) / 2;
+  ImGui::BeginDisabled(!machine.card);
+  if (toggle_button("card", !simulates, width)) frame.edits.emplace_back(edit::ChooseDevice{false});
+  ImGui::EndDisabled();
+  tooltip(machine.card ? machine.card->name() : "Unavailable: " + machine.why_no_card + '.');
+  ImGui::SameLine(0, gap);
+  if (toggle_button("simulator", simulates, width))
+    frame.edits.emplace_back(edit::ChooseDevice{true});
+  tooltip(
+      "Executes the kernel on the CPU and names its mistakes by line. It gives the card's output, "
+      "but no time.");
+}
+
 void choose_constants(const ImageFrame& frame, const UserKernel& kernel) {
   const Variant& variant = *frame.chosen.variant;
   for (std::size_t i = 0; const Tuning& tuning : kernel.declaration().tunings) {
@@ -192,6 +210,9 @@ void draw_controls(const ImageFrame& frame) {
   heading("Kernel");
   choose_variant(frame);
   choose_block(frame);
+  if (frame.chosen.is_simulated() ||
+      (frame.chosen.machine->card && frame.chosen.variant->backend == Backend::cuda))
+    choose_device(frame);
   if (const UserKernel* kernel = frame.chosen.variant->user) choose_constants(frame, *kernel);
   if (frame.chosen.variant->pitfall) paragraph("A pitfall, wrong on purpose.", colour::bad);
   paragraph(frame.chosen.variant->idea);

@@ -121,6 +121,7 @@ void draw_figures(const ImageFrame& frame, const HeightMap& map, double unit) {
                           time_text(map.microseconds),
                           map.settings == frame.chosen.settings ? "" : " …"));
   }
+  if (frame.chosen.is_simulated()) paragraph("On the CPU: only the slice on display is simulated.");
   for (const std::string& problem : map.problems) paragraph(problem, colour::bad);
 }
 

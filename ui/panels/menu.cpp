@@ -50,8 +50,10 @@ void examples_menu(const Frame& frame) {
 void device_label(const Frame& frame) {
   const Machine& machine = *frame.scene.chosen.machine;
   const Bridge& bridge = frame.pictures.bridge();
+  const bool simulates = frame.scene.chosen.venue.simulates;
   const std::string label =
-      !machine.card ? "CPU only"
+      !machine.card ? (simulates ? "no card  ·  CUDA is simulated" : "CPU only")
+      : simulates   ? machine.card->name() + "  ·  CUDA is simulated"
                     : machine.card->name() + (bridge.has_interop()
                                                   ? "  ·  interop"
                                                   : "  ·  host copy: " + bridge.why_no_interop());

@@ -26,11 +26,11 @@ void draw_blocks(const RaceFrame& frame);
 void draw_sweep(const RaceFrame& frame);
 
 // Returns its size.
-ImVec2 draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels,
-                        ImVec2 place, ImVec2 anchor);
-void draw_timeline(const Live& live);
-void draw_source(const Kernels& kernels, const Chosen& chosen, Edits& edits);
-void draw_guide(const Example& example, const Machine& machine, Edits& edits);
+ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 place,
+                        ImVec2 anchor);
+void draw_timeline(const Live& live, const Chosen& chosen);
+void draw_source(const ImageFrame& frame, const Kernels& kernels);
+void draw_guide(const Example& example, const Chosen& chosen, Edits& edits);
 
 // Also falls back to a tab that the scene has.
 void draw_tab_strip(const Frame& frame);

@@ -74,9 +74,12 @@ void draw_race(const RaceFrame& frame) {
     return;
   }
   if (frame.chosen.machine->card) return;
-  if (!frame.replay.recording && ImGui::Button("Show a race recorded on a card", {-FLT_MIN, 0}))
+  if (!frame.replay.recording && frame.chosen.filter->own_reference == nullptr &&
+      ImGui::Button("Show a race recorded on a card", {-FLT_MIN, 0}))
     frame.edits.emplace_back(edit::Open{{"recording:" + frame.chosen.filter->name}});
-  paragraph("CUDA variants are greyed out: " + frame.chosen.machine->why_no_card + '.');
+  paragraph((frame.chosen.venue.simulates ? "CUDA variants are simulated, and have no times: "
+                                          : "CUDA variants are greyed out: ") +
+            frame.chosen.machine->why_no_card + '.');
 }
 
 }  // namespace ks

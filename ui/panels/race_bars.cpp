@@ -3,6 +3,7 @@
 
 #include <format>
 
+#include "ui/model/race_tables.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/panels/race_marks.hpp"
 #include "ui/style/widgets.hpp"
@@ -50,8 +51,11 @@ Box begin_row(const RaceFrame& frame, const RaceRow& row, const std::string& det
   tooltip((variant != nullptr ? variant->idea : row.variant) + details +
           (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
   ImGui::SetCursorScreenPos(corner);
-  text_within(row.variant, obstacle.empty() || !is_live ? colour::text : colour::absent,
-              scaled(row.is_timed() && !row.may_rank() ? 108 : 92));
+  text_within(
+      row.variant, obstacle.empty() || !is_live ? colour::text : colour::absent,
+      scaled(row.is_simulated ? (row.verdict.outcome == Outcome::matches && !row.pitfall ? 92 : 116)
+             : row.is_timed() && !row.may_rank() ? 108
+                                                 : 92));
   return {corner + ImVec2{0, line + scaled(3)}, corner + ImVec2{width, line + scaled(7)}};
 }
 
@@ -63,6 +67,7 @@ void end_row(const Box& bar) {
 std::string details_of(const Race& race, const RaceRow& row) {
   const Summary& time = row.time;
   std::string details = row.verdict.reason.empty() ? "" : "\n\n" + row.verdict.reason;
+  if (row.is_simulated) details += "\n\nVerdict: " + verdict_text(row) + '.';
   if (!row.is_timed()) return details;
   details += std::format("\n\n{}Quartiles {} and {} of {} batches, {} cache.",
                          row.block ? "Block " + block_text(*row.block) + ". " : "",
@@ -80,6 +85,31 @@ void draw_axis_above_rows(const BarScale& scale, bool have_tick_boxes) {
   ImGui::Dummy({});
 }
 
+// The race whose times stand beside the live race's simulated verdicts, or null.
+const Race* recording_beside(const RaceFrame& frame, const Shown& shown) {
+  const Shown recorded = frame.recorded(Measurement::race);
+  const bool is_shown = shown.recording == nullptr && recorded.races != nullptr &&
+                        frame.view.figures == Figures::both;
+  return is_shown ? &recorded.races->front() : nullptr;
+}
+
+// Above the simulated rows, so that nobody sets a recorded time against one that was measured here.
+void introduce_simulated_rows(const RaceFrame& frame, const Shown& shown) {
+  const Race* recording = recording_beside(frame, shown);
+  if (recording == nullptr) {
+    paragraph("Simulated, so with no time:");
+    return;
+  }
+  const Conditions& it = recording->conditions;
+  const Conditions& here = shown.races->front().conditions;
+  const std::string unlike = it.input_hash != here.input_hash
+                                 ? " with another input, " + it.input_name
+                             : it.params != here.params ? " with other settings"
+                                                        : "";
+  paragraph(std::format("Simulated verdicts, and times recorded on {}{}:", it.device(), unlike),
+            colour::recorded);
+}
+
 void draw_measured(const RaceFrame& frame, const Shown& shown, const RaceRow& row,
                    const BarScale& scale) {
   const Race& race = shown.races->front();
@@ -89,16 +119,24 @@ void draw_measured(const RaceFrame& frame, const Shown& shown, const RaceRow& ro
   if (row.is_timed()) {
     text_at_right(time_text(row.time.median), shown.is_current ? colour::text : colour::quiet);
     draw_bar(bar, scale, shown, row);
+  } else if (row.is_simulated) {
+    const Race* recording = recording_beside(frame, shown);
+    const RaceRow* recorded = recording != nullptr ? recording->row(row.variant) : nullptr;
+    const bool has_time = recorded != nullptr && recorded->is_timed();
+    text_at_right(has_time ? time_text(recorded->time.median) : "simulated",
+                  has_time ? colour::recorded : colour::quiet);
   }
   end_row(bar);
 }
 
 void draw_unmeasured(const RaceFrame& frame, const Variant& variant) {
   const Box bar = begin_row(frame, {variant.name}, "", true);
-  const bool needs_card = variant.backend == Backend::cuda && !frame.chosen.machine->card;
-  text_at_right(needs_card        ? "needs a card"
-                : variant.pitfall ? "pitfall"
-                                  : name_of(variant.backend),
+  const Chosen& chosen = frame.chosen;
+  const bool needs_card = !chosen.venue.why_unavailable(variant, *chosen.machine).empty();
+  text_at_right(needs_card                           ? "needs a card"
+                : variant.pitfall                    ? "pitfall"
+                : chosen.venue.is_simulated(variant) ? "simulated"
+                                                     : name_of(variant.backend),
                 needs_card ? colour::absent : colour::quiet);
   end_row(bar);
 }
@@ -112,7 +150,9 @@ void draw_race_bars(const RaceFrame& frame, const Shown& shown) {
     const BarScale scale(*race, frame.view.has_log_bars);
     if (std::ranges::any_of(race->rows, &RaceRow::is_timed))
       draw_axis_above_rows(scale, shown.recording == nullptr);
+    const auto first_simulated = std::ranges::find_if(race->rows, &RaceRow::is_simulated);
     for (int index = 0; const RaceRow& row : race->rows) {
+      if (index == first_simulated - race->rows.begin()) introduce_simulated_rows(frame, shown);
       ImGui::PushID(index++);
       draw_measured(frame, shown, row, scale);
       ImGui::PopID();

@@ -38,6 +38,10 @@ void draw_race_chart(const RaceFrame& frame) {
     text(row.variant);
     go_to(times_end + scaled(8));
     draw_standing(race, row);
+    if (row.is_simulated) {
+      go_to(times_end - ImGui::CalcTextSize("simulated").x);
+      text("simulated", colour::quiet);
+    }
     if (!row.is_timed()) continue;
     const std::string time = time_text(row.time.median);
     go_to(times_end - ImGui::CalcTextSize(time.c_str()).x);

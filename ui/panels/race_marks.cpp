@@ -60,16 +60,19 @@ void draw_time_axis(const Box& bars, const BarScale& scale) {
 }
 
 void draw_standing(const Race& race, const RaceRow& row) {
+  const std::string star = row.smaller_case.empty() ? "" : "*";
   if (row.verdict.outcome != Outcome::matches) {
-    text(name_of(row.verdict.outcome), colour_of(row.verdict.outcome));
+    text(std::string(name_of(row.verdict.outcome)) + star, colour_of(row.verdict.outcome));
   } else if (row.pitfall) {
-    text("pitfall", colour::bad);
+    text("pitfall" + star, colour::bad);
   } else {
-    text("✓ " + rank_text(race, row), colour::good);
+    text("✓ " + rank_text(race, row) + star, colour::good);
   }
 }
 
 void draw_race_notes(const Race& race) {
+  if (std::ranges::any_of(race.rows, [](const RaceRow& row) { return !row.smaller_case.empty(); }))
+    paragraph("* Simulated on a smaller case, to keep to the budget.");
   if (race.copy.count == 0) return;
   const bool has_both = race.used_card() && race.host_copy.count > 0;
   text(std::format("| {} {}", race.used_card() ? "copy" : "memcpy", time_text(race.copy.median)),

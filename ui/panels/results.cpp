@@ -165,7 +165,7 @@ void draw_kernels(const RaceFrame& frame) {
     draw_table(frame, "kernels", table);
     return;
   }
-  paragraph("No CUDA variant ran in this race.");
+  paragraph("No CUDA variant ran on a card in this race.");
   if (ImGui::Button("Show a race recorded on a card"))
     frame.edits.emplace_back(edit::Open{{"recording:" + frame.chosen.filter->name}});
 }

@@ -1,7 +1,9 @@
 // The overlay on the canvas: what ran, how long it took, and whether it was right.
 #include <algorithm>
 #include <cmath>
+#include <format>
 
+#include "ui/panels/findings.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/style/widgets.hpp"
 
@@ -11,15 +13,35 @@ namespace {
 struct State {
   std::string words;
   ImU32 ink;
+  std::string detail;
 };
+
+// The first finding, with its first sentence unless the source tab is showing that.
+State state_of_findings(const ImageFrame& frame) {
+  const Live& live = frame.live;
+  const std::vector<Finding>& findings = live.diagnosis->findings;
+  const Finding& first = findings.front();
+  const bool has_failed = live.diagnosis->is_stopped || !live.problem.empty();
+  State state{std::format("{}: {}", has_failed ? "failed" : "differs", finding_label(first)),
+              colour::bad};
+  if (findings.size() > 1) state.words += std::format(", and {} more", findings.size() - 1);
+  state.detail = live.problem;
+  if (!state.detail.empty() || (frame.view.tab == Tab::source && frame.view.panes.shows_plots))
+    return state;
+  const std::size_t stop = first.message.find(". ");
+  state.detail = first.message.substr(0, stop == std::string::npos ? stop : stop + 1);
+  if (first.pixel) state.detail += "\nG goes to " + spoiled_text(first, frame.chosen) + '.';
+  return state;
+}
 
 State state_of(const Live& live, const Chosen& chosen) {
   if (!live.problem.empty()) return {live.problem, colour::bad};
   if (live.is_held && !(live.is_current && live.verdict))
     return {"waiting until the measuring is over", colour::quiet};
   if (!live.is_current && (live.run_progress || !live.result)) {
-    return {(live.result ? "out of date · computing " : "computing ") +
-                percent_text(live.run_progress.value_or(0)),
+    return {std::format("{}{} {}", live.result ? "out of date · " : "",
+                        chosen.is_simulated() ? "simulating" : "computing",
+                        percent_text(live.run_progress.value_or(0))),
             colour::overlay};
   }
   if (!live.verdict) {
@@ -37,21 +59,30 @@ State state_of(const Live& live, const Chosen& chosen) {
 
 }  // namespace
 
-ImVec2 draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& kernels,
-                        ImVec2 place, ImVec2 anchor) {
-  // The picture of an earlier run stays, but its time must not stand beside another's failure.
-  const bool has_time = live.result && (live.problem.empty() || live.is_current);
-  const Request shown = has_time ? live.result->request() : chosen.request();
-  const std::string title = variant_text(*shown.variant, shown.block) +
-                            (has_time ? "   " + time_text(live.microseconds()) : "");
+ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 place,
+                        ImVec2 anchor) {
+  const Live& live = frame.live;
+  const Chosen& chosen = frame.chosen;
+  // The picture of an earlier run stays, but its time must not stand beside another's failure, or
+  // beside a simulation's progress.
+  const bool is_about_chosen = !live.problem.empty() || !live.diagnosis->findings.empty() ||
+                               (chosen.is_simulated() && live.run_progress);
+  const bool has_run = live.result && (live.is_current || !is_about_chosen);
+  const Request shown = has_run ? live.result->request() : chosen.request();
+  const std::optional<double> time = has_run ? live.microseconds() : std::nullopt;
+  const std::string title =
+      variant_text(*shown.variant, shown.block) + (time ? "   " + time_text(*time) : "");
   const bool is_stale = std::ranges::any_of(kernels.files, [&](const KernelFile& file) {
     return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
   });
-  const char* kind = is_stale                           ? "  last good version"
-                     : !has_time                        ? ""
+  const char* kind = shown.simulation
+                         ? (is_stale ? "  simulated, last good version" : "  simulated")
+                     : is_stale                         ? "  last good version"
+                     : !has_run                         ? ""
                      : chosen.is_paused || live.is_held ? "  paused"
                                                         : "  live";
-  const State state = state_of(live, chosen);
+  const State state =
+      live.diagnosis->findings.empty() ? state_of(live, chosen) : state_of_findings(frame);
 
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();
@@ -60,9 +91,13 @@ ImVec2 draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& k
   const ImVec2 padding{scaled(10), scaled(7)};
   const float title_width = strong->CalcTextSizeA(title_size, FLT_MAX, 0, title.c_str()).x;
   const ImVec2 state_size = ImGui::CalcTextSize(state.words.c_str(), nullptr, false, wrap);
-  const ImVec2 inner{
-      std::max({title_width + ImGui::CalcTextSize(kind).x, state_size.x, scaled(200)}),
-      title_size + scaled(3) + state_size.y};
+  const ImVec2 detail_size =
+      state.detail.empty()
+          ? ImVec2{}
+          : ImGui::CalcTextSize(state.detail.c_str(), nullptr, false, wrap) + ImVec2{0, scaled(2)};
+  const ImVec2 inner{std::max({title_width + ImGui::CalcTextSize(kind).x, state_size.x,
+                               detail_size.x, scaled(200)}),
+                     title_size + scaled(3) + state_size.y + detail_size.y};
   const ImVec2 corner = place - (inner + padding * 2) * anchor;
   const ImVec2 end = corner + inner + padding * 2;
 
@@ -70,9 +105,14 @@ ImVec2 draw_run_summary(const Live& live, const Chosen& chosen, const Kernels& k
   draw.AddRectFilled(corner, end, colour::veil, scaled(5));
   draw.AddText(strong, title_size, corner + padding, colour::text, title.c_str());
   draw.AddText(corner + padding + ImVec2{title_width, title_size - size - 1},
-               is_stale ? colour::overlay : colour::quiet, kind);
+               is_stale           ? colour::overlay
+               : shown.simulation ? colour::accent
+                                  : colour::quiet,
+               kind);
   draw.AddText(nullptr, 0, corner + padding + ImVec2{0, title_size + scaled(3)}, state.ink,
                state.words.c_str(), nullptr, wrap);
+  draw.AddText(nullptr, 0, corner + padding + ImVec2{0, title_size + scaled(5) + state_size.y},
+               colour::text, state.detail.c_str(), nullptr, wrap);
   if (live.run_progress) {
     const float reached = std::lerp(corner.x, end.x, static_cast<float>(*live.run_progress));
     draw.AddRectFilled({corner.x, end.y - scaled(2)}, {reached, end.y}, colour::overlay);

@@ -8,9 +8,15 @@
 
 namespace ks {
 
-void draw_timeline(const Live& live) {
+void draw_timeline(const Live& live, const Chosen& chosen) {
   const std::deque<LiveTime>& times = live.times;
   text("Live time", colour::text, Font::strong);
+  if (chosen.is_simulated()) {
+    paragraph(
+        "A simulated run has no time: how long the simulator takes says nothing of a card. It runs "
+        "once for each change.");
+    return;
+  }
   text_at_right(std::format("last {} runs, a guide", times.size()), colour::quiet);
   tooltip(
       "One run per frame, and fewer at rest. On a card the two events that time it add about 3 µs, "
