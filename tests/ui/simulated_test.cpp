@@ -76,6 +76,9 @@ TEST_F(SimulatedFrames, ARaceGivesVerdictsAndASweepLeavesThemOut) {
     EXPECT_THAT(words_on_screen(),
                 testing::AllOf(HasSubstr(time_text(recorded.row("tuned")->time.median)),
                                HasSubstr("differs (pitfall, simulated")));
+    view().tab = Tab::kernels;
+    settle();
+    EXPECT_THAT(words_on_screen(), HasSubstr("waves"));
   }
   apply(edit::Measure{Measurement::sweep, "height=3,5"});
   EXPECT_THAT(variants_in(scene().measurements.sweep.races),

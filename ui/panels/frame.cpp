@@ -10,6 +10,10 @@ bool has_several_blocks(const Race& race) {
       race.rows, [&](const RaceRow& row) { return race.row(row.variant)->block != row.block; });
 }
 
+bool is_all_simulated(const Race& race) {
+  return !race.rows.empty() && std::ranges::all_of(race.rows, &RaceRow::is_simulated);
+}
+
 }  // namespace
 
 Pixel ImageFrame::focus() const {
@@ -39,8 +43,9 @@ Shown RaceFrame::recorded(Measurement kind) const {
 Shown RaceFrame::shown(Measurement kind) const {
   const Shown here = live(kind);
   const Shown elsewhere = recorded(kind);
+  const bool has_no_times = here.races == nullptr || is_all_simulated(here.races->front());
   const bool prefers_recording =
-      view.figures == Figures::recorded || (view.figures == Figures::both && here.races == nullptr);
+      view.figures == Figures::recorded || (view.figures == Figures::both && has_no_times);
   return prefers_recording && elsewhere.races != nullptr ? elsewhere : here;
 }
 

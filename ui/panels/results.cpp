@@ -69,8 +69,12 @@ void draw_table(const RaceFrame& frame, const char* id, const Table& table,
 }
 
 // Null, after offering to measure, if there is none.
-const Race* begin_tab(const RaceFrame& frame, const char* purpose) {
-  const Shown shown = frame.shown(Measurement::race);
+const Race* begin_tab(const RaceFrame& frame, const char* purpose, bool needs_card = false) {
+  Shown shown = frame.shown(Measurement::race);
+  if (const Shown recorded = frame.recorded(Measurement::race);
+      needs_card && recorded.races != nullptr && frame.view.figures == Figures::both &&
+      !shown.races->front().used_card())
+    shown = recorded;
   if (shown.races == nullptr) {
     paragraph(purpose);
     measure_button(frame, "Run the race (R)", {});
@@ -133,7 +137,8 @@ void draw_shares(const Stages& stages) {
 void draw_results(const RaceFrame& frame) {
   const Shown recorded = frame.recorded(Measurement::race);
   const Shown live = frame.live(Measurement::race);
-  if (frame.view.figures == Figures::both && recorded.races != nullptr && live.races != nullptr) {
+  if (frame.view.figures == Figures::both && recorded.races != nullptr &&
+      frame.shown(Measurement::race).recording == nullptr) {
     draw_comparison(frame, recorded, live);
   } else if (const Race* race = begin_tab(
                  frame,
@@ -158,7 +163,7 @@ void draw_end_to_end(const RaceFrame& frame) {
 
 void draw_kernels(const RaceFrame& frame) {
   const Race* race =
-      begin_tab(frame, "Each kernel's registers, memory, occupancy and instructions.");
+      begin_tab(frame, "Each kernel's registers, memory, occupancy and instructions.", true);
   if (race == nullptr) return;
   const Table table = facts_table(*race);
   if (!table.rows.empty()) {

@@ -75,13 +75,13 @@ void draw_tools(const Kernels& kernels, const Chosen& chosen, Edits& edits) {
 void draw_source(const ImageFrame& frame, const Kernels& kernels) {
   for (const KernelFile& file : kernels.files) draw_file(file, frame.chosen, frame.edits);
   draw_findings(frame);
+  draw_printed(*frame.live.diagnosis);
   if (!kernels.files.empty()) draw_tools(kernels, frame.chosen, frame.edits);
   if (const std::optional<SanitizerReport>& report = kernels.sanitizer_report) {
     ImGui::Separator();
     paragraph(report->summary, colour::text);
     draw_diagnostics(report->findings);
   }
-  draw_printed(*frame.live.diagnosis);
 }
 
 }  // namespace ks
