@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include "gpu/explain/evidence.hpp"
 #include "gpu/sim/simulator.hpp"

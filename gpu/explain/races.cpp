@@ -75,6 +75,7 @@ class Races : public sim::Observer {
     if (region.is_read_only || region.kind == sim::Region::Kind::local ||
         (!is_shared && !is_in_order_))
       return;
+    if (access.step.op.is_speculative) return;
     History& history = histories_[&region];
     const u32 unused = access.step.op.unused_bytes;
     const u32 finest = unused != 0 ? access.word_bytes : access.bytes();
@@ -189,12 +190,13 @@ class Races : public sim::Observer {
     const std::string second = sim::thread_text(later);
     const bool is_same_line = finding.other_place.value_or(finding.place) == finding.place;
     const bool overwrites = marked == Touch::write && touch == Touch::write;
-    const bool is_update = overwrites || (is_same_line && region.kind != sim::Region::Kind::shared);
     const char* remedy =
         !share_block
             ? "No barrier can order two blocks: use an atomic, or give each place to one thread."
-        : is_update  ? "Use an atomic, give each place to one thread, or put __syncthreads() "
-                       "between the two."
+        : overwrites   ? "Use an atomic, give each place to one thread, or put __syncthreads() "
+                         "between the two."
+        : is_same_line ? "If threads update one place, use an atomic; if each has its own, read "
+                         "into a variable, wait at a barrier, and then write."
         : share_warp ? "Put __syncthreads() between the two, or __syncwarp() if only lanes of one "
                        "warp share it: they need not run in step."
                      : "Put __syncthreads() between the two; in a loop, also before the next round "

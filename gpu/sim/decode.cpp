@@ -1,28 +1,13 @@
 // From a module's text to a kernel: each function that the entry reaches, a statement at a time.
 #include <algorithm>
 #include <ranges>
-#include <set>
 
 #include "gpu/sim/flow.hpp"
+#include "gpu/sim/idioms.hpp"
 #include "gpu/sim/instruction.hpp"
 
 namespace ks::sim {
 namespace {
-
-// A loop around atomicCAS starts from a plain read. That is only a guess, which the atomic checks,
-// so it may meet other threads' atomics.
-void allow_first_guesses(std::vector<Op>& ops) {
-  std::set<Slot> guesses;
-  for (const Op& op : ops) {
-    if (op.compares) guesses.insert(op.in[2]);
-  }
-  for (Op& op : ops | std::views::reverse) {
-    if (op.out_count == 0 || !guesses.contains(op.out[0])) continue;
-    const bool is_move = op.action == Action::compute && op.in_count == op.out_count;
-    if (is_move) guesses.insert(op.in[0]);
-    if (op.action == Action::load && op.strength == Strength::plain) op.strength = Strength::fresh;
-  }
-}
 
 class KernelDecoder {
  public:
@@ -107,6 +92,7 @@ class KernelDecoder {
     u32 frame_bytes = names.frame_bytes();
     std::vector<Op> ops = emitter_.take_ops();
     allow_first_guesses(ops);
+    ops = with_speculation_undone(ops, emitter_);
     if (!function.is_entry) ops = saving_around_calls(ops, frame_bytes);
     const auto first = static_cast<u32>(kernel_.ops.size());
     link_branches(ops, first);

@@ -54,6 +54,8 @@ Op access_at(Instruction& it, Action action, const Operand& address, Space space
       place = {symbol.value.low, symbol.bits == 64 ? symbol.value.high : place.high};
     } else {
       place = it.address_of(symbol, 0);
+      op.names_its_variable =
+          symbol.kind == Symbol::Kind::shared || symbol.kind == Symbol::Kind::fixed;
     }
     if (symbol.kind == Symbol::Kind::shared) space = Space::shared;
   }

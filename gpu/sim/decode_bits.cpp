@@ -18,6 +18,8 @@ void decode_logic(Instruction& it) {
   it.write(type.is_wide() ? it.emit().quick(on_halves, a, b)
                           : it.emit().quick([](u32 x, u32 y) { return Operation{}(x, y); }, a, b),
            type);
+  if (type == predicate && it.name() == "and") it.emit().mark_as(Gate::both);
+  if (type == predicate && it.name() == "or") it.emit().mark_as(Gate::either);
 }
 
 void decode_cnot(Instruction& it) {

@@ -119,7 +119,9 @@ void decode_choice(Instruction& it) {
     condition = compared(emit, it.read(3, chooser), emit.constant(0), chooser, above | equal,
                          it.take("ftz"));
   }
-  it.write(emit.chosen(condition, it.read(1, type), it.read(2, type), type.is_wide()), type);
+  const Value chosen = emit.chosen(condition, it.read(1, type), it.read(2, type), type.is_wide());
+  emit.mark_as(Gate::choice);
+  it.write(chosen, type);
 }
 
 template <class T>

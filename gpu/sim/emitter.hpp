@@ -23,6 +23,13 @@ class Emitter {
 
   // What is added from here on belongs to one PTX instruction.
   void start_instruction(u32 site);
+  // The same for one that has been counted already.
+  void resume_instruction(u32 site) {
+    site_ = site;
+    is_at_start_ = false;
+  }
+  // Of the operation that was added last.
+  void mark_as(Gate gate) { ops_.back().gate = gate; }
   // For the next operation that `rare` adds.
   void round_next(int rounding, bool flushes = false) {
     rounding_ = rounding;

@@ -65,6 +65,9 @@ enum class Strength : u8 {
 // Lanes at different instructions can meet only if those are of one kind.
 enum class Meeting : u8 { warp_barrier, shuffle, vote, match };
 
+// A computation in which one predicate decides whether another operand matters.
+enum class Gate : u8 { none, choice, both, either };
+
 struct Op;
 using Compute = void (*)(const Op&, Lanes* registers, LaneMask lanes);
 using Combine = u64 (*)(u64 old, u64 first, u64 second);
@@ -93,6 +96,9 @@ struct Op {
   Strength strength = Strength::plain;
   bool is_in_frame = false;  // `offset` is within the function's frame, and there is no address
   bool compares = false;     // an atomic that is a compare-and-swap
+  bool names_its_variable = false;
+  bool is_speculative = false;  // a load that other threads' writes do not concern
+  Gate gate = Gate::none;
   bool sense = true;
   Meeting meeting = Meeting::warp_barrier;
   u64 offset = 0;

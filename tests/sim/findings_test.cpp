@@ -84,6 +84,18 @@ std::vector<Marked> races() {
        R"(__shared__ alignas(16) int s[4]; if (t < 4) s[t] = v; __syncthreads();
         if (t == 9) s[2] = 0;
         const int sum = s[0] + s[1] + s[3]; __syncthreads(); out[at] = sum + s[t % 4];)"},
+      {"LoadThatTheCompilerSpeculates",
+       R"(__shared__ int first, flag; if (t == 0) first = v, flag = in[1];
+        __syncwarp(); if (t < 32 && v > 7) v = first + 1;
+        if (t < 32 && flag > 9) v += in[v % 50];
+        __syncthreads(); out[at] = v + first + flag;)"},
+      {"SpeculatedLoadInTheOtherBranch", R"(__shared__ int first; if (t == 0) first = v;
+        if (t == 0 && v > 7) v = first + 1;
+        __syncthreads(); out[at] = v + first;)"},
+      {"SpeculatedLoadThatIsUsed", R"(__shared__ int first;
+        if (t == 0) first = v;  // <- race
+        __syncwarp(); if (t > 30 && v > 7) v = first + 1;
+        __syncthreads(); out[at] = v + first;)"},
       {"LockInAWarp", R"(__shared__ int lock, total; if (t == 0) lock = total = 0; __syncthreads();
         while (atomicCAS(&lock, 0, 1) != 0) {}
         __threadfence_block(); total += v; __threadfence_block(); atomicExch(&lock, 0);
