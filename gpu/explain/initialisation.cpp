@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <format>
+#include <utility>
 
 #include "gpu/explain/evidence.hpp"
 #include "gpu/explain/undefined_bits.hpp"

@@ -2,6 +2,7 @@
 // in.
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include "gpu/sim/block.hpp"
 #include "gpu/sim/claims.hpp"

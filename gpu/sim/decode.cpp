@@ -1,6 +1,7 @@
 // From a module's text to a kernel: each function that the entry reaches, a statement at a time.
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "gpu/sim/flow.hpp"
 #include "gpu/sim/idioms.hpp"

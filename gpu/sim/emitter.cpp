@@ -1,6 +1,7 @@
 #include "gpu/sim/emitter.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ks::sim {
 

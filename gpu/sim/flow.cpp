@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 #include <unordered_map>
+#include <utility>
 
 namespace ks::sim {
 namespace {

@@ -1,6 +1,7 @@
 // Where threads wait for each other: shuffles, votes and barriers.
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include "gpu/sim/block.hpp"
 

@@ -1,3 +1,4 @@
+#include "gpu/core/progress.hpp"
 #include "gpu/filters/minconv/on_host.hpp"
 
 namespace ks::minconv {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "gpu/core/progress.hpp"
 #include "gpu/filters/similar/similar.hpp"
 
 namespace ks::similar {

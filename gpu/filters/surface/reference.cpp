@@ -1,3 +1,4 @@
+#include "gpu/core/progress.hpp"
 #include "gpu/filters/surface/surface.hpp"
 
 namespace ks::surface {
