@@ -27,6 +27,16 @@ std::string median_cell(const RaceRow* row) {
   return row != nullptr && row->is_timed() ? time_text(row->time.median) : "";
 }
 
+// A simulated row has its verdict in place of a time.
+std::string standing_cell(const RaceRow* row) {
+  return row != nullptr && row->is_simulated ? verdict_text(*row) : median_cell(row);
+}
+
+std::string change_cell(const RowChange& row, bool still_wrong) {
+  if (row.either().is_simulated && row.change == Change::not_comparable) return {};
+  return std::string(name_of(row.change)) + (still_wrong ? " (differs)" : "");
+}
+
 Mood mood_of(const RaceRow& row) {
   if (row.is_simulated && row.verdict.reason.empty() && !row.pitfall) return Mood::plain;
   return row.may_rank()                            ? Mood::plain
@@ -206,18 +216,13 @@ Table comparison_table(const std::vector<RowChange>& changes, const std::string&
         (has_moved ? block_cell(*it.before) + " → " : "") + block_cell(it.either());
     const bool still_wrong =
         it.either().verdict.outcome == Outcome::differs && it.change != Change::broken;
-    const auto standing = [](const RaceRow* row) {
-      return row != nullptr && row->is_simulated ? verdict_text(*row) : median_cell(row);
-    };
     const bool is_simulated = it.either().is_simulated;
     table.rows.push_back(
-        {{it.either().variant, block, standing(it.before), standing(it.after),
+        {{it.either().variant, block, standing_cell(it.before), standing_cell(it.after),
           is_timed
               ? std::format("{:+.1f}%", 100 * (it.after->time.median / it.before->time.median - 1))
               : "",
-          is_simulated && it.change == Change::not_comparable
-              ? ""
-              : std::string(name_of(it.change)) + (still_wrong ? " (differs)" : "")},
+          change_cell(it, still_wrong)},
          it.is_regression() || still_wrong ? Mood::bad
          : it.change == Change::faster     ? Mood::good
          : is_timed || is_simulated        ? Mood::plain

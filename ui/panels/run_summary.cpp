@@ -57,6 +57,13 @@ State state_of(const Live& live, const Chosen& chosen) {
           colour_of(verdict.outcome)};
 }
 
+const char* manner_of(const ImageFrame& frame, const Request& shown, bool has_run, bool is_stale) {
+  if (shown.simulation) return is_stale ? "  simulated, last good version" : "  simulated";
+  if (is_stale) return "  last good version";
+  if (!has_run) return "";
+  return frame.chosen.is_paused || frame.live.is_held ? "  paused" : "  live";
+}
+
 }  // namespace
 
 ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 place,
@@ -75,12 +82,7 @@ ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 
   const bool is_stale = std::ranges::any_of(kernels.files, [&](const KernelFile& file) {
     return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
   });
-  const char* kind = shown.simulation
-                         ? (is_stale ? "  simulated, last good version" : "  simulated")
-                     : is_stale                         ? "  last good version"
-                     : !has_run                         ? ""
-                     : chosen.is_paused || live.is_held ? "  paused"
-                                                        : "  live";
+  const char* kind = manner_of(frame, shown, has_run, is_stale);
   const State state =
       live.diagnosis->findings.empty() ? state_of(live, chosen) : state_of_findings(frame);
 
