@@ -122,7 +122,7 @@ TEST_F(RealWindow, TheBrowserOpensAFileAndABadOneChangesNothing) {
   open("gone.png");
   EXPECT_TRUE(eventually(
       [&] { return program->err().find("gone.png: No such file") != std::string::npos; }));
-  xdotool({"key", "n"});
+  xdotool({"key", machine().card ? "n" : "p"});  // from the last variant, or from the second
   EXPECT_TRUE(title_comes_to_hold("cpu-reference"));
   EXPECT_THAT(title(), HasSubstr("edges.png"));
 }
