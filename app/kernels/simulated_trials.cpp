@@ -120,7 +120,7 @@ class TrialRunner {
     const double work = work_of(*request.task);
     double& rate = instructions_per_work_[family_of(trial, true)];
     if (left_ == 0 || rate * work > static_cast<double>(left_) / 4) throw sim::OverBudget("");
-    const u64 allowance = std::max(left_ / 2, small_case_budget(simulation_, request.block));
+    const u64 allowance = std::max(left_ / 2, small_case_budget(simulation_, request));
     const Venue venue{true, {simulation_.instruction_limit, allowance}};
     request.simulation = venue.simulation;
     const auto charge = [&](u64 instructions) {

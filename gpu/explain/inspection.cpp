@@ -105,7 +105,7 @@ u64 samples_in(const View& view) {
 }  // namespace
 
 Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const Simulation& options, Progress& progress) {
+                   const Simulation& options, u64 leeway, Progress& progress) {
   protect_input(simulator, job.input, "the input");
   protect_input(simulator, job.second, "the second input");
   const sim::Region& output = expect_output(simulator, job.output);
@@ -123,7 +123,7 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
   };
   const u64 samples = samples_in(job.input) + samples_in(job.second) + samples_in(job.output);
   const auto warp_budget = [&](u64 threads) {
-    return options.instruction_limit.value_or(1'000'000 + 1000 * (samples / threads));
+    return options.instruction_limit.value_or(1'000'000 + leeway + 1000 * (samples / threads));
   };
 
   // The supervision points at this function's variables, so it ends with them, however that is.

@@ -7,6 +7,7 @@
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/device/probes.hpp"
 #include "gpu/measure/screening.hpp"
+#include "gpu/measure/small_case.hpp"
 #include "gpu/sim/simulator.hpp"
 
 namespace ks {
@@ -151,7 +152,7 @@ void Run::simulate(const Machine& machine) {
     const Job arrays{buffers_.first->view(), buffers_.second ? buffers_.second->view() : View{},
                      output_};
     inspection_ = std::make_shared<const Inspection>(
-        inspect(on, arrays, kernels, *request_.simulation, progress));
+        inspect(on, arrays, kernels, *request_.simulation, leeway_for(request_), progress));
     received_ = share(buffers_.output->download());
   };
   timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };

@@ -36,8 +36,7 @@ bool may_wait_for_clock(const Variant& variant, const std::vector<Finding>& find
 
 Screening screen(const Request& request, const Simulation& simulation, Progress& progress) {
   const Variant& variant = *request.variant;
-  const Simulation within{simulation.instruction_limit,
-                          small_case_budget(simulation, request.block)};
+  const Simulation within{simulation.instruction_limit, small_case_budget(simulation, request)};
   try {
     for (const SharedTask& task : small_cases(request)) {
       try {

@@ -75,7 +75,7 @@ void judge_by_simulation(const Machine& machine, const Reference& reference, con
   const Request request{reference.task, entry.variant, entry.block};
   if (const std::string reason = objection_to(request); !reason.empty()) throw Refusal(reason);
   const Judge judge(machine, reference, entry, options, progress);
-  const u64 least = small_case_budget(options.venue.simulation, entry.block);
+  const u64 least = small_case_budget(options.venue.simulation, request);
   std::optional<Judgement> small;
   for (const SharedTask& task : small_cases(request)) {
     if (!small) small = judge.on(task, std::max(least, task == reference.task ? budget : 0));

@@ -93,9 +93,18 @@ double work_of(const Task& task) {
   return 1.0 * round_up(sides.width, warp_size) * sides.height;
 }
 
-u64 small_case_budget(const Simulation& simulation, Block block) {
+u64 leeway_for(const Request& request) {
+  // Ours are known to end, and some go through a whole image in one block.
+  if (request.variant->user == nullptr) return 1'000'000'000;
+  constexpr u64 for_each_sample = 100;
+  const u64 reach = reach_of(*request.task);
+  return for_each_sample * 4 * reach * reach;
+}
+
+u64 small_case_budget(const Simulation& simulation, const Request& request) {
   constexpr double for_the_case = 12e6;
-  constexpr u64 usual_limit = 1'200'000;
+  const Block block = request.block;
+  const u64 usual_limit = 1'200'000 + (request.variant->user != nullptr ? leeway_for(request) : 0);
   const double loops = static_cast<double>(simulation.instruction_limit.value_or(usual_limit)) *
                        ceil_div(block.width * block.height, warp_size);
   return static_cast<u64>(std::min(for_the_case + loops, 0x1p63));

@@ -13,8 +13,12 @@ std::vector<SharedTask> small_cases(const Request& request);
 // What a task's instructions grow with: its pixels in whole warps, or its pairs of values.
 double work_of(const Task& task);
 
-// Instructions for a small case. Enough for every warp of a block to pass its own limit, so that an
-// endless loop with a barrier in it is still named.
-u64 small_case_budget(const Simulation& simulation, Block block);
+// Instructions that a warp may take, beyond the usual limit, before it counts as endless: for a
+// user's kernel, enough to go through the largest window that the parameters could mean.
+u64 leeway_for(const Request& request);
+
+// Instructions for a small case. Enough for every warp of a block of a user's kernel to pass its
+// own limit, so that an endless loop with a barrier in it is still named.
+u64 small_case_budget(const Simulation& simulation, const Request& request);
 
 }  // namespace ks

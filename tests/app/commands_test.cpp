@@ -112,6 +112,7 @@ TEST_F(Commands, ListNamesEverything) {
     for (const Json& variant : filter["variants"]) {
       const std::string name = variant["name"];
       EXPECT_EQ(variant["backend"], name.starts_with("cpu-") ? "cpu" : "cuda");
+      EXPECT_EQ(variant["simulated"], variant["backend"] == "cuda" && name != "npp");
       names += ' ' + name + (variant["pitfall"] ? "!" : "");
     }
     names += '\n';
@@ -153,11 +154,10 @@ TEST_F(Commands, BenchReportsVerdictsAndProbes) {
 }
 
 TEST_F(Commands, BenchOnTheCardShowsRefusals) {
-  KS_REQUIRE_CARD();
   const Finished finished = run({"bench", "erode", "sample:oct", "--set", "width=5", "--variant",
                                  "tuned", "--variant", "ring3", "--seconds", "0.1"});
   EXPECT_EQ(finished.status, 0);
-  EXPECT_THAT(finished.out, HasSubstr(machine().card->name()));
+  EXPECT_THAT(finished.out, HasSubstr(machine().card ? machine().card->name() : "(simulated)"));
   EXPECT_THAT(finished.out, HasSubstr("ring3 refused: ring3 does only 3×3"));
 }
 
@@ -165,6 +165,7 @@ TEST_F(Commands, DoctorAndScreenshotNeedNoCardOrDisplay) {
   const Finished doctor = run_without_card({"doctor"});
   EXPECT_EQ(doctor.status, 0);
   for (const auto& [subject, answer] : {std::pair{"CPU", "ok"},
+                                        {"simulator", "ok"},
                                         {"CUDA card", "no"},
                                         {"OpenGL headless", "ok"},
                                         {"OpenGL window", "no"}}) {

@@ -17,7 +17,7 @@ class KernelCommands : public Commands {};
 class StartingKernels : public Commands, public testing::WithParamInterface<std::string> {};
 class ExampleKernels : public Commands, public testing::WithParamInterface<std::string> {};
 
-// With a card, `check` also runs it.
+// With a card, `check` also runs it there.
 void expect_to_pass(const Finished& check) {
   EXPECT_EQ(check.status, 0) << check.out;
   // A check that takes a while says how far it has come, and nothing else.
@@ -138,19 +138,16 @@ TEST_F(KernelCommands, WrongCallsAreNamed) {
 }
 
 TEST_F(KernelCommands, ApplyGivesTheSameBytesAsOurs) {
-  KS_REQUIRE_CARD();
+  const std::string input = machine().card ? "sample:oct-stack" : "sample:oct";
   const std::string rows = shipped_kernels() / "examples/sobel_rows.cu";
-  ASSERT_EQ(run({"apply", "sobel", "sample:oct-stack", "--kernel", rows, "--tune", "ROWS=2", "-o",
-                 "mine.npy"})
-                .status,
-            0);
-  ASSERT_EQ(run({"apply", "sobel", "sample:oct-stack", "--device", "cpu", "-o", "ours.npy"}).status,
-            0);
+  ASSERT_EQ(
+      run({"apply", "sobel", input, "--kernel", rows, "--tune", "ROWS=2", "-o", "mine.npy"}).status,
+      0);
+  ASSERT_EQ(run({"apply", "sobel", input, "--device", "cpu", "-o", "ours.npy"}).status, 0);
   EXPECT_TRUE(folder.read("mine.npy") == folder.read("ours.npy"));
 }
 
 TEST_F(KernelCommands, CheckGivesACommandForTheSmallestFailure) {
-  KS_REQUIRE_CARD();
   folder.write("mine.cu", sobel_that("if (x == 32 && p.invert) strength += 1;"));
   const Finished check = run({"check", "mine.cu"});
   EXPECT_EQ(check.status, 1);
@@ -159,7 +156,6 @@ TEST_F(KernelCommands, CheckGivesACommandForTheSmallestFailure) {
 }
 
 TEST_F(KernelCommands, TheFirstFileOfANewFilterIsItsReference) {
-  KS_REQUIRE_CARD();
   const std::string first = shipped_kernel("start/custom.cu");
   folder.write("first.cu", first);
   folder.write("same.cu", replaced(first, "32x8", "64x2"));

@@ -53,7 +53,8 @@ class Child : public testing::Test {
   }
 
   void expect_right(const Request& request) {
-    EXPECT_EQ(compare(*request.task, output_of(request.task), compute(machine(), request, progress))
+    EXPECT_EQ(compare(*request.task, output_of(request.task),
+                      compute(machine(), placed(request), progress))
                   .reason,
               "");
   }
@@ -215,7 +216,6 @@ TEST_F(Child, HoldsSharedMemoryToTheByte) {
 }
 
 TEST_F(Child, LetsLibrariesUseTheirSharedMemory) {
-  KS_REQUIRE_CARD();
   expect_right(request_for(
       quick, "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\n" +
                  replaced(sobel_kernel(), "Params p) {", R"(Params p) {

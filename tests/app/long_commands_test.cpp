@@ -84,7 +84,6 @@ TEST_F(Commands, BenchFailsIfNothingCouldBeTimed) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.out, testing::HasSubstr("cpu-tuned refused"));
   EXPECT_THAT(finished.err, testing::HasSubstr("nothing was timed"));
-  KS_REQUIRE_CARD();
   EXPECT_EQ(run({"bench", "erode", "--set", "width=5", "--variant", "ring3"}).status, 1);
 }
 

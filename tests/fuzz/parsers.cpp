@@ -70,7 +70,7 @@ void parse_ptx(std::string_view bytes) {
   };
   Progress progress;
   inspect(simulator, {.input = in.view(), .output = out.view()}, launch,
-          {.instruction_limit = 2000}, progress);
+          {.instruction_limit = 2000}, 0, progress);
 }
 
 // A screenshot's record, a saved race, the settings or the recent files. Whatever opens must be

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "gpu/core/brightness.hpp"
+#include "gpu/sim/simulator.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace ks::test {
@@ -89,8 +90,10 @@ TEST(Memory, ARequestThatCannotFitIsRefusedWithItsSize) {
 }
 
 TEST(Memory, AndSoOnTheCard) {
-  KS_REQUIRE_CARD();
-  EXPECT_THAT([] { DeviceImage(*machine().card, Layout{SampleType::f64, 1 << 20, 1 << 20}); },
+  const Simulator simulator;
+  const Device& device =
+      venue().simulates ? static_cast<const Device&>(simulator) : require_card(machine());
+  EXPECT_THAT([&] { DeviceImage(device, Layout{SampleType::f64, 1 << 20, 1 << 20}); },
               throws<Refusal>("8796 GB"));
   const SharedTask task = task_of("sobel", sample("sample:noise:40x30"));
   EXPECT_EQ(verdict_of(request_of(task, "tuned"), output_of(task)).reason, "");

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "gpu/filters/minconv/minconv.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/simulation_budget.hpp"
 
 namespace ks::test {
 namespace {
@@ -22,22 +22,20 @@ Values uniform(int length, double least, double most, u32 seed) {
 
 class Tuned : public testing::TestWithParam<std::string> {
  protected:
-  void SetUp() override {
-    if (GetParam() == "tuned") KS_REQUIRE_CARD();
-  }
-
-  static std::string fault_in(const SharedTask& task) {
-    return verdict_of(request_of(task, GetParam()), output_of(task)).reason;
+  std::string fault_in(const SharedTask& task) {
+    return budget_.fault_in(request_of(task, GetParam()));
   }
 
   // On the card also with the kernel that prunes, which `tuned` keeps for much longer series.
-  static std::string fault_in_pruning(const SharedTask& task) {
+  std::string fault_in_pruning(const SharedTask& task) {
     if (GetParam() != "tuned" || task->operand->width() == 1) return fault_in(task);
     Variant pruning = task->filter->variant("tuned");
     pruning.prepare = minconv::prepare_tuned_long;
-    return fault_in(task) +
-           verdict_of({task, &pruning, pruning.blocks.preferred}, output_of(task)).reason;
+    return fault_in(task) + budget_.fault_in({task, &pruning, pruning.blocks.preferred});
   }
+
+ private:
+  SimulationBudget budget_;
 };
 
 TEST_P(Tuned, PruningIsExact) {
@@ -147,7 +145,6 @@ TEST(Pitfalls, OverwriteLosesAMatchOnTheCpu) {
 }
 
 TEST(Pitfalls, DifferOnTheCard) {
-  KS_REQUIRE_CARD();
   const SharedTask noise = task_of("similar", sample("sample:noise:60x40"));
   EXPECT_EQ(outcome_of(noise, "overwrite"), Outcome::differs);
   EXPECT_EQ(values_of(output_of(noise, "overwrite")), values_of(output_of(noise, "cpu-overwrite")));
@@ -167,7 +164,7 @@ TEST(Pitfalls, DifferOnTheCard) {
 void expect_cancellation(const SharedTask& task, const std::string& variant) {
   Progress progress;
   auto work = std::async(std::launch::async,
-                         [&] { compute(machine(), request_of(task, variant), progress); });
+                         [&] { compute(machine(), placed(request_of(task, variant)), progress); });
   while (progress.fraction() == 0)
     ASSERT_EQ(work.wait_for(std::chrono::milliseconds(1)), std::future_status::timeout);
   progress.cancel();
@@ -191,10 +188,10 @@ TEST(SlowWork, StopsOnTheCpu) {
 }
 
 TEST(SlowWork, StopsOnTheCard) {
-  KS_REQUIRE_CARD();
   for (const char* variant : {"thread", "block", "warp"})
-    expect_cancellation(long_ramps(2'000'000), variant);
-  const SharedInput noise = sample("sample:noise:6000x4000");
+    expect_cancellation(long_ramps(machine().card ? 2'000'000 : 30'000), variant);
+  const SharedInput noise =
+      sample(machine().card ? "sample:noise:6000x4000" : "sample:noise:400x300");
   expect_cancellation(task_of("similar", noise, {{"radius", "32"}, {"k", "16"}}), "passes");
   expect_cancellation(task_of("erode", noise, {{"width", "255"}, {"height", "255"}}), "global");
 }

@@ -47,15 +47,12 @@ SharedTask stack_task(const Filter& filter, const std::vector<SharedInput>& slic
 
 class StackOn : public testing::TestWithParam<Backend> {
  protected:
-  void SetUp() override {
-    if (GetParam() == Backend::cuda) KS_REQUIRE_CARD();
-  }
-
   static void expect_references(const Filter& filter, const std::vector<SharedInput>& slices,
                                 const Settings& settings) {
     Progress progress;
-    const Image rows = compute(
-        machine(), stack_request(stack_task(filter, slices, settings), GetParam()), progress);
+    const Image rows =
+        compute(machine(), placed(stack_request(stack_task(filter, slices, settings), GetParam())),
+                progress, [](const ks::Run& run) { EXPECT_EQ(findings_text(run.findings()), ""); });
     EXPECT_EQ(rows.height(), std::ssize(slices));
     EXPECT_EQ(values_of(rows), slice_by_slice(filter, slices, settings))
         << filter.name << " on " << shape_text(*slices.front());
@@ -121,9 +118,10 @@ TEST_P(StackOn, RefusesWhatIsNoStackOrNoSurface) {
   Progress progress;
   const auto run = [&](const char* name) {
     const Filter& filter = filter_named(name);
-    return compute(machine(),
-                   stack_request(stack_task(filter, {slice}, Settings(filter.params)), GetParam()),
-                   progress);
+    return compute(
+        machine(),
+        placed(stack_request(stack_task(filter, {slice}, Settings(filter.params)), GetParam())),
+        progress);
   };
   EXPECT_THAT([&] { run("sobel"); }, throws<UsageError>("does not find a surface"));
   progress.cancel();
@@ -139,8 +137,10 @@ TEST_P(StackOn, IsRacedLikeAnyTask) {
     Progress progress;
     const Race race =
         run_race(machine(), compute_reference(task, progress), {{request.variant, request.block}},
-                 {.budget_seconds = 0.02}, progress);
-    EXPECT_EQ(race.rows.at(0).rank, 1) << race.rows.at(0).verdict.reason;
+                 {.budget_seconds = 0.02, .venue = venue()}, progress);
+    EXPECT_EQ(race.rows.at(0).verdict.outcome, Outcome::matches);
+    EXPECT_EQ(race.rows.at(0).rank, venue().is_simulated(*request.variant) ? 0 : 1)
+        << race.rows.at(0).verdict.reason;
     EXPECT_EQ(race.conditions.input_shape, "4 slices of 37×150 u8");
   }
 }
@@ -149,21 +149,23 @@ INSTANTIATE_TEST_SUITE_P(Each, StackOn, testing::Values(Backend::cpu, Backend::c
                          [](const auto& backend) { return std::string(name_of(backend.param)); });
 
 TEST(StackBlocks, ChangeNothing) {
-  KS_REQUIRE_CARD();
   const std::vector<SharedInput> slices = wedge_slices({SampleType::u8, 600, 210}, 3);
   const SharedInput stack = stack_input(slices);
-  const SharedDeviceImage samples = on_device(require_card(machine()), *stack->grey);
+  const SharedDeviceImage samples =
+      venue().simulates ? nullptr : on_device(require_card(machine()), *stack->grey);
   Progress progress;
   for (const char* name : {"surface", "trace"}) {
     const Filter& filter = filter_named(name);
     const Settings settings(filter.params);
     const Values expected = slice_by_slice(filter, slices, settings);
     for (const Block block : {Block{32, 1}, {96, 1}, {16, 10}, {1024, 1}}) {
-      const ks::Run run(machine(),
-                        {plan_task(filter, without_samples(*stack), settings),
-                         &filter.fastest(Backend::cuda), block},
-                        {samples});
+      const ks::Run run(
+          machine(),
+          placed({plan_task(filter, samples ? without_samples(*stack) : stack, settings),
+                  &filter.fastest(Backend::cuda), block}),
+          {samples});
       run.launch(progress);
+      EXPECT_EQ(findings_text(run.findings()), "");
       EXPECT_EQ(values_of(run.copy_of_output()), expected) << name << ' ' << size_text(block);
     }
   }

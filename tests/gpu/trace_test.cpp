@@ -5,7 +5,7 @@
 
 #include "app/sources/samples.hpp"
 #include "gpu/filters/trace/levels.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/simulation_budget.hpp"
 
 namespace ks::test {
 namespace {
@@ -162,13 +162,12 @@ TEST(Trace, StopsWhenCancelled) {
 
 // Too tall for shared memory; so wide that the path takes several launches; and both.
 TEST(Trace, TunedAtTheLimitsOfSize) {
-  KS_REQUIRE_CARD();
+  SimulationBudget budget;
   for (const char* name :
        {"sample:noise:37x32768", "sample:chart:32768x70", "sample:chart:900x7001"}) {
     const SharedTask task = task_of("trace", sample(name), {{"smoothness", "100"}});
-    const Image expected = output_of(task, "cpu-tuned");
     for (const Block block : {Block{32, 1}, {1024, 1}}) {
-      EXPECT_EQ(verdict_of({task, &task->filter->variant("tuned"), block}, expected).reason, "")
+      EXPECT_EQ(budget.fault_in({task, &task->filter->variant("tuned"), block}, "cpu-tuned"), "")
           << name << ' ' << size_text(block);
     }
   }

@@ -9,6 +9,15 @@ const Machine& machine() {
   return found;
 }
 
+Venue venue() {
+  return {!machine().card && std::getenv("KERNELSCOPE_REQUIRE_GPU") == nullptr};
+}
+
+Request placed(const Request& request) {
+  return request.simulation ? request
+                            : venue().request(request.task, *request.variant, request.block);
+}
+
 SharedImage image_of(SampleType type, int width, const Values& samples, int channels) {
   const int row_samples = width * channels;
   Image image({type, width, static_cast<int>(samples.size()) / row_samples, channels});
@@ -61,7 +70,7 @@ Request request_of(const SharedTask& task, const std::string& variant_name) {
 
 Image output_of(const SharedTask& task, const std::string& variant) {
   Progress progress;
-  return compute(machine(), request_of(task, variant), progress);
+  return compute(machine(), placed(request_of(task, variant)), progress);
 }
 
 Values reference_values(const std::string& filter, SharedInput input,
@@ -71,7 +80,7 @@ Values reference_values(const std::string& filter, SharedInput input,
 
 Verdict verdict_of(const Request& request, const Image& reference) {
   Progress progress;
-  Run run(machine(), request);
+  Run run(machine(), placed(request));
   return check_runs(run, reference, 1, progress).verdict;
 }
 

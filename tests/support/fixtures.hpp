@@ -18,6 +18,11 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 const Machine& machine();
 
+// The card or, where there is none, the simulator. KERNELSCOPE_REQUIRE_GPU rules that out.
+Venue venue();
+// The request as it runs there.
+Request placed(const Request& request);
+
 // Skips the test where there is no card, or fails it if KERNELSCOPE_REQUIRE_GPU is set.
 #define KS_REQUIRE_CARD()                                      \
   if (!::ks::test::machine().card) {                           \
@@ -36,6 +41,7 @@ Values values_of(const Image& image);
 SharedTask task_of(const std::string& filter, SharedInput input,
                    const Assignments& assignments = {});
 Request request_of(const SharedTask& task, const std::string& variant);
+// These three run at the venue.
 Image output_of(const SharedTask& task, const std::string& variant = "cpu-reference");
 Values reference_values(const std::string& filter, SharedInput input,
                         const Assignments& assignments = {});

@@ -48,6 +48,19 @@ inline std::string sobel_with_illegal_address() {
   return sobel_that("out[-(1LL << 40)] = 1;");
 }
 
+inline std::string sobel_without_last_row_test() {
+  return replaced(sobel_kernel(), " || y >= height", "");
+}
+
+// Its bytes are right all the same.
+inline std::string sobel_with_race() {
+  return sobel_that("__shared__ volatile int last; last = x;");
+}
+
+inline std::string sobel_for_ampere() {
+  return sobel_that("strength += __reduce_min_sync(__activemask(), 0);");
+}
+
 // It waits for three seconds of the card's clock, and then ends.
 inline std::string slow_sobel() {
   return sobel_that(R"(

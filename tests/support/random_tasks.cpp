@@ -141,6 +141,13 @@ SharedTask random_task(const Filter& filter, int index) {
                    settings);
 }
 
+double steps_of(const Task& task) {
+  const double width = task.operand->width();
+  return task.input->is_series()
+             ? width * task.second_operand->width()
+             : width * task.operand->height() * cost_of(*task.filter, task.settings);
+}
+
 std::string describe(const Request& request) {
   const Task& task = *request.task;
   std::string text = std::format("{} {} {} on {}", task.filter->name, request.variant->name,

@@ -13,4 +13,7 @@ SharedTask random_task(const Filter& filter, int index);
 // Enough to repeat a failure from its message.
 std::string describe(const Request& request);
 
+// About how many steps the reference takes.
+double steps_of(const Task& task);
+
 }  // namespace ks::test
