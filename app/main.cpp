@@ -34,6 +34,28 @@ void add_device_options(CLI::App& command, Options& options) {
                    "Send your kernel to the card even if the simulator sees it fault or hang");
 }
 
+std::string objection_to_definition(const std::string& definition) {
+  const std::vector<Token> name =
+      tokens_in(std::string_view(definition).substr(0, definition.find_first_of("=(")));
+  return name.size() == 1 && name[0].is_word() && definition.find('\n') == std::string::npos
+             ? ""
+             : "it takes NAME or NAME=VALUE, not '" + definition + "'";
+}
+
+void add_compiler_flags(CLI::App& command, CompilerFlags& flags) {
+  command
+      .add_option("-I,--include-path", flags.include_folders,
+                  "Look for your kernel's headers here too (repeatable)")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
+  command
+      .add_option("-D,--define-macro", flags.definitions,
+                  "Define a macro for your kernel (repeatable)")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->check(objection_to_definition);
+}
+
 void add_run_options(CLI::App& command, Options& options) {
   command.add_option("--set", options.assignments, "Set a parameter (repeatable); list shows them")
       ->type_name("KEY=VALUE")
@@ -49,6 +71,7 @@ void add_run_options(CLI::App& command, Options& options) {
       .add_option("--tune", options.tunings, "Set a tuning constant of your kernel (repeatable)")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
+  add_compiler_flags(command, options.compiler_flags);
   add_device_options(command, options);
   add_source_flags(command, options.source);
 }
@@ -200,9 +223,22 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("")
       ->required();
 
+  CLI::App& describe =
+      add("describe", describe_command, "Guess how to launch a program's kernel, as lines to edit");
+  describe.add_option("FILE", options.kernels, "The program's .cu file")
+      ->type_name("")
+      ->expected(1)
+      ->required();
+  describe.add_option("-o,--output", options.output, "A new .cu file; by default standard output")
+      ->type_name("FILE");
+  describe.add_option("--launch", options.launched, "The kernel, where there are several")
+      ->type_name("NAME");
+  add_compiler_flags(describe, options.compiler_flags);
+
   CLI::App& check =
       add("check", check_command, "Try your kernel on many cases, on the simulator and on a card");
   check.add_option("FILE", options.kernels, ".cu files")->type_name("")->required();
+  add_compiler_flags(check, options.compiler_flags);
   add_device_options(check, options);
 
   const Command serve = [](const Options& it) -> int { serve_kernels(it.card_index); };

@@ -15,7 +15,7 @@ target_compile_definitions(kernelscope_gpu_headers INTERFACE
 
 add_library(kernelscope_gpu STATIC ${sources})
 compile_folders_together(kernelscope_gpu ${sources})
-optimise_folders(kernelscope_gpu -O1 user)
+optimise_folders(kernelscope_gpu -O1 user guess)
 target_link_libraries(kernelscope_gpu
   PUBLIC kernelscope_gpu_headers
   PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)
@@ -54,6 +54,7 @@ embed_file(kernelscope_gpu kernels_ptx "${CMAKE_CURRENT_BINARY_DIR}/kernels.ptx"
 # sim/built_in.cpp says why.
 target_link_options(kernelscope_gpu INTERFACE LINKER:--wrap=__cudaRegisterFunction)
 embed_file(kernelscope_gpu kernel_prelude "${CMAKE_CURRENT_SOURCE_DIR}/user/prelude.cuh")
+embed_file(kernelscope_gpu slots_prelude "${CMAKE_CURRENT_SOURCE_DIR}/user/slots.cuh")
 embed_file(kernelscope_gpu sass_counts "${CMAKE_CURRENT_BINARY_DIR}/sass_counts.txt")
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)

@@ -52,7 +52,7 @@ float figure_scale(const Frame& frame, const FigureOptions& figure) {
 // The whole image, or the part of it that the window shows, as large as fits.
 void frame_image(const Frame& window, ViewState& view, const Box& room) {
   const Camera& seen = window.view.camera;
-  const Image& image = *window.scene.input.current->stored;
+  const Image& image = window.image().framed();
   const ImVec2 whole{static_cast<float>(image.width()), static_cast<float>(image.height())};
   const auto inside = [&](ImVec2 point) {
     const ImVec2 place = seen.to_image(point);
@@ -106,6 +106,11 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
         figure.subject == Subject::image ? ImGui::GetWindowDrawList() : nullptr;
     switch (figure.subject) {
     case Subject::image:
+      if (const Image* list = frame.image().plotted()) {
+        over_image = nullptr;
+        draw_list_plot(frame.image(), *list);
+        break;
+      }
       frame_image(window, view, room);
       canvas.draw(frame.image());
       break;

@@ -224,7 +224,8 @@ void Interface::draw_centre(const Frame& frame, const Box& area) {
   ImGui::SetCursorScreenPos(area.min + ImVec2{ImGui::GetStyle().WindowPadding.x, scaled(6)});
   draw_toolbar(frame.image());
   view_.canvas = {{area.min.x, ImGui::GetCursorScreenPos().y}, area.max};
-  if (!frame.scene.input.current->is_series()) {
+  const Image* list = frame.image().plotted();
+  if (!frame.scene.input.current->is_series() && list == nullptr) {
     ImGui::PushClipRect(view_.canvas.min, view_.canvas.max, false);
     canvas_.draw(frame.image());
     // The summary is at the foot, since a scan's surface is near its top.
@@ -241,6 +242,8 @@ void Interface::draw_centre(const Frame& frame, const Box& area) {
   ImGui::Dummy(summary);
   if (const Difference* difference = frame.scene.derived.difference()) {
     draw_series_difference(frame.image(), *difference);
+  } else if (list != nullptr) {
+    draw_list_plot(frame.image(), *list);
   } else if (frame.scene.chosen.view != "difference") {
     convolution_.draw(frame.image());
   }

@@ -27,11 +27,12 @@ std::vector<KernelCase> cases_to_compile(const Declaration& declaration) {
 
 // A case that the file's own requirements rule out need not compile.
 bool is_ruled_out(const Declaration& declaration, const KernelCase& it) {
-  Names fixed = names_for(declaration, it);
-  std::erase_if(fixed, [](const auto& entry) {
+  const Names all = names_for(declaration, it);
+  Names fixed = all;
+  std::erase_if(fixed, [&](const auto& entry) {
     const std::string& name = entry.first;
-    return name.starts_with("p.") || name == "width" || name == "height" || name == "n" ||
-           name == "m";
+    return name.starts_with("p.") || all.contains("p." + name) || name == "width" ||
+           name == "height" || name == "pitch" || name == "n" || name == "m";
   });
   return std::ranges::any_of(declaration.requirements, [&](const std::string& requirement) {
     try {
@@ -43,10 +44,10 @@ bool is_ruled_out(const Declaration& declaration, const KernelCase& it) {
 }
 
 Attempt compiled_in_every_form(const std::string& path, int architecture,
-                               const Progress& progress) {
-  Attempt attempt = try_kernel(path, SampleType::u8, architecture);
+                               const CompilerFlags& flags, const Progress& progress) {
+  Attempt attempt = try_kernel(path, SampleType::u8, architecture, flags);
   if (attempt.has_errors()) return attempt;
-  const Declaration declaration = parse_declaration(attempt.source.front());
+  const Declaration declaration = declaration_of(attempt.source, attempt.supplement);
   for (const KernelCase& it : cases_to_compile(declaration)) {
     progress.check();
     if (is_ruled_out(declaration, it)) continue;
@@ -69,19 +70,25 @@ Attempt compiled_in_every_form(const std::string& path, int architecture,
 }
 
 // The kernel runs several times, since a data race may hide in one.
-Verdict verdict_on(const Machine& machine, const Request& request, Progress& progress) {
+Verdict verdict_on(const Machine& machine, const Filter& filter, const Trial& trial,
+                   Progress& progress) {
   try {
+    const Request request = request_for(filter, trial);
     const Run run(machine, request);
     run.launch(progress);
     const Image first = run.copy_of_output();
-    const bool is_reference = request.variant == request.task->filter->own_reference;
     Verdict verdict =
-        is_reference
-            ? Verdict{}
-            : compare(*request.task, *compute_reference(request.task, progress).output, first);
+        has_reference_for_trials(filter, *trial.variant)
+            ? compare(*request.task, *compute_reference(request.task, progress).output, first,
+                      request.leniency())
+            : Verdict{};
     for (int again = 0; again < 2 && verdict.outcome == Outcome::matches; ++again) {
       run.launch(progress);
-      if (!are_identical(first, run.copy_of_output()))
+      // Sums of floats by atomics differ in their last digits, which a tolerance may allow.
+      const Image next = run.copy_of_output();
+      if (!are_identical(first, next) &&
+          (request.leniency() == Leniency{} ||
+           compare(*request.task, first, next, request.leniency()).outcome != Outcome::matches))
         verdict = {Outcome::differs, "the output changes between runs, as in a data race"};
     }
     return verdict;
@@ -93,7 +100,7 @@ Verdict verdict_on(const Machine& machine, const Request& request, Progress& pro
 std::string command_that_opens(const Trial& trial, const Filter& filter) {
   std::vector<std::string> words{"kernelscope"};
   words.insert(words.end(), trial.inputs.begin(), trial.inputs.end());
-  const Variant* reference = filter.own_reference;
+  const Variant* reference = filter.declared_by;
   const bool needs_reference = reference != nullptr && reference->user != trial.variant->user;
   if (needs_reference) std::ranges::copy(kernel_words(*reference), std::back_inserter(words));
   std::ranges::copy(kernel_words(*trial.variant), std::back_inserter(words));
@@ -169,11 +176,19 @@ class FileCheck {
 
   void report_passed(const std::string& subject, std::size_t passed, std::size_t refused,
                      const std::string& refusal) const {
-    const bool is_reference = file_.filter->own_reference == file_.versions.back();
+    const Filter& filter = *file_.filter;
+    const Variant& variant = *file_.versions.back();
+    const std::string leniency = leniency_of(filter, variant).text();
+    const std::string claim =
+        has_reference_for_trials(filter, variant)
+            ? "equals the reference" + (leniency.empty() ? "" : " (" + leniency + ')')
+        : filter.own_reference == &variant
+            ? "is the reference, and runs without a fault"
+            : std::format(
+                  "cannot be compared with {}, which is for one input, but runs without a fault",
+                  filter.own_reference->name);
     std::cout << std::format(
-        "{} {} in {}{}.\n", subject,
-        is_reference ? "is the reference, and runs without a fault" : "equals the reference",
-        cases_text(passed),
+        "{} {} in {}{}.\n", subject, claim, cases_text(passed),
         refused == 0 ? "" : std::format(", and refuses {} ({})", refused, refusal));
   }
 
@@ -206,7 +221,7 @@ class FileCheck {
     for (int done = 0; const std::size_t trial : chosen) {
       terminal.enter_part(done++, static_cast<int>(chosen.size()));
       const Verdict verdict =
-          verdict_on(machine_, request_for(*file_.filter, trials_[trial]), terminal.progress());
+          verdict_on(machine_, *file_.filter, trials_[trial], terminal.progress());
       passed += verdict.outcome == Outcome::matches ? 1 : 0;
       if (verdict.outcome == Outcome::refused) refusal = verdict.reason;
       if (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::refused) continue;
@@ -239,9 +254,9 @@ int check_command(const Options& options) {
   bool compiles = true;
   for (const std::string& path : options.kernels) {
     TerminalProgress terminal("compiling");
-    Attempt attempt =
-        compiled_in_every_form(path, architecture_of(machine.card.get()), terminal.progress());
-    std::cerr << diagnostics_text(attempt.diagnostics);
+    Attempt attempt = compiled_in_every_form(path, architecture_of(machine.card.get()),
+                                             options.compiler_flags, terminal.progress());
+    std::cerr << attempt.remarks();
     compiles &= !attempt.has_errors();
     shelf.take(std::move(attempt));
   }

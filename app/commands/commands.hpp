@@ -11,6 +11,7 @@ int bench_command(const Options& options);
 int explain_command(const Options& typed);
 int compare_command(const Options& options);
 int new_command(const Options& options);
+int describe_command(const Options& options);
 int check_command(const Options& options);
 int screenshot_command(const Options& options);
 int list_command(const Options& options);

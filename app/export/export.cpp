@@ -14,7 +14,7 @@ std::vector<Format> formats_that_hold(const Outputs& outputs) {
   const bool is_image = outputs.kind == OutputKind::image;
   std::vector<Format> formats{{".npy", write_npy}};
   if (is_image || outputs.kind == OutputKind::rows) formats.push_back({".tif", write_tiff});
-  if (is_image && !outputs.is_stack && !is_float(outputs.layout.type)) {
+  if (is_image && !outputs.is_stack && size_of(outputs.layout.type) <= 2) {
     formats.push_back(
         {".png", [](std::FILE* file, const Outputs& one) { write_png(file, one.produce(0)); }});
   }

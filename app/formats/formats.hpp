@@ -34,6 +34,8 @@ Decoded read_pnm(const InputFile& file);
 bool has_pnm_header(Bytes start);
 Pages open_tiff(const InputFile& file);
 Pages open_npy(const InputFile& file);
+// A filter's output as f64: a list, a plane, or with a third dimension the channels of its pixels.
+Image read_npy_output(const InputFile& file);
 
 struct TextOptions {
   std::string column;  // a header's name or a number from 1; may be empty where there is only one

@@ -93,8 +93,10 @@ SampleType series_type(Encoding encoding) {
 std::string shape_text(const Outputs& outputs) {
   const Layout& layout = outputs.layout;
   const std::string slices = outputs.is_stack ? std::format("{}, ", outputs.count) : "";
-  if (outputs.kind == OutputKind::image)
-    return std::format("{}{}, {}", slices, layout.height, layout.width);
+  if (outputs.kind == OutputKind::image) {
+    return std::format("{}{}, {}{}", slices, layout.height, layout.width,
+                       layout.channels > 1 ? std::format(", {}", layout.channels) : "");
+  }
   if (outputs.kind == OutputKind::matches) {
     return std::format("{}{}, {}, {}, 2", slices, layout.height, layout.width, layout.channels / 2);
   }
@@ -116,6 +118,28 @@ Pages open_npy(const InputFile& file) {
   if (header.is_fortran && !contents.is_series)
     return {contents, fortran_order_reader(array, contents.pages)};
   return {contents, std::bind_front(&StoredArray::read, array)};
+}
+
+Image read_npy_output(const InputFile& file) {
+  NpyHeader header = read_npy_header(file);
+  std::vector<i64>& shape = header.shape;
+  if (shape.size() == 1) shape.insert(shape.begin(), 1);
+  shape.resize(3, 1);
+  if (shape[2] > 4) throw std::runtime_error("it is a stack, and an output has at most 4 channels");
+  const auto [height, width, channels] = std::array{shape[0], shape[1], shape[2]};
+  Decoded output{Image({SampleType::f64, static_cast<int>(width), static_cast<int>(height),
+                        static_cast<int>(channels)})};
+  const auto bytes = static_cast<std::size_t>(header.encoding.bytes);
+  const std::vector<u8> samples = file.part(header.offset, bytes * height * width * channels);
+  for (int y = 0; y < height; ++y) {
+    for (int c = 0; c < channels; ++c) {
+      const i64 first = header.is_fortran ? c * width * height + y : y * width * channels + c;
+      decode_samples(&samples[first * bytes], bytes * (header.is_fortran ? height : channels),
+                     header.encoding, static_cast<int>(width), output, c, y,
+                     static_cast<int>(channels));
+    }
+  }
+  return std::move(output.image);
 }
 
 void write_npy(std::FILE* file, const Outputs& outputs) {

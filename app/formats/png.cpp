@@ -102,8 +102,10 @@ void write_png(std::FILE* file, const Image& image, std::string record) {
       [](png_structp) {});
   png_set_IHDR(writer.png, writer.info, static_cast<u32>(image.width()),
                static_cast<u32>(image.height()), image.type() == SampleType::u16 ? 16 : 8,
-               image.channels() == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
-               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+               image.channels() == 4   ? PNG_COLOR_TYPE_RGB_ALPHA
+               : image.channels() == 3 ? PNG_COLOR_TYPE_RGB
+                                       : PNG_COLOR_TYPE_GRAY,
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   std::string keyword(record_keyword);
   const png_text chunk{PNG_TEXT_COMPRESSION_NONE, keyword.data(), record.data()};
   if (!record.empty()) png_set_text(writer.png, writer.info, &chunk, 1);

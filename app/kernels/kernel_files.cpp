@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <format>
 
+#include "app/formats/formats.hpp"
 #include "gpu/core/filter.hpp"
+#include "gpu/guess/guess.hpp"
 
 namespace ks {
 namespace embedded {
@@ -63,6 +65,52 @@ bool names_kernel(const std::string& name) {
   return lower_case(Path(name).extension().string()) == ".cu";
 }
 
+// The first of the places that has the file, or nothing. One that is missing may be the toolkit's,
+// or under an #if. If not, the compiler says so.
+std::string first_existing(const std::vector<std::string>& paths, FileWatch& watch,
+                           Words& watched) {
+  for (const std::string& path : paths) {
+    std::error_code missing;
+    const bool exists = std::filesystem::exists(path, missing);
+    if (watched.size() < 4 * most_files && watched.insert(path).second) watch.add(path);
+    if (exists) return path;
+  }
+  return {};
+}
+
+std::string guess_if_needed(const KernelSource& source, const CompilerFlags& flags) {
+  return contract_of(source.front()) == 0 ? guess_description(source, flags) : "";
+}
+
+void read_reference(const Declaration& declaration, Attempt& attempt) {
+  const Path path = (Path(attempt.path).parent_path() / declaration.reference).lexically_normal();
+  Supplement& supplement = attempt.supplement;
+  if (std::error_code missing; !std::filesystem::exists(path, missing)) {
+    attempt.watch.add(path);
+    throw CompileError({diagnostic_at(declaration.file, declaration.reference_line,
+                                      std::format("there is no file {}", path.string()))});
+  }
+  if (!names_kernel(path)) {
+    attempt.watch.add(path);
+    blaming_line(declaration.file, declaration.reference_line, [&] {
+      supplement.reference_array =
+          share(naming_file(path, [&] { return read_npy_output(InputFile(path)); }));
+    });
+    return;
+  }
+  const KernelSource& source = supplement.reference_source =
+      read_kernel_source(path, attempt.watch, supplement.flags);
+  supplement.reference_guess = guess_if_needed(source, supplement.flags);
+  const Declaration theirs = declaration_of(source, {supplement.flags, supplement.reference_guess});
+  if (!theirs.is_new_filter) {
+    throw CompileError({diagnostic_at(
+        declaration.file, declaration.reference_line,
+        std::format("{} is a kernel for {}: write `filter {}` here too, in place of new_filter",
+                    declaration.reference, theirs.filter, theirs.filter))});
+  }
+  static_cast<void>(compile(source, theirs, plain_case(theirs), usual_architecture));
+}
+
 }  // namespace
 
 std::vector<std::string> take_kernel_names(std::vector<std::string>& inputs) {
@@ -72,22 +120,29 @@ std::vector<std::string> take_kernel_names(std::vector<std::string>& inputs) {
   return names;
 }
 
-KernelSource read_kernel_source(const std::string& path, FileWatch& watch) {
+KernelSource read_kernel_source(const std::string& path, FileWatch& watch,
+                                const CompilerFlags& flags) {
   watch.add(path);
   KernelSource source{read_source_file(path)};
-  std::vector<std::string> seen{"", Path(path).lexically_normal()};
+  const bool needs_all = contract_of(source.front()) == 1;
+  Words watched;
+  Words seen{"", Path(path).lexically_normal()};
   for (std::size_t i = 0; i < source.size(); ++i) {
     for (const Directive& directive : directives_in(source[i].text)) {
-      const std::string included = included_path(source[i], directive);
-      if (std::ranges::count(seen, included) > 0) continue;
-      if (seen.size() > most_files) {
-        throw CompileError({diagnostic_at(
-            source[i], directive.line, std::format("a kernel has at most {} files", most_files))});
-      }
-      watch.add(seen.emplace_back(included));
-      // One that is missing may be the toolkit's, or under an #if. If not, the compiler says so.
-      if (std::error_code missing; std::filesystem::exists(included, missing))
+      const std::string included =
+          first_existing(included_paths(source[i], directive, flags), watch, watched);
+      if (!seen.insert(included).second) continue;
+      try {
+        if (source.size() == most_files) {
+          throw CompileError(
+              {diagnostic_at(source[i], directive.line,
+                             std::format("a kernel has at most {} files", most_files))});
+        }
         source.push_back(read_source_file(included));
+      } catch (const CompileError&) {
+        // A header of the host's may be large, but a program that is described must be read.
+        if (needs_all || names_kernel(included)) throw;
+      }
     }
   }
   return source;
@@ -97,12 +152,25 @@ bool Attempt::has_errors() const {
   return std::ranges::any_of(diagnostics, &Diagnostic::is_error);
 }
 
-Attempt try_kernel(const std::string& path, SampleType type, int architecture) {
-  Attempt attempt{path};
+std::string Attempt::remarks() const {
+  const std::string guess =
+      supplement.guess.empty()
+          ? ""
+          : std::format(
+                "{} has no description, so this guess runs it (kernelscope describe saves it):\n{}",
+                path, supplement.guess);
+  return guess + diagnostics_text(diagnostics);
+}
+
+Attempt try_kernel(const std::string& path, SampleType type, int architecture,
+                   const CompilerFlags& flags) {
+  Attempt attempt{.path = path, .supplement = {flags}};
   try {
-    attempt.source = read_kernel_source(path, attempt.watch);
-    const Declaration declaration = parse_declaration(attempt.source.front());
+    attempt.source = read_kernel_source(path, attempt.watch, flags);
+    attempt.supplement.guess = guess_if_needed(attempt.source, flags);
+    const Declaration declaration = declaration_of(attempt.source, attempt.supplement);
     attempt.filter = declaration.filter;
+    if (!declaration.reference.empty()) read_reference(declaration, attempt);
     KernelCase it = plain_case(declaration);
     if (std::ranges::count(declaration.types, type) > 0) it.input.type = type;
     attempt.diagnostics = compile(attempt.source, declaration, it, architecture).warnings;
@@ -116,8 +184,24 @@ Attempt try_kernel(const std::string& path, SampleType type, int architecture) {
 
 void write_starting_kernel(const std::string& filter, const Path& path) {
   const std::vector<StartingKernel> kernels = all_starting_kernels();
-  const std::string_view text =
-      find_named(kernels, &StartingKernel::filter, filter, "starting kernel for").text;
+  write_kernel_file(
+      path, find_named(kernels, &StartingKernel::filter, filter, "starting kernel for").text);
+}
+
+std::string description_file(const std::string& guess, const Path& program,
+                             const Path& destination) {
+  const Path folder = std::filesystem::absolute(destination).parent_path();
+  const std::string included = std::filesystem::proximate(program, folder);
+  if (included.find_first_of("\"\n") != std::string::npos)
+    throw UsageError("no #include can name " + included + ": rename it");
+  return std::format(
+      "// How kernelscope launches the program that is included below. It began as a guess: "
+      "change\n"
+      "// what is wrong, and save. docs/contract.md explains each line.\n{}#include \"{}\"\n",
+      guess, included);
+}
+
+void write_kernel_file(const Path& path, std::string_view text) {
   if (!names_kernel(path))
     throw UsageError(
         std::format("cannot write a kernel to {}: the name must end in .cu", path.string()));

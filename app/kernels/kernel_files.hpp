@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/sources/file_watch.hpp"
-#include "gpu/user/compiler.hpp"
+#include "gpu/user/user_kernel.hpp"
 
 // Users' kernels on disk.
 
@@ -10,24 +10,36 @@ namespace ks {
 // Removes the .cu files from a list of inputs.
 std::vector<std::string> take_kernel_names(std::vector<std::string>& inputs);
 
-// The file and its local includes. Throws CompileError if one cannot be read.
-KernelSource read_kernel_source(const std::string& path, FileWatch& watch);
+// The file and its local includes. Throws CompileError if one cannot be read; but only a file of
+// contract 1 needs all its includes.
+KernelSource read_kernel_source(const std::string& path, FileWatch& watch,
+                                const CompilerFlags& flags = {});
 
 // A file as it was read and compiled once.
 struct Attempt {
   std::string path;
   KernelSource source;
+  Supplement supplement;
   std::string filter;  // empty unless its declarations could be read
   Diagnostics diagnostics;
   FileWatch watch;
 
   [[nodiscard]] bool has_errors() const;
+  // The guess, if there is one, and the diagnostics, for a terminal.
+  [[nodiscard]] std::string remarks() const;
 };
 
 // For this sample type if the file has it, else for its first. Safe on any thread.
-Attempt try_kernel(const std::string& path, SampleType type, int architecture);
+Attempt try_kernel(const std::string& path, SampleType type, int architecture,
+                   const CompilerFlags& flags = {});
 
 // For a filter, or "custom". Throws UsageError for a wrong filter or name, and never overwrites.
 void write_starting_kernel(const std::string& filter, const Path& path);
+
+// A file that has the guess's lines and includes the program, as it must read at `destination`.
+std::string description_file(const std::string& guess, const Path& program,
+                             const Path& destination);
+// Throws UsageError for a name that does not end in .cu, and never overwrites.
+void write_kernel_file(const Path& path, std::string_view text);
 
 }  // namespace ks

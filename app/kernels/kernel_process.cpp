@@ -46,7 +46,10 @@ class KernelProcess::Child {
     if (answer.contains("output")) last_output_ = channel_.take(answer["output"]);
     last_run_ = request;
     input_ = request.task->input;
-    return {last_output_, answer.at("microseconds")};
+    Output output{last_output_, answer.at("microseconds")};
+    for (const Json& launch : answer.value("launches", Json::array()))
+      output.launch_times.push_back({launch.at(0), launch.at(1)});
+    return output;
   }
 
   Race race(const Reference& reference, const std::vector<Entry>& entries,

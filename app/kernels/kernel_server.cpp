@@ -136,6 +136,8 @@ class Server {
     if (is_new) live_->check_addresses(progress_);
     Json answer{{"microseconds", run.timed_launch(progress_)}};
     Image output = run.copy_of_output();
+    for (const auto& [kernel, microseconds] : run.launch_times(progress_))
+      answer["launches"].push_back(Json::array({kernel, microseconds}));
     if (last_output_ && are_identical(*last_output_, output)) return answer;
     live_->check_guards();
     channel_.rewind();

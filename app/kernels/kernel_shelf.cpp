@@ -44,12 +44,13 @@ const KernelFile* KernelShelf::take(Attempt attempt) {
   file.has_errors = attempt.has_errors();
   file.diagnostics = attempt.diagnostics;
   if (file.has_errors ||
-      (!file.versions.empty() && file.versions.back()->user->source() == attempt.source)) {
+      (!file.versions.empty() && file.versions.back()->user->source() == attempt.source &&
+       file.versions.back()->user->supplement() == attempt.supplement)) {
     return nullptr;
   }
   const UserKernel& version = versions_.emplace_back(
       ++file.saves == 1 ? file.name : std::format("{} v{}", file.name, file.saves),
-      std::move(attempt.source), &screener_);
+      std::move(attempt.source), &screener_, std::move(attempt.supplement));
   std::erase_if(file.versions,
                 [&](const Variant* old) { return filter_of(old) != attempt.filter; });
   if (file.versions.size() == kept_versions) file.versions.erase(file.versions.begin());
@@ -58,9 +59,15 @@ const KernelFile* KernelShelf::take(Attempt attempt) {
   return &file;
 }
 
-// A new filter is whatever the first file that declares it now says.
+// A new filter is whatever the first file that names a reference for it now says, or else the first
+// that declares it.
 void KernelShelf::link_filters() {
   std::map<std::string, const Filter*> declared;
+  for (const KernelFile& file : files_) {
+    const UserKernel* kernel = file.versions.empty() ? nullptr : file.versions.back()->user;
+    if (kernel != nullptr && !kernel->declaration().reference.empty())
+      declared.try_emplace(kernel->declaration().filter, kernel->new_filter());
+  }
   for (KernelFile& file : files_) {
     if (file.versions.empty()) continue;
     const std::string& name = filter_of(file.versions.back());

@@ -14,10 +14,15 @@ namespace ks {
 // Versions are never freed, so work in the background may go on using one. For one thread.
 class KernelShelf {
  public:
-  KernelShelf(KernelProcess::Setup setup, Screener::Policy policy, const Simulation& simulation)
-      : process_(std::move(setup)), screener_(process_, policy, simulation) {}
+  KernelShelf(KernelProcess::Setup setup, Screener::Policy policy, const Simulation& simulation,
+              CompilerFlags flags = {})
+      : process_(std::move(setup)),
+        screener_(process_, policy, simulation),
+        flags_(std::move(flags)) {}
 
   [[nodiscard]] const std::vector<KernelFile>& files() const { return files_; }
+  // That every file is to be compiled with.
+  [[nodiscard]] const CompilerFlags& flags() const { return flags_; }
   [[nodiscard]] KernelProcess& process() { return process_; }
   // That every version goes through, on its way to the process.
   [[nodiscard]] Screener& screener() { return screener_; }
@@ -43,6 +48,7 @@ class KernelShelf {
 
   KernelProcess process_;
   Screener screener_;
+  CompilerFlags flags_;
   std::list<UserKernel> versions_;
   std::vector<KernelFile> files_;
   std::map<std::string, FileWatch> watches_;

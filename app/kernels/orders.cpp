@@ -7,15 +7,33 @@
 namespace ks {
 namespace {
 
+Json files_json(const KernelSource& source) {
+  Json files = Json::array();
+  for (const SourceFile& file : source) files.push_back(Json::array({file.path, file.text}));
+  return files;
+}
+
+KernelSource files_in(const Json& files) {
+  KernelSource source;
+  for (const Json& file : files) source.push_back({file.at(0), file.at(1)});
+  return source;
+}
+
 // Adds the kernel to the order, and returns its key there. No version is ever freed, so its address
 // will do.
 std::string add_kernel(const UserKernel& kernel, Json& order) {
   const std::string key = std::format("{}", static_cast<const void*>(&kernel));
   Json& entry = order["kernels"][key];
   if (!entry.is_null()) return key;
-  entry["name"] = kernel.name();
-  for (const SourceFile& file : kernel.source())
-    entry["files"].push_back(Json::array({file.path, file.text}));
+  // A reference's array stays here: the child is sent the reference's output.
+  const Supplement& supplement = kernel.supplement();
+  entry = {{"name", kernel.name()},
+           {"files", files_json(kernel.source())},
+           {"folders", supplement.flags.include_folders},
+           {"definitions", supplement.flags.definitions},
+           {"guess", supplement.guess},
+           {"reference", files_json(supplement.reference_source)},
+           {"reference guess", supplement.reference_guess}};
   return key;
 }
 
@@ -27,8 +45,8 @@ Json write_order(const Task& task, const std::vector<Entry>& entries, bool with_
              {"kernels", Json::object()},
              {"settings", Json::object()},
              {"entries", Json::array()}};
-  if (const Variant* reference = task.filter->own_reference) {
-    const std::string key = add_kernel(*reference->user, order);
+  if (const Variant* declaring = task.filter->declared_by) {
+    const std::string key = add_kernel(*declaring->user, order);
     order["defined by"] = key;
   }
   for (const Param& param : task.filter->params) {
@@ -37,9 +55,13 @@ Json write_order(const Task& task, const std::vector<Entry>& entries, bool with_
   }
   for (const auto& [variant, block] : entries) {
     Json entry{{"name", variant->name}, {"block", {block.width, block.height}}};
+    if (variant == task.filter->own_reference) entry["is reference"] = true;
     if (variant->user != nullptr) entry["kernel"] = add_kernel(*variant->user, order);
     order["entries"].push_back(entry);
   }
+  if (const Layout& shape = task.output; !task.buffer.empty())
+    order["buffer"] = {task.buffer, task.kind,    shape.type,
+                       shape.width, shape.height, shape.channels};
   channel.rewind();
   if (with_input) {
     const Input& input = *task.input;
@@ -58,9 +80,13 @@ OrderReader::Order OrderReader::read(const Json& order, const Channel& channel) 
                  : image_input(input.at("name"), first);
   }
   for (const auto& [key, kernel] : order.at("kernels").items()) {
-    KernelSource source;
-    for (const Json& file : kernel.at("files")) source.push_back({file.at(0), file.at(1)});
-    kernels_.try_emplace(key, kernel.at("name").get<std::string>(), std::move(source), nullptr);
+    if (kernels_.contains(key)) continue;
+    kernels_.try_emplace(key, kernel.at("name").get<std::string>(), files_in(kernel.at("files")),
+                         nullptr,
+                         Supplement{{kernel.at("folders"), kernel.at("definitions")},
+                                    kernel.at("guess"),
+                                    files_in(kernel.at("reference")),
+                                    kernel.at("reference guess")});
   }
   const Filter& filter = order.contains("defined by")
                              ? *kernels_.at(order["defined by"]).new_filter()
@@ -70,9 +96,19 @@ OrderReader::Order OrderReader::read(const Json& order, const Channel& channel) 
     settings.set(key, {value.at(0), value.at(1)});
 
   Order found{plan_task(filter, input_, settings)};
+  if (order.contains("buffer")) {
+    const Json& buffer = order["buffer"];
+    Task task = *found.task;
+    task.buffer = buffer.at(0);
+    task.kind = buffer.at(1);
+    task.output = {buffer.at(2), buffer.at(3), buffer.at(4), buffer.at(5)};
+    found.task = std::make_shared<const Task>(std::move(task));
+  }
   for (const Json& entry : order.at("entries")) {
     const std::vector<Variant>& among =
-        entry.contains("kernel") ? kernels_.at(entry["kernel"]).variants() : filter.variants;
+        entry.contains("is reference") ? filter.own_reference->user->variants()
+        : entry.contains("kernel")     ? kernels_.at(entry["kernel"]).variants()
+                                       : filter.variants;
     found.entries.push_back(
         {&find_named(among, &Variant::name, entry.at("name").get<std::string>(), "variant"),
          {entry.at("block").at(0), entry.at("block").at(1)}});

@@ -138,9 +138,9 @@ class TrialRunner {
     }
     charge(run.inspection()->instructions);
     if (!run.inspection()->findings.empty()) return with_findings({}, run);
-    if (trial.variant == filter_.own_reference) return {};
+    if (!has_reference_for_trials(filter_, *trial.variant)) return {};
     return compare(*request.task, *compute_reference(request.task, part, venue).output,
-                   *run.received());
+                   *run.received(), request.leniency());
   }
 
   const Filter& filter_;

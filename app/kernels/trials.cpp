@@ -77,10 +77,25 @@ std::vector<Assignments> settings_to_try(const Filter& filter, SampleType type,
   return all;
 }
 
+// A description with types of its own runs on any image, but only one that they hold can tell
+// whether it is right.
+std::vector<SampleType> types_to_try(const Declaration& declaration) {
+  const Plan& plan = declaration.plan;
+  const bool is_restricted = declaration.types != declaration.row->types;
+  if (!declaration.is_described() || is_restricted || declaration.words.contains("Sample"))
+    return declaration.types;
+  const std::optional<SampleType> input = plan.first(PlannedArray::Role::input)->type;
+  const std::optional<SampleType> output = plan.first(PlannedArray::Role::output)->type;
+  if (!declaration.is_new_filter && input == SampleType::f32 && output == input) return {*input};
+  return {input == SampleType::u16 ? SampleType::u16 : SampleType::u8};
+}
+
 std::vector<std::string> inputs_for(const Declaration& declaration, Size size, SampleType type) {
   const bool is_usual = type == declaration.row->types.front();
   const std::string suffix = is_usual ? "" : std::format(":{}", name_of(type));
-  if (!declaration.takes_series()) return {"sample:noise:" + size_text(size) + suffix};
+  if (!declaration.takes_series())
+    return {"sample:noise:" + size_text(size) + suffix +
+            (declaration.takes_colour() ? ":rgb" : "")};
   return {std::format("sample:series:{}:1{}", size.width, suffix),
           std::format("sample:series:{}:2{}", size.height, suffix)};
 }
@@ -91,12 +106,13 @@ std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel) {
   const Declaration& declaration = kernel.declaration();
   std::vector<Size> sizes(trial_sizes.begin(), trial_sizes.end());
   if (declaration.takes_series()) sizes.insert(sizes.end(), {{1, 70'001}, {9001, 4099}});
+  const std::vector<SampleType> types = types_to_try(declaration);
   std::mt19937 random(1);
   std::vector<Trial> trials;
   for (bool is_beyond_plain = false; const Size size : sizes) {
     const bool varies =
         !declaration.takes_series() && size.width * size.height <= most_pixels_varied;
-    for (const SampleType type : declaration.types) {
+    for (const SampleType type : types) {
       const std::vector<std::string> inputs = inputs_for(declaration, size, type);
       for (const Assignments& settings :
            varies ? settings_to_try(filter, type, random) : std::vector<Assignments>(1)) {
@@ -106,13 +122,17 @@ std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel) {
           trial.inputs[0] += ":rgb";
       }
       for (const Variant& variant : std::span(kernel.variants()).subspan(1)) {
-        if (type == declaration.types.front())
-          trials.push_back({inputs, {}, &variant, type, is_beyond_plain});
+        if (type == types.front()) trials.push_back({inputs, {}, &variant, type, is_beyond_plain});
       }
     }
     is_beyond_plain |= size == plain_size;
   }
   return trials;
+}
+
+bool has_reference_for_trials(const Filter& filter, const Variant& variant) {
+  const Variant* own = filter.own_reference;
+  return own == nullptr || (own != &variant && own->user != nullptr);
 }
 
 Request request_for(const Filter& filter, const Trial& trial) {

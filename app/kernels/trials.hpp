@@ -17,6 +17,10 @@ struct Trial {
 // ranges and every combination of its tuning constants. The same each time.
 std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel);
 
+// Not if the variant is the reference itself, or if that is the stored output of some other input.
+bool has_reference_for_trials(const Filter& filter, const Variant& variant);
+
+// Throws Refusal for a size at which a described output would be empty.
 Request request_for(const Filter& filter, const Trial& trial);
 
 }  // namespace ks

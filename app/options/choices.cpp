@@ -94,16 +94,22 @@ Machine machine_for(const std::string& device, bool wants_card) {
 void Choices::load_kernels(const std::vector<std::string>& paths, const Options& options) {
   if (machine.card && !venue.simulates) shelf->process().warm_up();
   for (const std::string& path : paths) {
-    Attempt attempt = try_kernel(path, SampleType::u8, architecture_of(machine.card.get()));
-    std::cerr << diagnostics_text(attempt.diagnostics);
+    Attempt attempt =
+        try_kernel(path, SampleType::u8, architecture_of(machine.card.get()), shelf->flags());
+    std::cerr << attempt.remarks();
     // The window shows the errors, and waits for the next save.
     if (attempt.has_errors() && (!options.is_interactive || attempt.source.empty()))
-      throw std::runtime_error(path + " does not compile");
+      throw std::runtime_error(path + (attempt.filter.empty() && !attempt.source.empty() &&
+                                               contract_of(attempt.source.front()) == 0
+                                           ? " cannot be run"
+                                           : " does not compile"));
     if (filter == nullptr && std::ranges::count(all_filters(), attempt.filter, &Filter::name) > 0)
       filter = &filter_named(attempt.filter);
     const KernelFile* file = shelf->take(std::move(attempt));
     if (filter == nullptr && file != nullptr) filter = file->filter;
   }
+  // A later file may have taken the filter over, by naming its reference.
+  if (filter != nullptr) filter = &shelf->filter_named(filter->name);
 }
 
 void Choices::open_screenshot(const Options& options) {
@@ -170,7 +176,7 @@ Choices::Choices(const Options& options)
       shelf(std::make_unique<KernelShelf>(
           process_setup(options),
           options.runs_anyway ? Screener::Policy::warns : Screener::Policy::withholds,
-          simulation_for(options))),
+          simulation_for(options), options.compiler_flags)),
       asks_for_simulator_(options.device == "sim") {
   std::vector<std::string> kernels = options.kernels;
   if (options.is_interactive) {

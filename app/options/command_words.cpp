@@ -46,11 +46,21 @@ std::vector<std::string> source_words(const SourceOptions& options) {
   return words;
 }
 
+std::vector<std::string> flag_words(const CompilerFlags& flags) {
+  std::vector<std::string> words;
+  for (const std::string& folder : flags.include_folders)
+    words.insert(words.end(), {"-I", std::filesystem::absolute(folder)});
+  for (const std::string& definition : flags.definitions)
+    words.insert(words.end(), {"-D", definition});
+  return words;
+}
+
 std::vector<std::string> kernel_words(const Variant& users) {
   std::vector<std::string> words{"--kernel",
                                  std::filesystem::absolute(users.user->source().front().path)};
   for (const std::string& word : users.user->tuned_words(users))
     words.insert(words.end(), {"--tune", word});
+  std::ranges::copy(flag_words(users.user->supplement().flags), std::back_inserter(words));
   return words;
 }
 

@@ -8,6 +8,7 @@
 #include "app/options/source_flags.hpp"
 #include "gpu/measure/comparison.hpp"
 #include "gpu/measure/race.hpp"
+#include "gpu/user/source_text.hpp"
 
 namespace ks {
 
@@ -22,6 +23,8 @@ struct Options {
   std::string device = "auto";
   std::vector<std::string> kernels;
   std::vector<std::string> tunings;  // NAME=VALUE
+  CompilerFlags compiler_flags;
+  std::string launched;  // the kernel that `describe` is to choose
   double time_limit_seconds = default_time_limit_seconds;
   std::optional<u64> instruction_limit;
   bool runs_anyway = false;  // sends a kernel to the card whatever the simulator saw it do

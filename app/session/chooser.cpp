@@ -26,6 +26,8 @@ Settings carried_over(const Filter& before, const Settings& values, const Filter
 
 void Chooser::follow(const std::vector<std::string>& inputs) {
   follow_kernels();
+  if (std::ranges::count(view_names(*chosen_.filter, chosen_.variant), chosen_.view) == 0)
+    chosen_.view = "output";
   const SharedInput& input = scene_.input.current;
   if (planned_.filter == chosen_.filter && has_seen(input) && planned_.settings == chosen_.settings)
     return;
@@ -75,7 +77,6 @@ void Chooser::apply(const edit::ChooseFilter& choice) {
   chosen_.variants = variants_of(filter, scene_.kernels.files);
   chosen_.variant = &usual_variant(chosen_.variant->backend);
   chosen_.against = &filter.reference();
-  if (std::ranges::count(view_names(filter), chosen_.view) == 0) chosen_.view = "output";
 }
 
 void Chooser::apply(edit::ResetFilter /*reset*/) {
@@ -103,7 +104,8 @@ bool Chooser::set_up(const Record& record, std::vector<std::string>& notes) {
   choose_recorded_variant(record.setup, notes);
 
   const Look& look = record.look;
-  chosen_.view = std::ranges::count(view_names(filter), look.view) > 0 ? look.view : "output";
+  chosen_.view =
+      std::ranges::count(view_names(filter, chosen_.variant), look.view) > 0 ? look.view : "output";
   const Variant* against = chosen_.variant_named(look.against);
   chosen_.against = against != nullptr ? against : &filter.reference();
   chosen_.shows_companion = look.shows_companion;

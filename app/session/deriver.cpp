@@ -51,8 +51,11 @@ void Deriver::follow_extra_view() {
   const Result* result = scene_.live.result.get();
   const ExtraView* view = scene_.chosen.extra_view();
   if (view != nullptr) last_view_ = view;
-  extra_.want(result != nullptr ? std::optional(ExtraKey{OutputKey(*result), last_view_})
-                                : std::nullopt);
+  // A buffer is of one variant, and the result may still be another's.
+  const bool is_there =
+      result != nullptr && (last_view_ == nullptr || last_view_->derive ||
+                            result->request().variant->buffer_view(last_view_->name) == last_view_);
+  extra_.want(is_there ? std::optional(ExtraKey{OutputKey(*result), last_view_}) : std::nullopt);
   derived_.extra = view != nullptr && extra_.value() ? *extra_.value() : ExtraPicture{};
 }
 
@@ -79,10 +82,11 @@ void Deriver::follow_contrast() {
 void Deriver::advance() {
   levels_.start_when_idle([](const auto& job) { return levels_of(job.key, job.progress); });
   if (scene_.chosen.extra_view() != nullptr && !scene_.input.current->is_series()) {
-    extra_.start_when_idle([](const auto& job) {
+    extra_.start_when_idle([this](const auto& job) {
       const auto& [output, view] = job.key;
       const SharedImage image =
-          share(view->derive(*output.request.task, *output.image, job.progress));
+          share(view->derive ? view->derive(*output.request.task, *output.image, job.progress)
+                             : compute_buffer(background_, output.request, *view, job.progress));
       return ExtraPicture{view, image, extent_of(*image)};
     });
   }
@@ -102,8 +106,8 @@ void Deriver::start_contrast() {
                                    : before != nullptr
                                        ? before->expected()
                                        : share(compute(background_, against, job.progress));
-      contrast.difference =
-          std::make_shared<const Difference>(against.task, expected, output.image);
+      contrast.difference = std::make_shared<const Difference>(
+          against.task, expected, output.image, output.request.leniency().with(against.leniency()));
     } catch (const std::exception& error) {
       contrast.problem = error.what();
       return contrast;

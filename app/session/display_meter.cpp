@@ -22,7 +22,9 @@ Summary after_the_first(const std::vector<double>& samples) {
 
 DisplayMeter::DisplayMeter(const Machine& machine, const Task& task)
     : on_host_(task.output),
-      has_texture_((task.kind == OutputKind::image || task.kind == OutputKind::rows) &&
+      has_texture_(((task.kind == OutputKind::image && is_pixel_type(task.output.type) &&
+                     task.output.channels != 3) ||
+                    task.kind == OutputKind::rows) &&
                    std::max(task.output.width, task.output.height) <= largest_texture_side()) {
   if (!machine.card) return;
   on_card_.emplace(*machine.card, on_host_);

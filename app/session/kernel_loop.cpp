@@ -28,7 +28,9 @@ void KernelLoop::collect() {
          card = scene_.chosen.machine->card.get(),
          uses_card = scene_.chosen.uses_card()](Progress&, const Worker::Post& post) {
           if (uses_card) shelf_.process().warm_up();
-          post([this, attempt = try_kernel(path, type, architecture_of(card))] { take(attempt); });
+          post([this, attempt = try_kernel(path, type, architecture_of(card), shelf_.flags())] {
+            take(attempt);
+          });
         },
         messenger_.on_failure());
   }
@@ -77,6 +79,20 @@ void KernelLoop::apply(const edit::NewKernel& kernel) {
     messenger_.say("Wrote " + std::filesystem::absolute(kernel.path).string() +
                    ". Open it in an editor: it runs here each time you save.");
     add(kernel.path);
+  } catch (const std::runtime_error& error) {
+    messenger_.warn(error.what());
+  }
+}
+
+void KernelLoop::apply(edit::SaveGuess guess) {
+  const std::string program = guess.kernel->source().front().path;
+  const Path path = Path(program).replace_extension(".launch.cu");
+  try {
+    write_kernel_file(path, description_file(guess.kernel->supplement().guess, program, path));
+    messenger_.say("Wrote " + std::filesystem::absolute(path).string() +
+                   ". Open it in an editor: it runs here each time you save it or the program.");
+    apply(edit::RemoveKernel{program});
+    add(path);
   } catch (const std::runtime_error& error) {
     messenger_.warn(error.what());
   }

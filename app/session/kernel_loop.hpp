@@ -19,6 +19,7 @@ class KernelLoop {
 
   void add(const std::string& path) { waiting_.push_back(path); }
   void apply(const edit::NewKernel& kernel);
+  void apply(edit::SaveGuess guess);
   void apply(const edit::RemoveKernel& kernel);
   void apply(const edit::ChooseVariant& choice);
   void apply(edit::ToggleSanitizer);

@@ -195,7 +195,8 @@ void LiveLoop::start_check() {
   if (!checks_) return;
   verdict_.start_when_idle([expected = reference_.value()->output](const auto& job) {
     const SharedImage& output = job.key.image;
-    const Verdict latest = compare(*job.key.request.task, *expected, *output);
+    const Verdict latest =
+        compare(*job.key.request.task, *expected, *output, job.key.request.leniency());
     if (!job.before) return Checked{latest, output};
     const bool has_changed = !are_identical(*job.before->output, *output);
     return Checked{over_all_runs(job.before->verdict, latest, has_changed), output};

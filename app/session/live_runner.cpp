@@ -49,7 +49,12 @@ Result LiveRunner::run(const Request& request, const Screening& screening, bool 
   if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
     extent_ = extent_of(*host_copy_);
   }
-  return {run, host_copy_, extent_, microseconds, diagnosis_of(*run, screening)};
+  return {run,
+          host_copy_,
+          extent_,
+          microseconds,
+          diagnosis_of(*run, screening),
+          run->launch_times(progress)};
 }
 
 std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {

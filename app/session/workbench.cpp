@@ -47,7 +47,8 @@ void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) 
     session_.apply(edit::ChooseView{"difference"});
   }
   if (!options.view.empty()) {
-    index_of(options.view, view_names(filter), filter.name + " view");
+    index_of(options.view, view_names(filter, session_.scene().chosen.variant),
+             filter.name + " view");
     session_.apply(edit::ChooseView{options.view});
   }
   if (!options.tab.empty())
@@ -226,7 +227,7 @@ void Workbench::save_output() {
     session_.messenger().warn("There is no output to save yet.");
   } else if (scene.live.diagnosis->is_stopped) {
     session_.messenger().warn("There is no output to save: the simulator stopped the kernel.");
-  } else if (scene.input.current->is_series()) {
+  } else if (scene.live.result->task().kind == OutputKind::series) {
     saver_.save("output", ".csv", [series = scene.live.result->output](std::FILE* file) {
       write_csv(file, {.kind = OutputKind::series, .layout = series->layout(), .produce = [&](int) {
                          return series->copy();

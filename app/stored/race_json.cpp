@@ -22,18 +22,20 @@ Json summary_json(const Summary& time) {
 }
 
 Json kernel_json(const KernelFacts& kernel) {
-  return {{"name", kernel.name},
-          {"launches", kernel.launches},
-          {"grid", kernel.grid},
-          {"block", kernel.block},
-          {"registers", kernel.registers},
-          {"shared_bytes", kernel.shared_bytes},
-          {"local_bytes", kernel.local_bytes},
-          {"instructions", kernel.instructions ? Json(*kernel.instructions) : Json()},
-          {"resident_blocks", kernel.resident_blocks},
-          {"occupancy", kernel.occupancy},
-          {"waves", kernel.waves},
-          {"limiter", kernel.limiter}};
+  Json json{{"name", kernel.name},
+            {"launches", kernel.launches},
+            {"grid", kernel.grid},
+            {"block", kernel.block},
+            {"registers", kernel.registers},
+            {"shared_bytes", kernel.shared_bytes},
+            {"local_bytes", kernel.local_bytes},
+            {"instructions", kernel.instructions ? Json(*kernel.instructions) : Json()},
+            {"resident_blocks", kernel.resident_blocks},
+            {"occupancy", kernel.occupancy},
+            {"waves", kernel.waves},
+            {"limiter", kernel.limiter}};
+  if (kernel.microseconds) json["median_us"] = *kernel.microseconds;
+  return json;
 }
 
 Json row_json(const RaceRow& row) {
@@ -129,18 +131,20 @@ KernelFacts parse_kernel(const Json& json) {
     const Json& list = json.at(key);
     return std::array{json_as<int>(list.at(0)), json_as<int>(list.at(1)), json_as<int>(list.at(2))};
   };
-  return {json.at("name"),
-          field<int>(json, "launches"),
-          sides("grid"),
-          sides("block"),
-          field<int>(json, "registers"),
-          field<decltype(KernelFacts::shared_bytes)>(json, "shared_bytes"),
-          field<decltype(KernelFacts::local_bytes)>(json, "local_bytes"),
-          instructions < 0 ? std::nullopt : std::optional(instructions),
-          field<int>(json, "resident_blocks"),
-          json.at("occupancy"),
-          json.at("waves"),
-          json.at("limiter")};
+  return {
+      json.at("name"),
+      field<int>(json, "launches"),
+      sides("grid"),
+      sides("block"),
+      field<int>(json, "registers"),
+      field<decltype(KernelFacts::shared_bytes)>(json, "shared_bytes"),
+      field<decltype(KernelFacts::local_bytes)>(json, "local_bytes"),
+      instructions < 0 ? std::nullopt : std::optional(instructions),
+      json.contains("median_us") ? std::optional(json["median_us"].get<double>()) : std::nullopt,
+      field<int>(json, "resident_blocks"),
+      json.at("occupancy"),
+      json.at("waves"),
+      json.at("limiter")};
 }
 
 RaceRow parse_row(const Json& json) {

@@ -14,6 +14,11 @@ std::string rule_objection(const std::string& name, const BlockRule& rule, Block
 
 }  // namespace
 
+const ExtraView* Variant::buffer_view(std::string_view view) const {
+  const auto found = std::ranges::find(buffer_views, view, &ExtraView::name);
+  return found == buffer_views.end() ? nullptr : &*found;
+}
+
 const Param& Filter::param(std::string_view key) const {
   return find_named(params, &Param::key, key, name + " parameter");
 }
@@ -42,6 +47,14 @@ SharedTask plan_task(const Filter& filter, SharedInput input, Settings settings)
     if (filter.plan) filter.plan(task);
   }
   return std::make_shared<const Task>(std::move(task));
+}
+
+Leniency leniency_of(const Filter& filter, const Variant& variant) {
+  Leniency all = variant.leniency;
+  for (const Variant* defining : {filter.declared_by, filter.own_reference}) {
+    if (defining != nullptr) all = all.with(defining->leniency);
+  }
+  return all;
 }
 
 std::string block_objection(const Variant& variant, Block block) {

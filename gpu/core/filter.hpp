@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "gpu/core/convolution.hpp"
 #include "gpu/core/input.hpp"
 #include "gpu/core/job.hpp"
+#include "gpu/core/leniency.hpp"
 #include "gpu/core/progress.hpp"
 #include "gpu/core/stack_job.hpp"
 
@@ -32,9 +34,19 @@ struct Task {
   SharedImage second_operand;
   OutputKind kind = OutputKind::image;
   Layout output;
+  std::string buffer;  // of a user's kernel, where that is wanted in place of its output
 };
 
 using SharedTask = std::shared_ptr<const Task>;
+
+// A picture that is computed from a filter's output and shown in its place.
+struct ExtraView {
+  std::string name;
+  // Empty for the view of a kernel's buffer, which takes a run of its own.
+  std::function<Image(const Task&, const Image& output, Progress&)> derive;
+  std::string caption;
+  bool in_input_units = false;  // shown with the input's display range rather than its own
+};
 
 struct Variant {
   std::string name;
@@ -47,18 +59,14 @@ struct Variant {
   bool pitfall = false;
   const UserKernel* user = nullptr;  // null for ours
   Isolation* isolation = nullptr;    // where it runs, if not in this process
+  Leniency leniency;
+  std::span<const ExtraView> buffer_views;
 
+  // Null if it has none of that name.
+  [[nodiscard]] const ExtraView* buffer_view(std::string_view view) const;
   // Whether its output may well change from run to run, as in a data race.
   [[nodiscard]] bool may_vary() const { return pitfall || user != nullptr; }
   [[nodiscard]] bool has_block() const { return blocks.kind != BlockRule::Kind::none; }
-};
-
-// A picture that is computed from a filter's output and shown in its place.
-struct ExtraView {
-  std::string name;
-  std::function<Image(const Task&, const Image& output, Progress&)> derive;
-  std::string caption;
-  bool in_input_units = false;  // shown with the input's display range rather than its own
 };
 
 struct Filter {
@@ -82,7 +90,9 @@ struct Filter {
   // Every filter whose output is rows has these: `tuned` for many slices at once.
   std::function<Launch(const StackJob&)> prepare_stack;
   BlockRule stack_blocks;
-  // A user's filter has no variants of ours, and this kernel defines it.
+  // A user's filter has no variants of ours. One kernel declares it, and is its reference unless it
+  // names another kernel or an array.
+  const Variant* declared_by = nullptr;
   const Variant* own_reference = nullptr;
 
   // These throw UsageError, listing the names that exist.
@@ -93,7 +103,7 @@ struct Filter {
     return own_reference != nullptr ? *own_reference : variant("cpu-reference");
   }
   [[nodiscard]] const Variant& fastest(Backend backend) const {
-    if (own_reference != nullptr) return *own_reference;
+    if (declared_by != nullptr) return *declared_by;
     return variant(backend == Backend::cuda ? "tuned" : "cpu-tuned");
   }
   // The parameter in sample units, if there is one.
@@ -102,6 +112,9 @@ struct Filter {
 
 // Throws UsageError for the wrong kind of input, Refusal for values that the filter cannot take.
 SharedTask plan_task(const Filter& filter, SharedInput input, Settings settings);
+
+// The variant's own, and that of the kernels which define its filter.
+Leniency leniency_of(const Filter& filter, const Variant& variant);
 
 // That a CUDA variant runs on the simulator, and for how long it may.
 struct Simulation {
@@ -119,6 +132,8 @@ struct Request {
   const Variant* variant = nullptr;
   Block block;
   std::optional<Simulation> simulation;
+
+  [[nodiscard]] Leniency leniency() const { return leniency_of(*task->filter, *variant); }
   bool operator==(const Request&) const = default;
 };
 

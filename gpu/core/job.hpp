@@ -13,6 +13,8 @@ namespace ks {
 class Device;
 class Progress;  // its <chrono> would double the time that each kernel takes to compile
 
+struct Staging;
+
 // Views and exporters switch on this, never on a filter's name.
 enum class OutputKind : u8 {
   image,
@@ -30,6 +32,8 @@ struct Job {
   Settings settings;  // with `auto` already a number
   Block block;
   const Device* device = nullptr;
+  std::string buffer;          // as in Task
+  Staging* staging = nullptr;  // for a variant with arrays of its own to fill in
 };
 
 // One run of a variant, which owns its scratch memory. It is called many times, and all it does is

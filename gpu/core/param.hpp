@@ -58,6 +58,7 @@ class Settings {
   explicit Settings(const std::vector<Param>& params);
 
   void set(const std::string& key, Value value) { values_.at(key) = std::move(value); }
+  [[nodiscard]] bool has(const std::string& key) const { return values_.contains(key); }
   [[nodiscard]] const Value& at(const std::string& key) const { return values_.at(key); }
   [[nodiscard]] double number(const std::string& key) const { return at(key).number; }
   // Saturates: a count of rows has no upper limit.

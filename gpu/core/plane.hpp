@@ -26,12 +26,16 @@ struct Layout {
   int width = 0;
   int height = 0;
   int channels = 1;
+  int own_stride = 0;  // in samples, for an array that a user's kernel wants otherwise padded
 
   [[nodiscard]] std::size_t row_samples() const {
     return static_cast<std::size_t>(width) * static_cast<std::size_t>(channels);
   }
   [[nodiscard]] std::size_t row_bytes() const { return row_samples() * size_of(type); }
-  [[nodiscard]] std::size_t pitch() const { return round_up(row_bytes(), row_alignment); }
+  [[nodiscard]] std::size_t pitch() const {
+    return own_stride > 0 ? static_cast<std::size_t>(own_stride) * size_of(type)
+                          : round_up(row_bytes(), row_alignment);
+  }
   [[nodiscard]] std::size_t bytes() const { return pitch() * static_cast<std::size_t>(height); }
   bool operator==(const Layout&) const = default;
 };

@@ -24,8 +24,9 @@ using i16 = std::int16_t;
 using i32 = std::int32_t;
 using i64 = std::int64_t;
 
-// Images hold u8, u16 or f32, series f32, f64 or i32, surfaces i32 and matches i8.
-enum class SampleType : u8 { u8, u16, f32, f64, i32, i8 };
+// Images hold u8, u16 or f32, series f32, f64 or i32, surfaces i32 and matches i8. A user's
+// kernel may also write u32.
+enum class SampleType : u8 { u8, u16, f32, f64, i32, i8, u32 };
 
 // The with_*_type functions call `function` with a zero of the C++ type that `type` names.
 template <class Function>
@@ -54,6 +55,7 @@ auto with_any_type(SampleType type, Function&& function) {
   case SampleType::f64: return function(double{});
   case SampleType::i32: return function(i32{});
   case SampleType::i8: return function(i8{});
+  case SampleType::u32: return function(u32{});
   default: return with_pixel_type(type, function);
   }
 }
@@ -64,6 +66,7 @@ constexpr SampleType sample_type_of = std::is_same_v<T, u8>       ? SampleType::
                                       : std::is_same_v<T, float>  ? SampleType::f32
                                       : std::is_same_v<T, double> ? SampleType::f64
                                       : std::is_same_v<T, i32>    ? SampleType::i32
+                                      : std::is_same_v<T, u32>    ? SampleType::u32
                                                                   : SampleType::i8;
 
 // White: 255, 65535 or 1.0.
@@ -82,6 +85,10 @@ constexpr bool is_float(SampleType type) {
   return type == SampleType::f32 || type == SampleType::f64;
 }
 
+constexpr bool is_pixel_type(SampleType type) {
+  return type == SampleType::u8 || type == SampleType::u16 || type == SampleType::f32;
+}
+
 constexpr std::string_view name_of(SampleType type) {
   switch (type) {
   case SampleType::u8: return "u8";
@@ -90,6 +97,7 @@ constexpr std::string_view name_of(SampleType type) {
   case SampleType::f64: return "f64";
   case SampleType::i32: return "i32";
   case SampleType::i8: return "i8";
+  case SampleType::u32: return "u32";
   }
   return {};
 }

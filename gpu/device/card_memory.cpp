@@ -49,16 +49,27 @@ void Card::fill_rows(const View& view, u8 byte) const {
   }
 }
 
+void Card::copy_rows(const View& to, const View& from) const {
+  // A long series is wider than the pitch that a two-dimensional copy allows.
+  check(from.height == 1
+            ? cudaMemcpyAsync(to.data, from.data, from.row_bytes(), cudaMemcpyDeviceToDevice,
+                              stream())
+            : cudaMemcpy2DAsync(to.data, to.pitch(), from.data, from.pitch(), from.row_bytes(),
+                                from.height, cudaMemcpyDeviceToDevice, stream()),
+        "copy an array");
+}
+
 SharedTexture Card::texture_of(const View& plane) const {
   cudaResourceDesc resource{};
   resource.resType = cudaResourceTypePitch2D;
-  resource.res.pitch2D = {
-      plane.data,
-      {8 * static_cast<int>(size_of(plane.type)), 0, 0, 0,
-       is_float(plane.type) ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned},
-      static_cast<std::size_t>(plane.width),
-      static_cast<std::size_t>(plane.height),
-      plane.pitch()};
+  resource.res.pitch2D = {plane.data,
+                          {8 * static_cast<int>(size_of(plane.type)), 0, 0, 0,
+                           is_float(plane.type)            ? cudaChannelFormatKindFloat
+                           : plane.type == SampleType::i32 ? cudaChannelFormatKindSigned
+                                                           : cudaChannelFormatKindUnsigned},
+                          static_cast<std::size_t>(plane.width),
+                          static_cast<std::size_t>(plane.height),
+                          plane.pitch()};
   cudaTextureDesc reading{};
   reading.addressMode[0] = reading.addressMode[1] = cudaAddressModeClamp;
   auto handle = std::make_unique<cudaTextureObject_t>();

@@ -57,6 +57,8 @@ class Device {
   virtual void fill(void* to, u8 byte, std::size_t bytes) const = 0;
   // Leaves the rows' padding alone.
   virtual void fill_rows(const View& view, u8 byte) const = 0;
+  // Between two arrays on the device that differ only in their padding, which it leaves alone.
+  virtual void copy_rows(const View& to, const View& from) const = 0;
   // Over a grey plane: no filtering, and edge pixels repeat outwards.
   [[nodiscard]] virtual SharedTexture texture_of(const View& plane) const = 0;
 

@@ -20,6 +20,7 @@ struct KernelFacts {
   int shared_bytes = 0;  // per block, static and dynamic
   int local_bytes = 0;   // per thread
   std::optional<int> instructions;
+  std::optional<double> microseconds;  // of this launch, where a user's description has several
 
   // Set by `add_occupancy`.
   int resident_blocks = 0;  // per multiprocessor

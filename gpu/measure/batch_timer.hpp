@@ -24,10 +24,16 @@ class BatchTimer {
 
   // The launch must have run before: a first one loads its module, which would wait for the gate.
   double time(const Bind& bind, int launches, Progress& progress);
+  // The same, for the part of a request's run that its time covers.
+  double time(const Machine& machine, const Request& request, int launches, Progress& progress);
   // The card's clock in MHz, after each batch so far.
   [[nodiscard]] const std::vector<double>& clocks() const { return clocks_; }
 
  private:
+  const DeviceBuffers& next_set();
+  double time_in_turn(const std::vector<Launch>& bound, int launches, Progress& progress);
+  void evict_cache();
+
   const Card* card_;
   std::vector<DeviceBuffers> sets_;
   std::size_t next_set_ = 0;  // goes on from batch to batch

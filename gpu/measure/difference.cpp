@@ -10,7 +10,7 @@ namespace {
 
 template <class T>
 std::optional<double> error_at(const Task& task, Plane<const T> expected, Plane<const T> actual,
-                               Place place) {
+                               Place place, const Leniency& leniency) {
   std::optional<double> largest;
   const int channels = task.output.channels;
   for (int i = place.x * channels; i < (place.x + 1) * channels; ++i) {
@@ -19,6 +19,8 @@ std::optional<double> error_at(const Task& task, Plane<const T> expected, Plane<
     if (got == wanted || (std::isnan(got) && std::isnan(wanted))) continue;
     if (task.filter->tolerates && task.filter->tolerates(task, place.x, place.y, got)) continue;
     const double error = std::abs(got - wanted);
+    if (std::isfinite(error) && error <= leniency.absolute + leniency.relative * std::abs(wanted))
+      continue;
     largest = std::max(largest.value_or(0),
                        std::isnan(error) ? std::numeric_limits<double>::infinity() : error);
   }
@@ -45,27 +47,34 @@ std::string place_text(OutputKind kind, Place place) {
 }
 
 void for_each_difference(const Task& task, const Image& expected, const Image& actual,
-                         const std::function<void(Place, double)>& found) {
+                         const std::function<void(Place, double)>& found,
+                         const Leniency& leniency) {
+  const int across = leniency.border;
+  const int down = task.kind == OutputKind::image ? across : 0;
   with_any_type(task.output.type, [&]<class T>(T) {
     const Plane<const T> wanted = expected.plane<T>();
     const Plane<const T> got = actual.plane<T>();
-    for (int y = 0; y < got.height; ++y) {
+    for (int y = down; y < got.height - down; ++y) {
       if (std::memcmp(got.row(y), wanted.row(y), task.output.row_bytes()) == 0) continue;
-      for (int x = 0; x < got.width; ++x) {
-        if (const auto error = error_at(task, wanted, got, {x, y})) found({x, y}, *error);
+      for (int x = across; x < got.width - across; ++x) {
+        if (const auto error = error_at(task, wanted, got, {x, y}, leniency)) found({x, y}, *error);
       }
     }
   });
 }
 
-Difference::Difference(SharedTask task, SharedImage expected, SharedImage actual)
+Difference::Difference(SharedTask task, SharedImage expected, SharedImage actual,
+                       const Leniency& leniency)
     : task_(std::move(task)), expected_(std::move(expected)), actual_(std::move(actual)) {
   const Plane<u8> outputs =
       cells_.emplace_back(Layout{SampleType::u8, actual_->width(), actual_->height()}).plane<u8>();
-  for_each_difference(*task_, *expected_, *actual_, [&](Place place, double) {
-    outputs(place.x, place.y) = 1;
-    ++count_;
-  });
+  for_each_difference(
+      *task_, *expected_, *actual_,
+      [&](Place place, double) {
+        outputs(place.x, place.y) = 1;
+        ++count_;
+      },
+      leniency);
   while (cells_.back().width() > 1 || cells_.back().height() > 1)
     cells_.push_back(halved(cells_.back()));
 }

@@ -20,14 +20,16 @@ std::string place_text(OutputKind kind, Place place);
 
 // Calls `found` in reading order for each output that differs, with its largest error, which is
 // infinite where one side is NaN. Samples match when they are ==, both NaN, or within the filter's
-// stated tolerance.
+// stated tolerance or the leniency.
 void for_each_difference(const Task& task, const Image& expected, const Image& actual,
-                         const std::function<void(Place, double error)>& found);
+                         const std::function<void(Place, double error)>& found,
+                         const Leniency& leniency = {});
 
 // Where two outputs of a task differ, at every scale.
 class Difference {
  public:
-  Difference(SharedTask task, SharedImage expected, SharedImage actual);
+  Difference(SharedTask task, SharedImage expected, SharedImage actual,
+             const Leniency& leniency = {});
 
   [[nodiscard]] const Task& task() const { return *task_; }
   [[nodiscard]] const SharedImage& expected() const { return expected_; }

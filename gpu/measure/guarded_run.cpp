@@ -70,15 +70,25 @@ void check_padding(const Image& output) {
   }
 }
 
-void check_unchanged(const Device& device, const DeviceImage& buffer, const Image& original) {
-  check_margins(device, buffer.view(), "input");
-  const Image now = buffer.download();
+Image downloaded(const Device& device, const View& view) {
+  Image image(view);
+  device.download(image.view().data, view.data, view.bytes());
+  return image;
+}
+
+void check_same(const Device& device, const View& input, const Image& original) {
+  const Image now = downloaded(device, input);
   const std::span before(original.view().data, original.layout().bytes());
   const auto changed = std::ranges::mismatch(before, std::span(now.view().data, before.size())).in1;
   if (changed != before.end()) {
     throw StrayAccess("it changed its input, at " +
                       place_of_byte(original.layout(), changed - before.begin()));
   }
+}
+
+void check_unchanged(const Device& device, const DeviceImage& buffer, const Image& original) {
+  check_margins(device, buffer.view(), "input");
+  check_same(device, buffer.view(), original);
 }
 
 bool may_write_padding(const Request& request) {
@@ -97,7 +107,15 @@ void GuardedRun::check_addresses(Progress& progress) const {
   const auto& [task, variant, block, simulation] = run_.request();
   if (variant->user == nullptr) return;
   const Variant checked = variant->user->checked(*variant);
-  Run(machine_, {task, &checked, block}, run_.buffers()).launch(progress);
+  const Run run(machine_, {task, &checked, block}, run_.buffers());
+  // A described kernel's arrays have no margins, so the checks see every access beyond them.
+  std::vector<std::pair<View, Image>> inputs;
+  for (const auto& [role, name, view] : run.staging().arrays) {
+    if (role == Staging::Array::Role::input)
+      inputs.emplace_back(view, downloaded(*run.device(), view));
+  }
+  run.launch(progress);
+  for (const auto& [view, before] : inputs) check_same(*run.device(), view, before);
   check_guards();  // before a second run can undo what this one did
 }
 

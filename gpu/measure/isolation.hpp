@@ -11,6 +11,7 @@ class Isolation {
     SharedImage image;  // the same object for as long as the samples are the same
     double microseconds = 0;
     std::shared_ptr<const Screening> screening;  // null unless it came through a Screener
+    std::vector<LaunchTime> launch_times;
   };
 
   Isolation() = default;

@@ -8,8 +8,8 @@
 #include "gpu/measure/batch_timer.hpp"
 #include "gpu/measure/isolation.hpp"
 #include "gpu/measure/lane.hpp"
+#include "gpu/measure/run_facts.hpp"
 #include "gpu/measure/simulated_row.hpp"
-#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
 namespace {
@@ -159,15 +159,14 @@ class Racer {
     if (on_card) {
       row.cache = timer().cache();
       const Run recorded(recorder_, request, run->buffers());
-      row.kernels = facts_of_launch(*recorder_.card, [&] { recorded.launch(progress_); });
-      if (const UserKernel* user = request.variant->user) user->add_instructions(row.kernels);
+      row.kernels = facts_of_run(recorded, *run, check.microseconds, progress_);
     }
 
     if (check.microseconds > slow_run_microseconds) return Lane::already_timed(check.microseconds);
     if (!on_card) return {timed_on_host(launch_of(run), progress_), check.microseconds};
-    return {timed_on_card([this, request](const DeviceBuffers& set) {
-              return launch_of(std::make_shared<Run>(machine_, request, set));
-            }),
+    return {[this, request](int launches) {
+              return timer().time(machine_, request, launches, progress_);
+            },
             check.microseconds};
   }
 

@@ -1,7 +1,9 @@
 #include "gpu/measure/run.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <format>
+#include <ranges>
 
 #include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
@@ -9,6 +11,7 @@
 #include "gpu/measure/screening.hpp"
 #include "gpu/measure/small_case.hpp"
 #include "gpu/sim/simulator.hpp"
+#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
 namespace {
@@ -30,9 +33,10 @@ Launch slice_by_slice(const Request& request, const Job& whole) {
 
 // The views are where the variant reads and writes: on `device` or, if that is null, on the host.
 Launch prepared(const Request& request, const Device* device, const View& input, const View& second,
-                const View& output) {
+                const View& output, Staging& staging) {
   const Task& task = *request.task;
-  Job job{input, second, output, task.kind, task.settings, request.block, device};
+  Job job{input,         second, output,      task.kind, task.settings,
+          request.block, device, task.buffer, &staging};
   const std::optional<Stack>& stack = task.input->stack;
   if (!stack) return request.variant->prepare(job);
   job.input = {stack->slice, input.data};
@@ -113,17 +117,30 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
       const Isolation::Output output = elsewhere->run(request_, progress);
       received_ = output.image;
       screening_ = output.screening;
+      received_times_ = output.launch_times;
       return output.microseconds;
     };
   } else if (request_.variant->backend == Backend::cuda) {
     card_ = &require_card(machine);
-    launch_ = bind_on(*card_, std::move(buffers));
-    timed_launch_ = [this](Progress& progress) { return by_events(*card_, launch_, progress); };
+    bind_on(*card_, std::move(buffers));
+    launch_ = [this](Progress& progress) {
+      staging_.refresh();
+      kernels_(progress);
+      staging_.deliver();
+    };
+    timed_launch_ = [this](Progress& progress) {
+      staging_.refresh();
+      const double microseconds = by_events(*card_, kernels_, progress);
+      staging_.deliver();
+      card_->wait();
+      return microseconds;
+    };
   } else {
     const Task& task = *request_.task;
     output_ = host_output_.emplace(task.output).view();
-    launch_ = prepared(request_, nullptr, task.operand->view(),
-                       task.second_operand ? task.second_operand->view() : View{}, output_);
+    launch_ =
+        prepared(request_, nullptr, task.operand->view(),
+                 task.second_operand ? task.second_operand->view() : View{}, output_, staging_);
     timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
   }
 }
@@ -134,8 +151,11 @@ Run::Run(std::shared_ptr<const Device> device, Request request)
   if (request_.variant->backend == Backend::cpu)
     throw Refusal(
         std::format("{} runs on the CPU, not on {}", request_.variant->name, own_device_->name()));
-  launch_ = [this, kernels = bind_on(*own_device_, {})](Progress& progress) {
-    kernels(progress);
+  bind_on(*own_device_, {});
+  launch_ = [this](Progress& progress) {
+    staging_.refresh();
+    kernels_(progress);
+    staging_.deliver();
     received_ = share(buffers_.output->download());
   };
   timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
@@ -148,22 +168,62 @@ void Run::simulate(const Machine& machine) {
   const auto simulator =
       std::make_shared<const Simulator>(machine.card ? machine.card->properties() : usual_card());
   own_device_ = simulator;
-  launch_ = [this, &on = *simulator, kernels = bind_on(*simulator, {})](Progress& progress) {
-    const Job arrays{buffers_.first->view(), buffers_.second ? buffers_.second->view() : View{},
-                     output_};
-    inspection_ = std::make_shared<const Inspection>(
-        inspect(on, arrays, kernels, *request_.simulation, leeway_for(request_), progress));
+  bind_on(*simulator, {});
+  launch_ = [this, &on = *simulator](Progress& progress) {
+    // The inspection takes the output for unwritten, so a fresh copy is made within it.
+    const Launch kernels = [this](Progress& within) {
+      staging_.refresh();
+      kernels_(within);
+    };
+    inspection_ = std::make_shared<const Inspection>(inspect(
+        on, arrays_to_inspect(on), kernels, *request_.simulation, leeway_for(request_), progress));
+    staging_.deliver();
     received_ = share(buffers_.output->download());
   };
   timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
 }
 
-Launch Run::bind_on(const Device& device, DeviceBuffers buffers) {
+Job Run::arrays_to_inspect(const Simulator& simulator) const {
+  Job arrays{buffers_.first->view(), buffers_.second ? buffers_.second->view() : View{}, output_};
+  // The inputs come first, and the first of them is the one that the inspection knows.
+  for (const auto& [role, name, view] : staging_.arrays | std::views::reverse) {
+    sim::Region& region = simulator.buffer_of(view);
+    region.name =
+        std::format("the {} `{}`", role == Staging::Array::Role::input ? "input" : "buffer", name);
+    region.is_read_only = role == Staging::Array::Role::input;
+    if (region.is_read_only) arrays.input = view;
+    if (role == Staging::Array::Role::output) arrays.output = view;
+  }
+  return arrays;
+}
+
+void Run::bind_on(const Device& device, DeviceBuffers buffers) {
   device_ = &device;
   buffers_ = complete_buffers(device, *request_.task, std::move(buffers));
   output_ = buffers_.output->view();
-  return prepared(request_, &device, buffers_.first->view(),
-                  buffers_.second ? buffers_.second->view() : View{}, output_);
+  kernels_ = prepared(request_, &device, buffers_.first->view(),
+                      buffers_.second ? buffers_.second->view() : View{}, output_, staging_);
+}
+
+std::vector<LaunchTime> Run::launch_times(Progress& progress) const {
+  const std::vector<Staging::Step>& steps = staging_.steps;
+  const auto is_launch = [](const Staging::Step& step) { return !step.kernel.empty(); };
+  if (card_ == nullptr || std::ranges::count_if(steps, is_launch) < 2) return received_times_;
+  std::vector<Event> events(steps.size() + 1);
+  staging_.refresh();
+  launch_lead_in(*card_);
+  events[0].record(card_->stream());
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    steps[i].launch(progress);
+    events[i + 1].record(card_->stream());
+  }
+  card_->wait();
+  std::vector<LaunchTime> times;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (is_launch(steps[i]))
+      times.push_back({steps[i].kernel, events[i + 1].microseconds_after(events[i])});
+  }
+  return times;
 }
 
 std::vector<Finding> Run::findings() const {
@@ -174,6 +234,7 @@ std::vector<Finding> Run::findings() const {
 void Run::overwrite_output(const Image& content) {
   if (buffers_.output) {
     buffers_.output->upload(content);
+    staging_.adopt_output();
   } else {
     std::memcpy(output_.data, content.view().data, output_.bytes());
   }
@@ -197,6 +258,14 @@ Image compute(const Machine& machine, const Request& request, Progress& progress
   if (look) look(run);
   require_finished(run);
   return run.copy_of_output();
+}
+
+Image compute_buffer(const Machine& machine, const Request& request, const ExtraView& view,
+                     Progress& progress) {
+  const cudaDeviceProp& card = machine.card ? machine.card->properties() : usual_card();
+  return compute(machine,
+                 request.variant->user->request_for_buffer(request, view, card.multiProcessorCount),
+                 progress);
 }
 
 Reference compute_reference(const SharedTask& task, Progress& progress, const Venue& venue) {

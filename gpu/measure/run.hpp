@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "gpu/core/filter.hpp"
+#include "gpu/core/staging.hpp"
 #include "gpu/device/card.hpp"
 #include "gpu/device/device_image.hpp"
 #include "gpu/explain/inspection.hpp"
@@ -67,17 +68,27 @@ class Run {
   // From either of those.
   [[nodiscard]] std::vector<Finding> findings() const;
 
+  // The arrays that a described kernel has beside the buffers.
+  [[nodiscard]] const Staging& staging() const { return staging_; }
+
   void launch(Progress& progress) const { launch_(progress); }
+  // Only the part of a launch on the card that its time covers. It must follow `staging().refresh`,
+  // and leaves a described kernel's output in its own array.
+  void launch_timed_part(Progress& progress) const { kernels_(progress); }
   // Runs once and waits, and returns microseconds. On the card they include about 3 for its two
   // events. On the run's own device they are how long the host waited, and no time of the kernel's.
   double timed_launch(Progress& progress) const { return timed_launch_(progress); }
+  // Runs once more on a card, with an event around each launch of a description that has several.
+  // Nothing for any other run.
+  [[nodiscard]] std::vector<LaunchTime> launch_times(Progress& progress) const;
 
   void overwrite_output(const Image& content);
   [[nodiscard]] Image copy_of_output() const;
 
  private:
   void simulate(const Machine& machine);
-  Launch bind_on(const Device& device, DeviceBuffers buffers);
+  void bind_on(const Device& device, DeviceBuffers buffers);
+  [[nodiscard]] Job arrays_to_inspect(const Simulator& simulator) const;
 
   std::shared_ptr<const Device> own_device_;  // first, so that it outlives its memory
   Request request_;
@@ -86,9 +97,12 @@ class Run {
   DeviceBuffers buffers_;
   std::optional<Image> host_output_;
   View output_;
+  Staging staging_;
+  Launch kernels_;
   Launch launch_;
   std::function<double(Progress&)> timed_launch_;
   mutable SharedImage received_;
+  mutable std::vector<LaunchTime> received_times_;
   mutable std::shared_ptr<const Inspection> inspection_;
   mutable std::shared_ptr<const Screening> screening_;
 };
@@ -97,6 +111,10 @@ class Run {
 // rather than give an unfinished output.
 Image compute(const Machine& machine, const Request& request, Progress& progress,
               const std::function<void(const Run&)>& look = {});
+
+// One of the variant's `buffer_views`, from a run of its own.
+Image compute_buffer(const Machine& machine, const Request& request, const ExtraView& view,
+                     Progress& progress);
 
 // What the filter's definition gives, and how long that took.
 struct Reference {

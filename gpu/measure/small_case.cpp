@@ -63,7 +63,11 @@ SharedTask smallest_allowed(Request request, Size ragged) {
   }
   std::ranges::stable_sort(all, {}, [](Size size) { return i64{size.width} * size.height; });
   for (const Size sides : all) {
-    request.task = task_with_sides(whole, sides);
+    try {
+      request.task = task_with_sides(whole, sides);
+    } catch (const Refusal&) {
+      continue;  // a described output may be empty at this size
+    }
     if (request.task == whole || objection_to(request).empty()) break;
   }
   return request.task;

@@ -59,12 +59,16 @@ std::vector<Finding> from_small_case(std::vector<Finding> findings, const Task& 
   return findings;
 }
 
-Verdict compare(const Task& task, const Image& reference, const Image& output) {
-  Verdict verdict;
-  for_each_difference(task, reference, output, [&](Place place, double error) {
-    if (verdict.wrong_outputs++ == 0) verdict.first = place;
-    verdict.largest_error = std::max(verdict.largest_error, error);
-  });
+Verdict compare(const Task& task, const Image& reference, const Image& output,
+                const Leniency& leniency) {
+  Verdict verdict{.reason = leniency.text()};
+  for_each_difference(
+      task, reference, output,
+      [&](Place place, double error) {
+        if (verdict.wrong_outputs++ == 0) verdict.first = place;
+        verdict.largest_error = std::max(verdict.largest_error, error);
+      },
+      leniency);
   if (verdict.wrong_outputs == 0) return verdict;
   verdict.outcome = Outcome::differs;
   verdict.reason = std::format("{} of {} outputs wrong, {}, the first at {}", verdict.wrong_outputs,
@@ -73,6 +77,7 @@ Verdict compare(const Task& task, const Image& reference, const Image& output) {
                                    ? "some by infinity or NaN"
                                    : std::format("by up to {:.6g}", verdict.largest_error),
                                place_text(task.kind, verdict.first));
+  if (leniency != Leniency{}) verdict.reason += " (compared " + leniency.text() + ')';
   return verdict;
 }
 
@@ -98,7 +103,7 @@ Check check_runs(Run& run, const Image& reference, int runs, Progress& progress)
     changes = first_output.has_value();
     // One wrong run is enough.
     if (check.verdict.outcome == Outcome::matches)
-      check.verdict = compare(*run.request().task, reference, output);
+      check.verdict = compare(*run.request().task, reference, output, run.request().leniency());
     if (!first_output) first_output = std::move(output);
   }
   if (changes && check.verdict.outcome == Outcome::differs) check.verdict.note_change();

@@ -12,7 +12,7 @@ enum class Outcome : u8 { matches, differs, refused, failed, unchecked };
 
 struct Verdict {
   Outcome outcome = Outcome::matches;
-  std::string reason;  // for every outcome but `matches` and `unchecked`
+  std::string reason;  // empty for `unchecked`, and for `matches` unless it relies on a leniency
 
   // Where it differs.
   u64 wrong_outputs = 0;  // pixels, columns or values
@@ -31,7 +31,8 @@ struct Verdict {
 
 std::string_view name_of(Outcome outcome);
 
-Verdict compare(const Task& task, const Image& reference, const Image& output);
+Verdict compare(const Task& task, const Image& reference, const Image& output,
+                const Leniency& leniency = {});
 // With what the simulator found in the run's last launch, or in the small case before it.
 Verdict with_findings(Verdict verdict, const Run& run);
 // Findings that are told beside another task than their own say so, and name none of its pixels.

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <format>
 
+#include "gpu/device/kernel_facts.hpp"
 #include "gpu/device/module.hpp"
 #include "gpu/sim/built_in.hpp"
 
@@ -40,17 +41,51 @@ class Simulator::LoadedCode final : public Module {
     std::shared_ptr<const sim::Kernel>& decoded = kernels_[entry];
     if (!decoded) decoded = sim::decode_kernel(code_.ptx, entry, own_file);
     simulator_.check_block(*decoded, threads, shared_bytes);
-    return simulator_.adopt(decoded, code_.writes_padding);
+    return simulator_.adopt(decoded, code_.writes_padding, this);
   }
 
   [[nodiscard]] void* address_of(const std::string& symbol) const override {
-    throw sim::Unsupported("the simulator keeps " + symbol + " out of the host's reach");
+    const sim::Module module = sim::parse_module(code_.ptx);
+    const auto variable = module.variables.find(symbol);
+    if (variable == module.variables.end())
+      throw sim::Unsupported("the simulator finds no variable " + symbol);
+    return home_of({short_kernel_name(symbol), static_cast<u32>(variable->second.bytes())});
+  }
+
+  // Each decoded kernel has its own copy of the variables that it reaches. One that the host or a
+  // launch has written gets a home in a buffer, through which the module's kernels share it.
+  void fetch_variables(Loaded& loaded) const {
+    for (std::size_t i = 0; const sim::Array& variable : loaded.kernel->variables) {
+      std::vector<std::byte>& bytes = loaded.variables[i++].contents.bytes;
+      if (homes_.contains({variable.name, variable.bytes}))
+        simulator_.download(bytes.data(), home_of(variable), bytes.size());
+    }
+  }
+
+  void keep_variables(const Loaded& loaded) const {
+    const std::vector<sim::Region> initial = sim::variables_of(*loaded.kernel);
+    for (std::size_t i = 0; i < initial.size(); ++i) {
+      const sim::Array& variable = loaded.kernel->variables[i];
+      const std::vector<std::byte>& bytes = loaded.variables[i].contents.bytes;
+      if (bytes != initial[i].contents.bytes || homes_.contains({variable.name, variable.bytes}))
+        simulator_.upload(home_of(variable), bytes.data(), bytes.size());
+    }
   }
 
  private:
+  [[nodiscard]] std::byte* home_of(const sim::Array& variable) const {
+    std::byte*& home = homes_[{variable.name, variable.bytes}];
+    if (home == nullptr) {
+      home = simulator_.allocate(variable.bytes);
+      simulator_.fill(home, 0, variable.bytes);
+    }
+    return home;
+  }
+
   const Simulator& simulator_;
   const Code& code_;
   std::map<std::string, std::shared_ptr<const sim::Kernel>> kernels_;
+  mutable std::map<std::pair<std::string, u32>, std::byte*> homes_;  // by name and size
 };
 
 Module& Simulator::load(const SharedCode& code) const {
@@ -59,12 +94,12 @@ Module& Simulator::load(const SharedCode& code) const {
   return *module;
 }
 
-KernelHandle Simulator::adopt(std::shared_ptr<const sim::Kernel> kernel,
-                              bool may_write_padding) const {
+KernelHandle Simulator::adopt(std::shared_ptr<const sim::Kernel> kernel, bool may_write_padding,
+                              LoadedCode* module) const {
   const KernelHandle handle = kernel.get();
   if (!loaded_.contains(handle)) {
     std::vector<sim::Region> variables = sim::variables_of(*kernel);
-    loaded_[handle] = {std::move(kernel), std::move(variables), may_write_padding};
+    loaded_[handle] = {std::move(kernel), std::move(variables), may_write_padding, module};
   }
   return handle;
 }
@@ -113,6 +148,14 @@ void Simulator::fill_rows(const View& view, u8 byte) const {
   for (int y = 0; y < view.height; ++y) fill(view.data + y * view.pitch(), byte, view.row_bytes());
 }
 
+void Simulator::copy_rows(const View& to, const View& from) const {
+  for (int y = 0; y < from.height; ++y) {
+    upload(to.data + y * to.pitch(),
+           bytes_at(from.data + y * from.pitch(), from.row_bytes(), false).data(),
+           from.row_bytes());
+  }
+}
+
 // A texture's handle is the address of its plane.
 SharedTexture Simulator::texture_of(const View& plane) const {
   return std::make_shared<const cudaTextureObject_t>(buffer_of(plane).address);
@@ -154,7 +197,9 @@ void Simulator::launch(KernelHandle kernel, const Grid& grid, void** arguments) 
                            code.variables,
                            std::move(parameters),
                            supervision_};
+  if (code.module != nullptr) code.module->fetch_variables(code);
   sim::run(launch);
+  if (code.module != nullptr) code.module->keep_variables(code);
 }
 
 Launch Simulator::in_bands(Workload work, LaunchBand launch) const {

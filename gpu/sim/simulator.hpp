@@ -30,6 +30,7 @@ class Simulator : public Device {
   void download(void* to, const void* from, std::size_t bytes) const override;
   void fill(void* to, u8 byte, std::size_t bytes) const override;
   void fill_rows(const View& view, u8 byte) const override;
+  void copy_rows(const View& to, const View& from) const override;
   [[nodiscard]] SharedTexture texture_of(const View& plane) const override;
   [[nodiscard]] Module& load(const SharedCode& code) const override;
   void launch(KernelHandle kernel, const Grid& grid, void** arguments) const override;
@@ -40,15 +41,17 @@ class Simulator : public Device {
   [[nodiscard]] bool has_clusters(KernelHandle /*kernel*/) const override { return false; }
 
  private:
+  class LoadedCode;
+
   struct Loaded {
     std::shared_ptr<const sim::Kernel> kernel;
     std::vector<sim::Region> variables;
     bool may_write_padding = true;
+    LoadedCode* module = nullptr;  // null for our own kernels
   };
 
-  class LoadedCode;
-
-  KernelHandle adopt(std::shared_ptr<const sim::Kernel> kernel, bool may_write_padding) const;
+  KernelHandle adopt(std::shared_ptr<const sim::Kernel> kernel, bool may_write_padding,
+                     LoadedCode* module = nullptr) const;
   std::span<std::byte> bytes_at(const void* address, std::size_t count, bool are_written) const;
   void check_block(const sim::Kernel& kernel, u64 threads, i64 shared_bytes) const;
 

@@ -38,9 +38,10 @@ struct SharedRange {
   std::string length;
 };
 
-// What an instruction may reach, besides the ranges in constant memory.
+// What an instruction may reach.
 struct Reachable {
   Globals globals;
+  std::size_t allowed_ranges = 0;
   std::vector<SharedRange> shared;
 };
 
@@ -87,11 +88,12 @@ std::string shared_test(int bytes, const std::vector<SharedRange>& ranges) {
 }
 
 // Sets ks_illegal for an address in ks_at that is global, and in none of the allowed ranges.
-std::string global_test(Space space, const Globals& globals) {
+std::string global_test(Space space, const Reachable& reachable) {
+  const Globals& globals = reachable.globals;
   if (!globals) return "mov.pred ks_illegal, 0;\n";
   std::string code = space == Space::generic ? "isspacep.global ks_illegal, ks_at;\n"
                                              : "mov.pred ks_illegal, 1;\n";
-  for (int range = 0; range < allowed_ranges; ++range) {
+  for (std::size_t range = 0; range < reachable.allowed_ranges; ++range) {
     code += std::format(
         "ld.const.v2.u64 {{ks_part, ks_length}}, [{}+{}]; sub.u64 ks_part, ks_at, ks_part;\n"
         "setp.ge.and.u64 ks_illegal, ks_part, ks_length, ks_illegal;\n",
@@ -116,7 +118,7 @@ std::string range_test(const Access& access, const Reachable& reachable) {
         shared_test(access.bytes, reachable.shared));
   }
   std::string code = std::format("add.s64 ks_at, {}, {};\n{}", access.base, access.offset,
-                                 global_test(access.space, reachable.globals));
+                                 global_test(access.space, reachable));
   if (access.space == Space::global) return code;
   return std::format(
       "{}isspacep.shared ks_outside, ks_at; cvta.to.shared.u64 ks_part, ks_at;\n"
@@ -245,10 +247,11 @@ FileNames users_files_in(const std::vector<std::string>& lines, const KernelSour
 
 }  // namespace
 
-CheckedPtx with_address_checks(const std::string& ptx, const KernelSource& source) {
+CheckedPtx with_address_checks(const std::string& ptx, const KernelSource& source,
+                               std::size_t allowed_ranges) {
   std::vector<std::string> lines;
   for (const auto line : std::views::split(ptx, '\n')) lines.emplace_back(line.begin(), line.end());
-  Reachable reachable{globals_of(ptx, lines)};
+  Reachable reachable{globals_of(ptx, lines), allowed_ranges};
   const SharedScopes scopes(lines);
   const FileNames users_files = users_files_in(lines, source);
 

@@ -9,12 +9,21 @@
 #include <cstring>
 #include <filesystem>
 #include <format>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <ranges>
 #include <regex>
 #include <span>
 
+#include "gpu/user/supplies.hpp"
+
 namespace ks {
+namespace embedded {
+std::string_view kernel_prelude();  // prelude.cuh
+std::string_view slots_prelude();   // slots.cuh
+}  // namespace embedded
+
 namespace {
 
 // The prelude stands in for these, so that a file which also builds with nvcc needs no change.
@@ -24,25 +33,36 @@ constexpr std::array emptied_headers{
     "cstddef", "stddef.h", "cuda.h",   "cuda_runtime.h", "device_launch_parameters.h",
     "cassert", "assert.h"};
 
-// Two includes may share a name, and a path may hold anything, so each file gets a plain name.
-std::string compiled_name(const KernelSource& source, const SourceFile& file) {
-  std::string name = std::filesystem::path(file.path).filename();
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
-  return std::format("{}-{}", &file - source.data(), name);
-}
+// CUB's collectives, for a program that includes all of CUB.
+constexpr std::string_view cub_for_kernels =
+    "#include <cub/block/block_histogram.cuh>\n#include <cub/block/block_load.cuh>\n"
+    "#include <cub/block/block_reduce.cuh>\n#include <cub/block/block_scan.cuh>\n"
+    "#include <cub/block/block_store.cuh>\n#include <cub/warp/warp_reduce.cuh>\n"
+    "#include <cub/warp/warp_scan.cuh>\n";
+
+// All that NVRTC is given.
+struct Unit {
+  std::vector<std::string> texts;  // of the source's files
+  std::string prelude;
+  std::vector<std::string> symbols;  // whose mangled names are wanted
+  std::vector<std::string> options;
+  std::vector<std::string> paths;  // for the messages and the findings
+  bool writes_padding = false;
+
+  bool operator==(const Unit&) const = default;
+};
 
 // Without declarations, and with local includes under their plain names. Lines stay where they are.
-std::string compiled_text(const KernelSource& source, const SourceFile& file) {
+std::string whole_text(const KernelSource& source, const SourceFile& file,
+                       const CompilerFlags& flags) {
   std::string text = file.text;
   const std::vector<Directive> directives = directives_in(file.text);
   for (const Directive& directive : directives | std::views::reverse) {
-    const auto included =
-        std::ranges::find(source, included_path(file, directive), &SourceFile::path);
+    const SourceFile* included = included_file(source, file, directive, flags);
     const bool is_ours = &file == source.data() && is_declaration(directive);
-    if (included == source.end() && !is_ours) continue;
+    if (included == nullptr && !is_ours) continue;
     for (const std::size_t place : directive.places) text[place] = ' ';
-    if (included != source.end()) {
+    if (included != nullptr) {
       text.insert(directive.places.front(),
                   std::format("#include \"{}\"", compiled_name(source, *included)));
     }
@@ -93,21 +113,19 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-Program program_of(const KernelSource& source, const std::string& prelude,
-                   const std::string& epilogue) {
+Program program_of(const KernelSource& source, const Unit& unit) {
   std::vector<std::string> names(emptied_headers.begin(), emptied_headers.end());
   std::vector<std::string> texts(names.size());
-  names.emplace_back("kernelscope-prelude");
-  texts.push_back(prelude);
-  for (const SourceFile& file : source | std::views::drop(1)) {
-    names.push_back(compiled_name(source, file));
-    texts.push_back(compiled_text(source, file));
+  names.insert(names.end(), {"kernelscope-prelude", "kernelscope-cub"});
+  texts.insert(texts.end(), {unit.prelude, std::string(cub_for_kernels)});
+  for (std::size_t i = 1; i < source.size(); ++i) {
+    names.push_back(compiled_name(source, source[i]));
+    texts.push_back(unit.texts[i]);
   }
   nvrtcProgram program = nullptr;
   check_nvrtc(nvrtcCreateProgram(
-      &program, (compiled_text(source, source.front()) + epilogue).c_str(),
-      compiled_name(source, source.front()).c_str(), static_cast<int>(names.size()),
-      pointers_to(texts).data(), pointers_to(names).data()));
+      &program, unit.texts.front().c_str(), compiled_name(source, source.front()).c_str(),
+      static_cast<int>(names.size()), pointers_to(texts).data(), pointers_to(names).data()));
   return Program(program);
 }
 
@@ -131,9 +149,8 @@ std::string target_for(int architecture) {
   return std::format("{}_{}", nearest == architecture ? "sm" : "compute", nearest);
 }
 
-SharedCode code_of(const Program& program, const KernelSource& source,
-                   const Declaration& declaration) {
-  Code code{.writes_padding = declaration.writes_padding};
+SharedCode code_of(const Program& program, const KernelSource& source, bool writes_padding) {
+  Code code{.writes_padding = writes_padding};
   for (const SourceFile& file : source) code.own_files[compiled_name(source, file)] = file.path;
   std::size_t size = 0;
   check_nvrtc(nvrtcGetCUBINSize(program.get(), &size));
@@ -152,34 +169,13 @@ Record record_at(const std::vector<char>& bytes, u64 offset) {
   return record;
 }
 
-}  // namespace
-
-std::string prelude_of(const KernelSource& source, const Declaration& declaration,
-                       const KernelCase& it) {
-  const bool names_block = std::ranges::any_of(source, [&](const SourceFile& file) {
-    return file.text.find("BLOCK_") != std::string::npos &&
-           compiled_text(source, file).find("BLOCK_") != std::string::npos;
-  });
-  return prelude_for(declaration, it, names_block);
-}
-
-Compilation compile(const KernelSource& source, const Declaration& declaration,
-                    const KernelCase& it, int architecture) {
-  const Program program =
-      program_of(source, prelude_of(source, declaration, it), epilogue_for(declaration));
-  check_nvrtc(nvrtcAddNameExpression(program.get(), "kernel"));
-  const std::filesystem::path headers = toolkit_headers();
-  // As our own kernels are built: nothing is fused, so that sums round as the reference's do.
-  const std::vector<std::string> options{"--gpu-architecture=" + target_for(architecture),
-                                         "--std=c++20",
-                                         "--fmad=false",
-                                         "--generate-line-info",
-                                         "--device-as-default-execution-space",
-                                         "--pre-include=kernelscope-prelude",
-                                         "--include-path=" + headers.string(),
-                                         "--include-path=" + (headers / "cccl").string()};
-  const nvrtcResult status = nvrtcCompileProgram(program.get(), static_cast<int>(options.size()),
-                                                 pointers_to(options).data());
+// All the signatures are among its kernels.
+Compilation run_nvrtc(const KernelSource& source, const Unit& unit) {
+  const Program program = program_of(source, unit);
+  for (const std::string& symbol : unit.symbols)
+    check_nvrtc(nvrtcAddNameExpression(program.get(), symbol.c_str()));
+  const nvrtcResult status = nvrtcCompileProgram(
+      program.get(), static_cast<int>(unit.options.size()), pointers_to(unit.options).data());
   const std::string log = log_of(program);
   Diagnostics remarks = diagnostics_in(log, source);
   // The user can do nothing about warnings in the toolkit's headers.
@@ -187,18 +183,199 @@ Compilation compile(const KernelSource& source, const Declaration& declaration,
     return !remark.is_error && std::ranges::count(source, remark.path, &SourceFile::path) == 0;
   });
   if (status != NVRTC_SUCCESS) {
-    if (std::ranges::none_of(remarks, &Diagnostic::is_error))
-      remarks.push_back({true, source.front().path, 0, nvrtcGetErrorString(status) + (": " + log)});
     // The epilogue has already named a missing kernel, with a line.
     std::erase_if(remarks, [](const Diagnostic& remark) { return remark.path == "__nv_name_map"; });
+    if (std::ranges::none_of(remarks, &Diagnostic::is_error))
+      remarks.push_back({true, source.front().path, 0, nvrtcGetErrorString(status) + (": " + log)});
     throw CompileError(remarks);
   }
-  const char* entry = nullptr;
-  check_nvrtc(nvrtcGetLoweredName(program.get(), "kernel", &entry));
-  return {code_of(program, source, declaration), entry, std::move(remarks)};
+  Compilation compilation{.code = code_of(program, source, unit.writes_padding),
+                          .warnings = std::move(remarks)};
+  for (const std::string& symbol : unit.symbols) {
+    const char* mangled = nullptr;
+    check_nvrtc(nvrtcGetLoweredName(program.get(), symbol.c_str(), &mangled));
+    std::vector<Signature>& all = compilation.kernels;
+    all.emplace_back(signature_in(compilation.code->ptx, all.size() + 1)).symbol = mangled;
+  }
+  return compilation;
 }
 
-std::optional<int> count_instructions(const Compilation& compilation) {
+// A save is compiled to see its errors, for each guess at its launch, and to be run. Those are
+// mostly the same unit, so the latest are kept.
+Compilation remembered(const KernelSource& source, const Unit& unit) {
+  static std::mutex mutex;
+  static std::list<std::pair<Unit, Compilation>> latest;
+  std::unique_lock lock(mutex);
+  for (const auto& [known, compilation] : latest) {
+    if (known == unit) return compilation;
+  }
+  lock.unlock();
+  Compilation compilation = run_nvrtc(source, unit);
+  lock.lock();
+  constexpr std::size_t kept = 16;
+  if (latest.size() == kept) latest.pop_back();
+  latest.emplace_front(unit, compilation);
+  return compilation;
+}
+
+// The line of the launch or the constant at that place among all of them, from 1.
+int line_of_place(const Plan& plan, int place) {
+  const auto index = static_cast<std::size_t>(place - 1);
+  if (index < plan.launches.size()) return plan.launches[index].line;
+  return index - plan.launches.size() < plan.constants.size()
+             ? plan.constants[index - plan.launches.size()].line
+             : 0;
+}
+
+}  // namespace
+
+Compiler::Compiler(const KernelSource& source, const Declaration& declaration)
+    : source_(source), declaration_(declaration) {
+  if (declaration.is_described()) {
+    excerpt_.emplace(source, declaration);
+    return;
+  }
+  const auto names_block = [](const std::string& text) {
+    return text.find("BLOCK_") != std::string::npos;
+  };
+  names_block_ =
+      names_block(declaration.flags.macros()) ||
+      std::ranges::any_of(source, [&](const SourceFile& file) {
+        return names_block(file.text) && names_block(whole_text(source, file, declaration.flags));
+      });
+}
+
+std::string Compiler::prelude(const KernelCase& it) const {
+  if (!excerpt_) return prelude_for(declaration_, it, names_block_);
+  std::string text;
+  for (const auto& [name, value] : macros_for(declaration_, it)) {
+    if (excerpt_->borrows(name)) text += std::format("#define {} {}\n", name, value);
+  }
+  return text;
+}
+
+// A launch's template arguments get the macros even where the program has its own of those names.
+std::string Compiler::epilogue(const KernelCase& it) const {
+  if (!excerpt_) return epilogue_for(declaration_);
+  std::string text;
+  for (const auto& [name, value] : macros_for(declaration_, it)) {
+    if (std::ranges::any_of(declaration_.plan.launches, [&](const PlannedLaunch& launch) {
+          return has_tokens(tokens_in(launch.kernel), {name});
+        }))
+      text += std::format("#undef {0}\n#define {0} {1}\n", name, value);
+  }
+  return text;
+}
+
+std::string Compiler::form_of(const KernelCase& it) const {
+  return prelude(it) + epilogue(it);
+}
+
+Compilation Compiler::attempt(const KernelCase& it, int architecture,
+                              const Excerpt::Parts& dropped) const {
+  const Plan& plan = declaration_.plan;
+  const std::filesystem::path headers = toolkit_headers();
+  // Contract 1 is built as our own kernels are, unfused, so that sums round as the reference's do.
+  Unit unit{.prelude = std::format("{}{}", embedded::kernel_prelude(), embedded::slots_prelude()),
+            .options = {"--gpu-architecture=" + target_for(architecture), "--std=c++20",
+                        excerpt_ ? "--fmad=true" : "--fmad=false", "--generate-line-info",
+                        "--device-as-default-execution-space", "--pre-include=kernelscope-prelude",
+                        "--include-path=" + headers.string(),
+                        "--include-path=" + (headers / "cccl").string()},
+            .writes_padding = declaration_.writes_padding};
+  if (excerpt_) {
+    unit.texts = excerpt_->texts(dropped);
+    unit.prelude += supplies_for(std::bind_front(&Excerpt::borrows, &*excerpt_),
+                                 std::bind_front(&Excerpt::uses, &*excerpt_));
+  }
+  for (const SourceFile& file : source_) {
+    if (!excerpt_) unit.texts.push_back(whole_text(source_, file, declaration_.flags));
+    unit.paths.push_back(file.path);
+  }
+  unit.prelude += prelude(it) + declaration_.flags.macros();
+  unit.texts.front() += epilogue(it) + slots_epilogue(plan);
+  for (const PlannedLaunch& launch : plan.launches) unit.symbols.push_back(launch.kernel);
+  for (const PlannedConstant& constant : plan.constants)
+    unit.symbols.push_back('&' + constant.symbol);
+
+  Compilation compilation = remembered(source_, unit);
+  compilation.constants.assign(compilation.kernels.begin() + std::ssize(plan.launches),
+                               compilation.kernels.end());
+  compilation.kernels.resize(plan.launches.size());
+  return compilation;
+}
+
+Diagnostics Compiler::explained(Diagnostics diagnostics) const {
+  // The tables of types cannot be made of code that has errors, which says nothing new.
+  const auto is_in_tables = [](const Diagnostic& it) {
+    return it.path == slots_file || it.path == "kernelscope-prelude";
+  };
+  if (std::ranges::any_of(diagnostics,
+                          [&](const Diagnostic& it) { return it.is_error && !is_in_tables(it); }))
+    std::erase_if(diagnostics, is_in_tables);
+  if (!excerpt_) return diagnostics;
+  for (Diagnostic& error : diagnostics) {
+    if (!error.is_error) continue;
+    if (error.path != slots_file) {
+      error.message += excerpt_->cause_of(error);
+      continue;
+    }
+    const Plan& plan = declaration_.plan;
+    const auto index = static_cast<std::size_t>(error.line - 1);
+    const std::string signature =
+        index < plan.launches.size() ? excerpt_->signature_of(plan.launches[index]) : "";
+    error = diagnostic_at(
+        declaration_.file, line_of_place(plan, error.line),
+        error.message +
+            (signature.empty()
+                 ? ""
+                 : ". Name one kernel, with its namespace and all its template arguments: " +
+                       signature));
+  }
+  return diagnostics;
+}
+
+Compilation Compiler::compile_unchecked(const KernelCase& it, int architecture) const {
+  constexpr int most_attempts = 4;
+  Excerpt::Parts dropped;
+  Diagnostics first_errors;
+  for (int attempts = 0; attempts < most_attempts; ++attempts) {
+    const std::size_t before = dropped.size();
+    try {
+      return attempt(it, architecture, dropped);
+    } catch (const CompileError& error) {
+      if (first_errors.empty()) first_errors = error.diagnostics;
+      for (const Diagnostic& remark : error.diagnostics) {
+        const Part* part = excerpt_ && remark.is_error ? excerpt_->doubtful_part(remark) : nullptr;
+        if (part != nullptr) dropped.insert(part);
+      }
+    }
+    if (dropped.size() == before) break;
+  }
+  throw CompileError(explained(first_errors));
+}
+
+Compilation Compiler::compile(const KernelCase& it, int architecture) const {
+  Compilation compilation = compile_unchecked(it, architecture);
+  const Plan& plan = declaration_.plan;
+  for (std::size_t i = 0; const PlannedLaunch& launch : plan.launches) {
+    try {
+      check_arguments(launch, compilation.kernels[i++]);
+    } catch (const Refusal& error) {
+      const std::string signature = excerpt_ ? excerpt_->signature_of(launch) : "";
+      throw CompileError(
+          {diagnostic_at(declaration_.file, launch.line,
+                         error.what() + (signature.empty() ? "" : ": " + signature))});
+    }
+  }
+  for (std::size_t i = 0; const PlannedConstant& constant : plan.constants) {
+    blaming_line(declaration_.file, constant.line,
+                 [&] { check_constant(constant, compilation.constants[i++]); });
+  }
+  return compilation;
+}
+
+std::optional<int> count_instructions(const Compilation& compilation, std::size_t launch) {
   const std::vector<char>& cubin = compilation.code->cubin;
   if (cubin.empty()) return std::nullopt;
   const auto header = record_at<Elf64_Ehdr>(cubin, 0);
@@ -208,7 +385,7 @@ std::optional<int> count_instructions(const Compilation& compilation) {
   for (u64 i = 0; i < header.e_shnum; ++i) {
     const Elf64_Shdr text = section(i);
     if (&cubin.at(section(header.e_shstrndx).sh_offset + text.sh_name) !=
-        ".text." + compilation.entry)
+        ".text." + compilation.kernels.at(launch).symbol)
       continue;
     // Since Volta an instruction is 16 bytes, of which the low 12 bits are the operation.
     constexpr u64 instruction_bytes = 16;

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <format>
 #include <variant>
 
 #include "gpu/filters/filters.hpp"
 
 namespace ks {
-namespace embedded {
-std::string_view kernel_prelude();  // prelude.cuh
-}
-
 namespace {
 
 std::string_view cuda_name_of(SampleType type) {
@@ -33,11 +28,37 @@ std::string signature_of(const Declaration& declaration) {
                      declaration.takes_texture ? ", cudaTextureObject_t texture" : "");
 }
 
+bool dilates(const Declaration& declaration, const Settings& settings) {
+  const std::string& setting = declaration.row->dilating_setting;
+  const std::size_t equals = setting.find('=');
+  return settings.is(setting.substr(0, equals), setting.substr(equals + 1));
+}
+
+// In samples: of the input as the kernel has it in contract 1, else of a grey row in its type.
+i64 pitch_of(const Declaration& declaration, Layout input) {
+  if (const PlannedArray* own = declaration.plan.first(PlannedArray::Role::input);
+      own != nullptr && declaration.is_described())
+    input = {own->type.value_or(input.type), input.width, 1};
+  return static_cast<i64>(input.pitch() / size_of(input.type));
+}
+
+void add_described_names(const Declaration& declaration, const KernelCase& it, Names& names) {
+  names.erase("CHANNELS");
+  for (const ParamsField& field : declaration.row->fields(declaration, it))
+    names[field.name] = names["p." + field.name];
+  for (const Param& param : declaration.params) {
+    if (!param.is_whole())
+      names[param.key] = names["p." + param.key] = value_in(it.settings, param);
+  }
+  if (!declaration.row->dilating_setting.empty())
+    names["DILATE"] = dilates(declaration, it.settings) ? 1 : 0;
+}
+
 }  // namespace
 
 KernelCase plain_case(const Declaration& declaration) {
-  const Layout layout{declaration.types.empty() ? SampleType::f32 : declaration.types.front(), 1,
-                      1};
+  const Layout layout{
+      (declaration.types.empty() ? declaration.row->types : declaration.types).front(), 1, 1};
   return {.input = layout,
           .output = layout,
           .settings = Settings(declaration.is_new_filter ? declaration.params
@@ -64,16 +85,18 @@ Names names_for(const Declaration& declaration, const KernelCase& it) {
   } else {
     names.insert({{"width", it.input.width},
                   {"height", it.input.height},
+                  {"pitch", pitch_of(declaration, it.input)},
                   {"CHANNELS", it.input.channels},
                   {"sizeof(Wide)", 4}});
   }
   for (const ParamsField& field : declaration.row->fields(declaration, it)) {
-    if (const int* number = std::get_if<int>(&field.value);
-        number != nullptr && field.name != "threshold")
-      names["p." + field.name] = *number;
-    if (const bool* flag = std::get_if<bool>(&field.value))
-      names["p." + field.name] = *flag ? 1 : 0;
+    names["p." + field.name] = std::visit(
+        []<class T>(T value) -> Number {
+          return std::conditional_t<std::is_floating_point_v<T>, double, i64>{value};
+        },
+        field.value);
   }
+  if (declaration.is_described()) add_described_names(declaration, it, names);
   for (std::size_t i = 0; const Tuning& tuning : declaration.tunings)
     names[tuning.name] = it.constants.at(i++);
   return names;
@@ -87,28 +110,37 @@ bool is_name_in_contract(std::string_view name) {
   return std::ranges::count(taken, name) > 0;
 }
 
-std::vector<std::byte> packed_params(const Declaration& declaration, const KernelCase& it) {
-  std::vector<std::byte> bytes;
-  for (const ParamsField& field : declaration.row->fields(declaration, it)) {
-    std::visit(
-        [&](auto value) {
-          const std::size_t offset = round_up(bytes.size(), sizeof value);
-          bytes.resize(offset + sizeof value);
-          std::memcpy(&bytes[offset], &value, sizeof value);
-        },
-        field.value);
-  }
-  bytes.resize(round_up(bytes.size() + 1, sizeof(int)));  // room for padding, or an empty struct
-  return bytes;
+double value_in(const Settings& settings, const Param& param) {
+  return settings.has(param.key) ? settings.number(param.key)
+                                 : parse_value(param, param.initial).number;
+}
+
+std::map<std::string, std::string> macros_for(const Declaration& declaration,
+                                              const KernelCase& it) {
+  const SampleType type = it.input.type;
+  const Block block = threads_of(declaration, it.block);
+  std::map<std::string, std::string> macros{
+      {"Sample", std::string(cuda_name_of(type))},
+      {"Wide", is_float(type) ? "float" : "int"},
+      {"FULL_SCALE", std::format("{}({})", cuda_name_of(type), full_scale_of(type))},
+      {"SAMPLE_IS_FLOAT", is_float(type) ? "1" : "0"},
+      {"SAMPLE_BYTES", std::to_string(size_of(type))},
+      {"BLOCK_X", std::to_string(block.width)},
+      {"BLOCK_Y", std::to_string(block.height)}};
+  if (!declaration.row->dilating_setting.empty())
+    macros["DILATE"] = dilates(declaration, it.settings) ? "1" : "0";
+  for (std::size_t i = 0; const Tuning& tuning : declaration.tunings)
+    macros[tuning.name] = std::to_string(it.constants.at(i++));
+  return macros;
 }
 
 std::string prelude_for(const Declaration& declaration, const KernelCase& it, bool names_block) {
   const SampleType type = it.input.type;
   std::string text = std::format(
-      "{}using Sample = {};\nusing Wide = {};\nconstexpr Sample FULL_SCALE = {};\n"
+      "using Sample = {};\nusing Wide = {};\nconstexpr Sample FULL_SCALE = {};\n"
       "#define SAMPLE_IS_FLOAT {:d}\n#define SAMPLE_BYTES {}\n#define CHANNELS {}\n",
-      embedded::kernel_prelude(), cuda_name_of(type), is_float(type) ? "Sample" : "int",
-      number_text(full_scale_of(type)), is_float(type), size_of(type), it.input.channels);
+      cuda_name_of(type), is_float(type) ? "Sample" : "int", number_text(full_scale_of(type)),
+      is_float(type), size_of(type), it.input.channels);
   if (declaration.row->definitions != nullptr) text += declaration.row->definitions(it);
   if (names_block) {
     const Block block = threads_of(declaration, it.block);

@@ -3,7 +3,7 @@
 #include "gpu/user/declaration.hpp"
 #include "gpu/user/expression.hpp"
 
-// What a user's kernel is given: the names in its prelude and its expressions, and its Params.
+// What a user's kernel is given: the names in its prelude and its expressions.
 
 namespace ks {
 
@@ -28,13 +28,16 @@ Block threads_of(const Declaration& declaration, Block block);
 Names names_for(const Declaration& declaration, const KernelCase& it);
 bool is_name_in_contract(std::string_view name);
 
-// The struct Params as the prelude lays it out.
-std::vector<std::byte> packed_params(const Declaration& declaration, const KernelCase& it);
+// The parameter's default where the settings are those of a filter that lacks it.
+double value_in(const Settings& settings, const Param& param);
 
-// What is compiled before the user's text. It leaves the block out unless `names_block`, so that
-// one compilation serves every shape.
+// The macros that a described program is given if it uses them, by name.
+std::map<std::string, std::string> macros_for(const Declaration& declaration, const KernelCase& it);
+
+// What is compiled before a file of contract 1. It leaves the block out unless `names_block`, so
+// that one compilation serves every shape.
 std::string prelude_for(const Declaration& declaration, const KernelCase& it, bool names_block);
-// What is compiled after the user's text, to turn a wrong signature into an error.
+// What is compiled after it, to turn a wrong signature into an error.
 std::string epilogue_for(const Declaration& declaration);
 
 }  // namespace ks

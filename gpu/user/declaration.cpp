@@ -8,21 +8,13 @@
 
 #include "gpu/filters/filters.hpp"
 #include "gpu/user/contract.hpp"
+#include "gpu/user/description.hpp"
 
 namespace ks {
 namespace {
 
 constexpr std::size_t most_combinations = 64;
 constexpr std::size_t most_params = 16;
-
-std::string identifier(std::string_view word, std::string_view what) {
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  if (word.empty() || std::isalpha(static_cast<unsigned char>(word[0])) == 0 ||
-      !std::ranges::all_of(word, is_allowed)) {
-    throw Refusal(std::format("{} needs a name of letters, digits and _, not '{}'", what, word));
-  }
-  return std::string(word);
-}
 
 // clang-format turns "-1" in a pragma into "- 1".
 std::string with_signs_joined(std::string words) {
@@ -40,10 +32,11 @@ std::vector<std::string> list_in(std::string_view words) {
   return items;
 }
 
-void read_contract(std::string_view words, Declaration& /*declaration*/) {
-  if (parse_int(words) == newest_contract) return;
-  throw Refusal(std::format("this version of kernelscope knows contract {}, not '{}'",
-                            newest_contract, words));
+void read_contract(std::string_view words, Declaration& declaration) {
+  declaration.contract = parse_int(words).value_or(0);
+  if (declaration.contract >= 1 && declaration.contract <= newest_contract) return;
+  throw Refusal(
+      std::format("this version of kernelscope knows contracts 1 and 2, not '{}'", words));
 }
 
 void read_filter(std::string_view words, Declaration& declaration) {
@@ -52,6 +45,10 @@ void read_filter(std::string_view words, Declaration& declaration) {
     throw Refusal(std::format("a kernel can be for {}, not '{}'; new_filter declares another",
                               one_of(contract_filters()), words));
   }
+  if (declaration.is_described() && !row->can_be_described) {
+    throw Refusal(
+        std::format("a kernel for {0} needs contract 1: kernelscope new {0} writes one", words));
+  }
   declaration.filter = words;
   declaration.row = row;
 }
@@ -59,7 +56,9 @@ void read_filter(std::string_view words, Declaration& declaration) {
 void read_new_filter(std::string_view words, Declaration& declaration) {
   if (std::ranges::count(all_filters(), words, &Filter::name) > 0)
     throw Refusal(std::format("there is a filter {} already", words));
-  declaration.filter = identifier(words, "new_filter");
+  if (!declaration.is_described() || words.empty() || filter_name_from(words) != words)
+    identifier(words, "new_filter");
+  declaration.filter = words;
   declaration.is_new_filter = true;
 }
 
@@ -79,7 +78,8 @@ void read_param(std::string_view written, Declaration& declaration) {
     throw Refusal("write: param int|float NAME DEFAULT LEAST MOST \"what it does\"");
   for (const double limit : {param.min, param.max}) parse_value(param, number_text(limit));
   parse_value(param, param.initial);
-  if (param.key == "size" || std::ranges::count(declaration.params, param.key, &Param::key) > 0)
+  if (param.key == "size" || (declaration.is_described() && is_name_in_description(param.key)) ||
+      std::ranges::count(declaration.params, param.key, &Param::key) > 0)
     throw Refusal(std::format("the name {} is taken", param.key));
   if (declaration.params.size() == most_params)
     throw Refusal(std::format("a filter has at most {} parameters", most_params));
@@ -121,6 +121,8 @@ void read_fill(std::string_view words, Declaration& declaration) {
 void read_tuning(std::string_view words, Declaration& declaration) {
   Tuning tuning{identifier(take_word(words), "tune")};
   if (is_name_in_contract(tuning.name) ||
+      (declaration.is_described() &&
+       std::ranges::count(declaration.params, tuning.name, &Param::key) > 0) ||
       std::ranges::count(declaration.tunings, tuning.name, &Tuning::name) > 0) {
     throw Refusal(std::format("the name {} is taken", tuning.name));
   }
@@ -135,13 +137,6 @@ void read_tuning(std::string_view words, Declaration& declaration) {
   declaration.tunings.push_back(std::move(tuning));
 }
 
-// A list of up to `most` expressions, once it is known to be sound.
-std::string checked_list(std::string_view words, const Declaration& declaration, std::size_t most) {
-  if (count_expressions(words, names_for(declaration, plain_case(declaration))) > most)
-    throw Refusal(std::format("'{}' is too many values: it takes {}", words, most));
-  return std::string(words);
-}
-
 template <bool Declaration::* Flag>
 void read_flag(std::string_view words, Declaration& declaration) {
   if (!words.empty()) throw Refusal(std::format("'{}' is not expected", words));
@@ -154,6 +149,7 @@ struct Keyword {
   std::string name;
   void (*read)(std::string_view words, Declaration&);
   bool repeats = false;
+  int only_in = 0;  // a contract, or 0 for both
 };
 
 // Declarations are read in this order, whatever theirs in the file: each may rely on those before.
@@ -166,21 +162,34 @@ const std::vector<Keyword>& keywords() {
       {"types", read_types},
       {"block", read_block},
       {"tune", read_tuning, true},
-      {"fill", read_fill},
-      {"texture", read_flag<&Declaration::takes_texture>},
+      {"fill", read_fill, false, 1},
+      {"input", read_input, true, 2},
+      {"output", read_output, false, 2},
+      {"buffer", read_buffer, true, 2},
+      {"constant", read_constant, true, 2},
+      {"launch", read_launch, true, 2},
+      {"reference", read_reference, false, 2},
+      {"tolerance", read_tolerance, false, 2},
+      {"ignore_border", read_ignored_border, false, 2},
+      {"texture", read_flag<&Declaration::takes_texture>, false, 1},
       {"writes_padding", read_flag<&Declaration::writes_padding>},
       {"outputs_per_thread",
        [](std::string_view words, Declaration& it) {
          it.outputs_per_thread = checked_list(words, it, 2);
-       }},
+       },
+       false, 1},
       {"grid",
        [](std::string_view words, Declaration& it) {
          if (!it.outputs_per_thread.empty())
            throw Refusal("state either the grid or outputs_per_thread, which gives a grid");
          it.grid = checked_list(words, it, 3);
-       }},
-      {"shared", [](std::string_view words,
-                    Declaration& it) { it.shared_bytes = checked_list(words, it, 1); }},
+       },
+       false, 1},
+      {"shared",
+       [](std::string_view words, Declaration& it) {
+         it.shared_bytes = checked_list(words, it, 1);
+       },
+       false, 1},
       {"require",
        [](std::string_view words, Declaration& it) {
          if (words.find("SM_COUNT") != std::string_view::npos)
@@ -197,15 +206,6 @@ struct Statement {
   int line;
   std::string words;
 };
-
-template <class Read>
-void blaming_line(const SourceFile& file, int line, Read read) {
-  try {
-    read();
-  } catch (const std::runtime_error& error) {
-    throw CompileError({diagnostic_at(file, line, error.what())});
-  }
-}
 
 std::vector<Statement> statements_in(const SourceFile& file) {
   std::vector<Statement> statements;
@@ -227,6 +227,64 @@ std::vector<Statement> statements_in(const SourceFile& file) {
   return statements;
 }
 
+void read_statement(const Statement& statement, Declaration& declaration) {
+  const Keyword& keyword = *statement.keyword;
+  if (keyword.only_in == 2 && !declaration.is_described())
+    throw Refusal(keyword.name + " needs the line '#pragma kernelscope contract 2'");
+  if (keyword.only_in == 1 && declaration.is_described()) {
+    throw Refusal(keyword.name +
+                  " is contract 1's. In contract 2 a launch line has the grid, the shared memory "
+                  "and texture(NAME), and an output line the first value");
+  }
+  Plan& plan = declaration.plan;
+  keyword.read(statement.words, declaration);
+  const auto note_line = [&](auto& lines) {
+    if (!lines.empty() && lines.back().line == 0) lines.back().line = statement.line;
+  };
+  note_line(plan.arrays);
+  note_line(plan.constants);
+  note_line(plan.launches);
+  if (keyword.name.ends_with("filter")) declaration.filter_line = statement.line;
+  if (keyword.name == "reference") declaration.reference_line = statement.line;
+  if (keyword.only_in != 2 && keyword.name != "require") return;
+  for (const Token& token : tokens_in(statement.words)) declaration.words.emplace(token.text);
+}
+
+// The one launch that contract 1 stands for.
+Plan implied_plan(const Declaration& declaration) {
+  using Kind = Argument::Kind;
+  using Role = PlannedArray::Role;
+  const bool takes_series = declaration.takes_series();
+  Plan plan{{{Role::input, "in"}, {.role = Role::output, .name = "out", .fill = declaration.fill}}};
+  PlannedLaunch& launch =
+      plan.launches.emplace_back(PlannedLaunch{.kernel = "kernel",
+                                               .grid = !declaration.grid.empty() ? declaration.grid
+                                                       : takes_series            ? "n + m - 1"
+                                                                                 : "width, height",
+                                               .covers = declaration.grid.empty(),
+                                               .per_thread = declaration.outputs_per_thread,
+                                               .shared_bytes = declaration.shared_bytes});
+  if (takes_series) {
+    plan.arrays.insert(plan.arrays.begin() + 1, {Role::input, "second"});
+    launch.arguments = {{Kind::array, "in"},
+                        {Kind::array, "second"},
+                        {Kind::array, "out"},
+                        {Kind::number, "n"},
+                        {Kind::number, "m"}};
+    launch.argument_count = launch.arguments.size();
+    return plan;
+  }
+  const auto fields = declaration.row->fields(declaration, plain_case(declaration));
+  launch.arguments = {{Kind::array, "in"},     {Kind::array, "out"},
+                      {Kind::number, "width"}, {Kind::number, "height"},
+                      {Kind::number, "pitch"}, {Kind::braces, "p", fields.size()}};
+  for (const ParamsField& field : fields)
+    launch.arguments.push_back({Kind::number, "p." + field.name});
+  if (declaration.takes_texture) launch.arguments.push_back({Kind::texture, "in"});
+  launch.argument_count = launch.arguments.size() - fields.size();
+  return plan;
+}
+
 }  // namespace
 
 std::vector<Constants> Declaration::all_constants() const {
@@ -241,12 +299,41 @@ std::vector<Constants> Declaration::all_constants() const {
   return combinations;
 }
 
+std::string identifier(std::string_view word, std::string_view what) {
+  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (word.empty() || std::isalpha(static_cast<unsigned char>(word[0])) == 0 ||
+      !std::ranges::all_of(word, is_allowed)) {
+    throw Refusal(std::format("{} needs a name of letters, digits and _, not '{}'", what, word));
+  }
+  return std::string(word);
+}
+
+bool Declaration::takes_colour() const {
+  return std::ranges::any_of(plan.arrays, [](const PlannedArray& array) {
+    return array.role == PlannedArray::Role::input && array.sides.size() == 3 &&
+           array.sides[2] != "1";
+  });
+}
+
+int contract_of(const SourceFile& file) {
+  int contract = 0;
+  for (const Directive& directive : directives_in(file.text)) {
+    if (!is_declaration(directive)) continue;
+    std::string_view words = directive.words;
+    take_word(words);
+    take_word(words);
+    if (take_word(words) == "contract") return std::max(parse_int(words).value_or(1), 1);
+    contract = 1;
+  }
+  return contract;
+}
+
 bool is_declaration(const Directive& directive) {
   std::string_view words = directive.words;
   return take_word(words) == "pragma" && take_word(words) == "kernelscope";
 }
 
-Declaration parse_declaration(const SourceFile& file) {
+Declaration parse_declaration(const SourceFile& file, const CompilerFlags& flags) {
   const std::vector<Statement> statements = statements_in(file);
   const auto states = [&](std::string_view name) {
     return std::ranges::any_of(statements,
@@ -255,18 +342,21 @@ Declaration parse_declaration(const SourceFile& file) {
   if (!states("contract") || states("filter") == states("new_filter")) {
     throw CompileError({diagnostic_at(
         file, 1,
-        "a kernel's file needs the line '#pragma kernelscope contract 1', and one line "
+        "a kernel's file needs the line '#pragma kernelscope contract 2' (or 1), and one line "
         "'#pragma kernelscope filter NAME' or 'new_filter NAME'; kernelscope new writes an "
         "example")});
   }
-  Declaration declaration;
-  for (const Statement& statement : statements) {
-    blaming_line(file, statement.line,
-                 [&] { statement.keyword->read(statement.words, declaration); });
-    if (statement.keyword->name.ends_with("filter")) declaration.filter_line = statement.line;
+  Declaration declaration{file, flags};
+  for (const Statement& statement : statements)
+    blaming_line(file, statement.line, [&] { read_statement(statement, declaration); });
+  if (!states("block")) declaration.blocks = declaration.row->blocks;
+  if (declaration.is_described()) {
+    blaming_line(file, declaration.filter_line,
+                 [&] { complete_description(declaration, states("block")); });
+  } else {
+    declaration.plan = implied_plan(declaration);
   }
   if (declaration.types.empty()) declaration.types = declaration.row->types;
-  if (!states("block")) declaration.blocks = declaration.row->blocks;
   return declaration;
 }
 

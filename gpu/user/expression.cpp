@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <format>
 
 #include "gpu/core/errors.hpp"
@@ -11,11 +13,18 @@
 namespace ks {
 namespace {
 
-// Loosest first. A longer sign comes before its own beginning.
-constexpr std::array<std::array<std::string_view, 4>, 6> operators{
-    {{"||"}, {"&&"}, {"==", "!="}, {"<=", ">=", "<", ">"}, {"+", "-"}, {"*", "/", "%"}}};
+constexpr i64 largest_whole = i64{1} << 53;
 
-std::optional<bool> truth_of(std::string_view sign, i64 a, i64 b) {
+// Loosest first. A longer sign comes before its own beginning.
+constexpr std::array<std::array<std::string_view, 4>, 7> operators{{{"||"},
+                                                                    {"&&"},
+                                                                    {"==", "!="},
+                                                                    {"<=", ">=", "<", ">"},
+                                                                    {"<<", ">>"},
+                                                                    {"+", "-"},
+                                                                    {"*", "/", "%"}}};
+
+std::optional<bool> truth_of(std::string_view sign, double a, double b) {
   if (sign == "||") return a != 0 || b != 0;
   if (sign == "&&") return a != 0 && b != 0;
   if (sign == "==") return a == b;
@@ -27,22 +36,49 @@ std::optional<bool> truth_of(std::string_view sign, i64 a, i64 b) {
   return std::nullopt;
 }
 
+std::optional<double> real_result(std::string_view sign, double a, double b) {
+  if (sign == "min") return std::min(a, b);
+  if (sign == "max") return std::max(a, b);
+  if (sign == "+") return a + b;
+  if (sign == "-") return a - b;
+  if (sign == "*") return a * b;
+  if (sign == "/") return a / b;
+  return std::nullopt;
+}
+
+// As C writes them: 12, 0xff, 32u, 1.5f, 1e-3.
+std::optional<Number> literal_in(std::string_view word) {
+  if (std::isdigit(static_cast<unsigned char>(word[0])) == 0 && word[0] != '.') return std::nullopt;
+  const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
+  if (!is_hex && word.find_first_of(".eE") != std::string_view::npos)
+    return parse_number(word.substr(0, word.find_last_not_of("fF") + 1));
+  word = word.substr(0, word.find_last_not_of("uUlL") + 1).substr(is_hex ? 2 : 0);
+  i64 value = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value, is_hex ? 16 : 10);
+  if (error != std::errc{} || end != word.end() || value >= largest_whole) return std::nullopt;
+  return value;
+}
+
 // NOLINTBEGIN(misc-no-recursion): expressions nest, and `operand` bounds the depth
 class Evaluator {
  public:
   Evaluator(std::string_view text, const Names& names, bool computes)
       : text_(text), rest_(text), names_(names), computes_(computes) {}
 
-  std::vector<i64> whole_list() {
-    std::vector<i64> values{chain(0)};
-    while (take(",")) values.push_back(chain(0));
-    if (!rest_.empty()) fail(std::format("'{}' is not expected", rest_));
+  std::vector<Number> list(Reals reals) {
+    std::vector<Number> values;
+    do {
+      operands_ = 0;
+      if (std::holds_alternative<double>(values.emplace_back(chain(0))) && reals == Reals::refused)
+        fail("a whole number is needed; ceil and floor make one of a real number");
+    } while (take(","));
+    if (!rest_.empty()) fail(std::format("'{:.60}' is not expected", rest_));
     return values;
   }
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw Refusal(std::format("in '{}', {}", text_, cause));
+    throw Refusal(std::format("in '{:.200}', {}", text_, cause));
   }
 
   bool take(std::string_view sign) {
@@ -58,32 +94,52 @@ class Evaluator {
 
   std::string word() {
     take("");
-    const auto* end = std::ranges::find_if(
-        rest_, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.'; });
-    std::string found(rest_.begin(), end);
+    std::string found;
+    for (const char letter : rest_) {
+      const bool is_exponents_sign =
+          (letter == '-' || letter == '+') && (found.ends_with('e') || found.ends_with('E')) &&
+          found.find_first_not_of("0123456789.") == found.size() - 1 && found.size() > 1;
+      if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '_' && letter != '.' &&
+          !is_exponents_sign)
+        break;
+      found += letter;
+    }
     if (found.empty()) fail("a number or a name is missing");
     rest_.remove_prefix(found.size());
     return found;
   }
 
-  [[nodiscard]] i64 combined(std::string_view sign, i64 a, i64 b) const {
-    if (!computes_) return 0;
-    if (const std::optional<bool> truth = truth_of(sign, a, b)) return *truth ? 1 : 0;
-    if (sign == "min") return std::min(a, b);
-    if (sign == "max") return std::max(a, b);
-    constexpr i64 largest = i64{1} << 53;
-    i64 result = sign == "-" ? a - b : a + b;
-    if (sign == "*" && __builtin_mul_overflow(a, b, &result)) result = largest;
-    if (result >= largest || result <= -largest) fail("a value is too large");
-    if (sign == "+" || sign == "-" || sign == "*") return result;
+  [[nodiscard]] i64 whole(double value) const {
+    if (!(std::abs(value) < static_cast<double>(largest_whole))) fail("a value is too large");
+    return static_cast<i64>(value);
+  }
+
+  [[nodiscard]] i64 whole_result(std::string_view sign, i64 a, i64 b) const {
+    const auto real = static_cast<double>(a);
+    if (sign == "<<" || sign == ">>") {
+      const int shift = static_cast<int>(std::clamp<i64>(b, 0, 64));
+      return whole(std::floor(std::ldexp(real, sign == "<<" ? shift : -shift)));
+    }
+    if (sign != "/" && sign != "%" && sign != "ceil_div")
+      return whole(*real_result(sign, real, static_cast<double>(b)));
     if (b == 0) fail("there is a division by zero");
     return sign == "/" ? a / b : sign == "%" ? a % b : ceil_div(a, b);
   }
 
-  i64 chain(std::size_t level) {
+  [[nodiscard]] Number combined(std::string_view sign, Number a, Number b) const {
+    if (const std::optional<bool> truth = truth_of(sign, real_of(a), real_of(b)))
+      return *truth ? 1 : 0;
+    if (std::holds_alternative<i64>(a) && std::holds_alternative<i64>(b))
+      return computes_ ? whole_result(sign, std::get<i64>(a), std::get<i64>(b)) : 0;
+    const std::optional<double> result = real_result(sign, real_of(a), real_of(b));
+    if (!result) fail(std::format("{} takes whole numbers", sign));
+    return *result;
+  }
+
+  Number chain(std::size_t level) {
     if (level == operators.size()) return operand();
     const auto& signs = operators.at(level);
-    for (i64 value = chain(level + 1);;) {
+    for (Number value = chain(level + 1);;) {
       const auto* sign =
           std::ranges::find_if(signs, [&](std::string_view it) { return !it.empty() && take(it); });
       if (sign == signs.end()) return value;
@@ -91,25 +147,31 @@ class Evaluator {
     }
   }
 
-  i64 operand() {
+  Number operand() {
     if (++operands_ > 200) fail("there are too many terms");
-    if (take("-")) return -operand();
-    if (take("!")) return operand() == 0 ? 1 : 0;
+    if (take("-")) return std::visit([](auto value) { return Number(-value); }, operand());
+    if (take("+")) return operand();
+    if (take("!")) return real_of(operand()) == 0 ? 1 : 0;
     if (!take("(")) return named(word());
-    const i64 value = chain(0);
+    const Number value = chain(0);
     expect(")");
     return value;
   }
 
-  i64 named(std::string name) {
-    if (const std::optional<int> number = parse_int(name)) return *number;
+  Number named(std::string name) {
+    if (const std::optional<Number> number = literal_in(name)) return *number;
+    if (const auto found = names_.find(name); found != names_.end()) return found->second;
     if (name == "min" || name == "max" || name == "ceil_div") {
       expect("(");
-      const i64 first = chain(0);
+      const Number first = chain(0);
       expect(",");
-      const i64 second = chain(0);
+      const Number second = chain(0);
       expect(")");
       return combined(name, first, second);
+    }
+    if (name == "ceil" || name == "floor") {
+      const double value = real_of(operand());
+      return computes_ ? whole(name == "ceil" ? std::ceil(value) : std::floor(value)) : 0;
     }
     if (name == "sizeof") {
       expect("(");
@@ -119,7 +181,7 @@ class Evaluator {
     if (const auto found = names_.find(name); found != names_.end()) return found->second;
     std::vector<std::string> known;
     for (const auto& entry : names_) known.push_back(entry.first);
-    fail(std::format("'{}' is not known: use whole numbers, {}", name, one_of(known)));
+    fail(std::format("'{:.60}' is not known: use numbers, {}", name, one_of(known)));
   }
 
   std::string_view text_;
@@ -132,12 +194,23 @@ class Evaluator {
 
 }  // namespace
 
-std::vector<i64> evaluate(std::string_view expressions, const Names& names) {
-  return Evaluator(expressions, names, true).whole_list();
+double real_of(Number number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
 }
 
-std::size_t count_expressions(std::string_view expressions, const Names& names) {
-  return Evaluator(expressions, names, false).whole_list().size();
+std::vector<Number> evaluate_numbers(std::string_view expressions, const Names& names) {
+  return Evaluator(expressions, names, true).list(Reals::allowed);
+}
+
+std::vector<i64> evaluate(std::string_view expressions, const Names& names) {
+  const std::vector<Number> numbers = Evaluator(expressions, names, true).list(Reals::refused);
+  std::vector<i64> values(numbers.size());
+  std::ranges::transform(numbers, values.begin(), [](Number it) { return std::get<i64>(it); });
+  return values;
+}
+
+std::size_t count_expressions(std::string_view expressions, const Names& names, Reals reals) {
+  return Evaluator(expressions, names, false).list(reals).size();
 }
 
 }  // namespace ks

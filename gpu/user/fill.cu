@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "gpu/device/launch.cuh"
 #include "gpu/user/fill.hpp"
@@ -12,24 +11,13 @@ __global__ void fill(Plane<T> plane, T value) {
   if (plane.contains(grid_x(), grid_y())) plane(grid_x(), grid_y()) = value;
 }
 
-template <class T>
-T nearest(double value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(value);
-  } else {
-    using Limits = std::numeric_limits<T>;
-    return std::isnan(value) ? 0
-                             : std::clamp<double>(std::round(value), Limits::min(), Limits::max());
-  }
-}
-
 }  // namespace
 
 Launch prepare_fill(const Device& device, const View& view, double value) {
   return with_any_type(view.type, [&]<class T>(T) -> Launch {
     Plane<T> samples = view.as<T>();
     samples.width *= view.channels;
-    const T sample = nearest<T>(value);
+    const T sample = nearest_sample<T>(value);
     // A memset is quicker than a launch, and is what the built-in variants use for 0 and -1.
     const auto* bytes = reinterpret_cast<const u8*>(&sample);
     if (std::count(bytes, bytes + sizeof sample, *bytes) < std::ptrdiff_t{sizeof sample})

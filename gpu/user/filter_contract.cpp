@@ -26,9 +26,9 @@ Fields declared_fields(const Declaration& declaration, const KernelCase& it) {
   Fields fields;
   fields.reserve(declaration.params.size());
   for (const Param& param : declaration.params) {
-    fields.push_back(param.is_whole() ? whole_field(it, param.key)
-                                      : ParamsField{param.key, static_cast<float>(
-                                                                   it.settings.number(param.key))});
+    const double value = value_in(it.settings, param);
+    fields.push_back(param.is_whole() ? ParamsField{param.key, static_cast<int>(value)}
+                                      : ParamsField{param.key, static_cast<float>(value)});
   }
   return fields;
 }
@@ -51,14 +51,14 @@ const std::vector<FilterContract>& filter_contracts() {
       {.filter = "sobel",
        .fields = [](const Declaration&, const KernelCase& it) -> Fields {
          return {threshold_field(it),
-                 {"l2", it.settings.is("norm", "l2")},
-                 {"zero_border", it.settings.is("border", "zero")},
+                 {"l2", it.settings.is("norm", "l2"), "norm"},
+                 {"zero_border", it.settings.is("border", "zero"), "border"},
                  {"invert", it.settings.is("invert", "true")}};
        }},
       {.filter = "erode",
        .fields = [](const Declaration&, const KernelCase& it) -> Fields {
-         return {{"radius_x", it.settings.integer("width") / 2},
-                 {"radius_y", it.settings.integer("height") / 2}};
+         return {{"radius_x", it.settings.integer("width") / 2, "width"},
+                 {"radius_y", it.settings.integer("height") / 2, "height"}};
        },
        .definitions =
            [](const KernelCase& it) { return std::format("#define DILATE {:d}\n", it.dilates); },
@@ -68,7 +68,8 @@ const std::vector<FilterContract>& filter_contracts() {
            [](const Settings& settings) {
              const erode::Params params(settings);
              return params.threshold || params.zero_border;
-           }},
+           },
+       .dilating_setting = "op=dilate"},
       {.filter = "similar",
        .fields = [](const Declaration&, const KernelCase& it) -> Fields {
          return {whole_field(it, "radius"),
@@ -77,6 +78,7 @@ const std::vector<FilterContract>& filter_contracts() {
        },
        .output_argument = "Match* out",
        .allows_texture = false,
+       .can_be_described = false,
        .definitions = [](const KernelCase&) -> std::string {
          return "struct alignas(2) Match { int8_t dx, dy; };\n";
        },
@@ -88,7 +90,8 @@ const std::vector<FilterContract>& filter_contracts() {
        .types = {SampleType::f32, SampleType::f64, SampleType::i32},
        .blocks = cuda_line(256),
        .takes_series = true,
-       .allows_texture = false},
+       .allows_texture = false,
+       .can_be_described = false},
   };
   return table;
 }

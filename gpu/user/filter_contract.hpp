@@ -18,6 +18,7 @@ struct KernelCase;
 struct ParamsField {
   std::string name;
   std::variant<bool, int, float> value;
+  std::string key = name;  // of the parameter that it stands for
 };
 
 // Binds the user's kernel, as it is compiled for a case, to an input and an output.
@@ -32,6 +33,7 @@ struct FilterContract {
   BlockRule blocks = cuda_blocks({32, 8});
   bool takes_series = false;  // two of them, in place of an image and Params
   bool allows_texture = true;
+  bool can_be_described = true;  // in contract 2
 
   // The rest is optional.
   // What the prelude defines for this filter alone.
@@ -44,6 +46,8 @@ struct FilterContract {
   bool (*writes_padding)(const Settings&) = nullptr;
   // The KEY=VALUE under which the kernel is given colour pixels.
   std::string colour_setting;
+  // The KEY=VALUE under which DILATE is 1 for a description, whose launches are the whole filter.
+  std::string dilating_setting;
 };
 
 // Null for a filter that no kernel can be written for.

@@ -8,6 +8,7 @@
 #include "gpu/core/job.hpp"
 #include "gpu/user/checked_ptx.hpp"
 #include "gpu/user/compiler.hpp"
+#include "gpu/user/stage.hpp"
 
 namespace ks {
 
@@ -17,10 +18,6 @@ struct StrayAccess : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The bytes on either side of a guarded array: whole rows, and a multiple of what a texture's start
-// must be aligned to.
-std::size_t guard_margin(const Layout& layout);
-
 // A checked launch is slower, waits, and throws StrayAccess. Its job's arrays must have guard
 // margins.
 enum class Form : u8 { as_written, checked };
@@ -29,15 +26,15 @@ enum class Form : u8 { as_written, checked };
 // job's device. Threads may share one.
 class Launcher {
  public:
-  // The source and the declaration must outlive the launcher.
+  // The source and the declaration must outlive the launcher. Throws CompileError.
   Launcher(const KernelSource& source, const Declaration& declaration)
-      : source_(source), declaration_(declaration) {}
+      : source_(source), declaration_(declaration), compiler_(source, declaration) {}
 
   // Throws CompileError, or Refusal for what the device cannot launch.
   Launch prepare(const Job& job, const Constants& constants, Form form);
 
-  // Of the kernel that was prepared last.
-  [[nodiscard]] std::optional<int> instructions() const;
+  // Of a kernel in the code that was prepared last, by its short name.
+  [[nodiscard]] std::optional<int> instructions(const std::string& kernel) const;
   [[nodiscard]] u64 launches() const { return launches_; }
   // Whether any form that has been compiled asks what time it is.
   [[nodiscard]] bool reads_clock() const { return reads_clock_; }
@@ -56,9 +53,10 @@ class Launcher {
 
   const KernelSource& source_;
   const Declaration& declaration_;
+  Compiler compiler_;
   mutable std::mutex mutex_;  // for the next two
-  std::map<std::pair<int, std::string>, Compiled> by_architecture_and_prelude_;
-  std::optional<int> instructions_;
+  std::map<std::pair<int, std::string>, Compiled> by_architecture_and_form_;
+  const Compilation* latest_ = nullptr;
   std::atomic<u64> launches_ = 0;
   std::atomic<bool> reads_clock_ = false;
 };

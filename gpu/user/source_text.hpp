@@ -19,6 +19,16 @@ struct SourceFile {
 // The kernel's file and then its local includes, as they were at one moment.
 using KernelSource = std::vector<SourceFile>;
 
+// -I and -D, as nvcc takes them.
+struct CompilerFlags {
+  std::vector<std::string> include_folders;
+  std::vector<std::string> definitions;  // NAME or NAME=VALUE
+
+  // The definitions, as lines of #define.
+  [[nodiscard]] std::string macros() const;
+  bool operator==(const CompilerFlags&) const = default;
+};
+
 struct Diagnostic {
   bool is_error = true;
   std::string path;
@@ -52,13 +62,28 @@ struct Directive {
   std::vector<std::size_t> places;  // in the file, of each of its characters
 };
 
+// Comments and raw strings become spaces, and every other character keeps its place.
+std::string without_comments(std::string_view text);
+// The end of the string or character that opens at `start`; at the latest, the end of its line.
+std::size_t end_of_literal(std::string_view text, std::size_t start);
+
 // All of them, whatever #if says.
 std::vector<Directive> directives_in(std::string_view text);
 
 // Splits off the first word, and the spaces around it.
 std::string_view take_word(std::string_view& words);
 
-// The file that an `#include "…"` in `file` stands for, or nothing for any other directive.
-std::string included_path(const SourceFile& file, const Directive& directive);
+// What an #include names, with its quotes or angle brackets; nothing for any other directive.
+std::string_view included_name(const Directive& directive);
+// Where an #include in `file` is looked for, in order.
+std::vector<std::string> included_paths(const SourceFile& file, const Directive& directive,
+                                        const CompilerFlags& flags);
+// The one of the source's files that it stands for, or null.
+const SourceFile* included_file(const KernelSource& source, const SourceFile& file,
+                                const Directive& directive, const CompilerFlags& flags);
+
+// Two includes may share a name, and a path may hold anything, so NVRTC knows each file by a plain
+// name.
+std::string compiled_name(const KernelSource& source, const SourceFile& file);
 
 }  // namespace ks

@@ -3,16 +3,111 @@
 #include <algorithm>
 #include <filesystem>
 #include <format>
+#include <ranges>
+
+#include "gpu/user/fill.hpp"
+#include "gpu/user/shape.hpp"
 
 namespace ks {
+namespace {
 
-UserKernel::UserKernel(const std::string& name, KernelSource source, Isolation* isolation)
+std::string file_name_of(const std::string& path) {
+  return std::filesystem::path(path).filename();
+}
+
+auto buffers_of(const Plan& plan) {
+  return plan.arrays | std::views::filter([](const PlannedArray& array) {
+           return array.role == PlannedArray::Role::scratch;
+         });
+}
+
+std::vector<ExtraView> views_of_buffers(const Plan& plan) {
+  std::vector<ExtraView> views;
+  for (const PlannedArray& buffer : buffers_of(plan)) {
+    const bool is_taken = Token{buffer.name}.is_among({"input", "output", "split", "difference"});
+    views.push_back({.name = buffer.name + (is_taken ? "-buffer" : ""),
+                     .caption = "the buffer " + buffer.name + ", after its last writer"});
+  }
+  return views;
+}
+
+std::string sides_text(const Layout& layout) {
+  return std::format("{}×{}{}", layout.width, layout.height,
+                     layout.channels > 1 ? std::format("×{}", layout.channels) : "");
+}
+
+// A stored output, as a variant that gives it whatever the input.
+Variant variant_giving(const std::string& name, const SharedImage& array) {
+  const auto copy = [array](const Job& job) -> Launch {
+    return [array, to = job.output](Progress&) {
+      with_any_type(to.type, [&]<class T>(T) {
+        for (int y = 0; y < to.height; ++y) {
+          for (int x = 0; x < to.width * to.channels; ++x)
+            to.as<T>()(x, y) = nearest_sample<T>(array->value(x / to.channels, y, x % to.channels));
+        }
+      });
+    };
+  };
+  const auto objection = [array](const Task& task, Block) -> std::string {
+    if (!array || sides_text(array->layout()) == sides_text(task.output)) return {};
+    return std::format("holds {} values, and this output has {}", sides_text(array->layout()),
+                       sides_text(task.output));
+  };
+  return {.name = name, .backend = Backend::cpu, .prepare = copy, .objection = objection};
+}
+
+// The reference would follow a parameter that the description's kernels cannot know of.
+std::string unnamed_change(const Declaration& declaration, const Task& task, const KernelCase& it) {
+  const Filter& filter = *task.filter;
+  const Words& words = declaration.words;
+  Words named;
+  for (const ParamsField& field : declaration.row->fields(declaration, it)) {
+    if (words.contains(field.name)) named.insert(field.key);
+  }
+  const SharedTask usual = plan_task(filter, task.input, Settings(filter.params));
+  for (const Param& param : filter.params) {
+    const std::string value = value_text(task.settings.at(param.key));
+    const std::string setting = param.key + '=' + value;
+    if (value != value_text(usual->settings.at(param.key)) && !named.contains(param.key) &&
+        !(setting == declaration.row->dilating_setting && words.contains("DILATE")))
+      return std::format("cannot follow {}, since its description does not name that", setting);
+  }
+  return {};
+}
+
+std::string described_objection(const Declaration& declaration, const Task& task,
+                                const KernelCase& it) {
+  const PlannedArray& output = *declaration.plan.first(PlannedArray::Role::output);
+  Layout own;
+  naming_line(declaration, output.line,
+              [&] { own = shape_of(output, it.input.type, names_for(declaration, it)).picture(); });
+  if (task.buffer.empty() && sides_text(own) != sides_text(task.output)) {
+    return std::format("writes {} values, where {} has {}", sides_text(own), task.filter->name,
+                       sides_text(task.output));
+  }
+  return declaration.is_new_filter ? "" : unnamed_change(declaration, task, it);
+}
+
+}  // namespace
+
+Declaration declaration_of(const KernelSource& source, const Supplement& supplement) {
+  const SourceFile& file = source.front();
+  return parse_declaration(
+      supplement.guess.empty() ? file : SourceFile{file.path + " (guess)", supplement.guess},
+      supplement.flags);
+}
+
+// NOLINTBEGIN(misc-no-recursion): a reference is given no reference of its own
+UserKernel::UserKernel(const std::string& name, KernelSource source, Isolation* isolation,
+                       Supplement supplement)
     : source_(std::move(source)),
-      declaration_(parse_declaration(source_.front())),
+      supplement_(std::move(supplement)),
+      declaration_(declaration_of(source_, supplement_)),
       launcher_(source_, declaration_),
       constants_(declaration_.all_constants()),
-      variants_(constants_.size()) {
-  const std::string file = std::filesystem::path(source_.front().path).filename();
+      variants_(constants_.size()),
+      buffer_views_(views_of_buffers(declaration_.plan)) {
+  const std::string file = file_name_of(source_.front().path);
   for (std::size_t i = 0; Variant& variant : variants_) {
     const Constants& constants = constants_[i++];
     variant = {
@@ -26,15 +121,71 @@ UserKernel::UserKernel(const std::string& name, KernelSource source, Isolation* 
         .objection = [this, &constants](const Task& task,
                                         Block block) { return objection(task, block, constants); },
         .user = this,
-        .isolation = isolation};
+        .isolation = isolation,
+        .leniency = declaration_.leniency,
+        .buffer_views = buffer_views_};
     for (const std::string& word : tuned_words(variant)) variant.name += ' ' + word;
   }
-  if (!declaration_.is_new_filter) return;
+  if (declaration_.is_new_filter) declare_filter(isolation);
+}
+
+void UserKernel::declare_filter(Isolation* isolation) {
+  const Variant* reference = variants_.data();
+  const std::string named = file_name_of(declaration_.reference);
+  if (!supplement_.reference_source.empty()) {
+    reference_kernel_ =
+        std::make_unique<UserKernel>(named, supplement_.reference_source, isolation,
+                                     Supplement{supplement_.flags, supplement_.reference_guess});
+    reference = reference_kernel_->variants().data();
+  } else if (lower_case(named).ends_with(".npy")) {
+    reference_array_ = variant_giving(named, supplement_.reference_array);
+    reference = &reference_array_;
+  }
   filter_ = {.name = declaration_.filter,
-             .summary = "Your filter, as " + file + " defines it.",
+             .summary = "Your filter, as " + file_name_of(source_.front().path) + " defines it.",
              .example = {"sample:chart"},
              .params = declaration_.params,
-             .own_reference = variants_.data()};
+             .declared_by = variants_.data(),
+             .own_reference = reference};
+  if (declaration_.is_described()) filter_->plan = [this](Task& task) { plan(task); };
+}
+// NOLINTEND(misc-no-recursion)
+
+void UserKernel::plan(Task& task) const {
+  if (declaration_.takes_colour() ||
+      (reference_kernel_ && reference_kernel_->declaration().takes_colour()))
+    task.operand = task.input->stored;
+  const PlannedArray& output = *declaration_.plan.first(PlannedArray::Role::output);
+  naming_line(declaration_, output.line, [&] {
+    const KernelCase it = case_of(task, declaration_.blocks.preferred, constants_.front());
+    const Shape shape = shape_of(output, it.input.type, names_for(declaration_, it));
+    task.output = shape.picture();
+    task.kind = shape.kind();
+  });
+}
+
+KernelCase UserKernel::case_of(const Task& task, Block block, const Constants& constants) {
+  return {.input = task.operand->layout(),
+          .second_length = task.second_operand ? task.second_operand->width() : 0,
+          .output = task.output,
+          .settings = task.settings,
+          .block = block,
+          .constants = constants};
+}
+
+Request UserKernel::request_for_buffer(Request request, const ExtraView& view,
+                                       int multiprocessors) const {
+  auto buffers = buffers_of(declaration_.plan);
+  const PlannedArray& buffer = *std::next(buffers.begin(), &view - buffer_views_.data());
+  Task task = *request.task;
+  KernelCase it = case_of(task, request.block, constants_of(*request.variant));
+  it.multiprocessors = multiprocessors;
+  const Shape shape = shape_of(buffer, it.input.type, names_for(declaration_, it));
+  task.buffer = buffer.name;
+  task.output = shape.picture();
+  task.kind = shape.kind();
+  request.task = std::make_shared<const Task>(std::move(task));
+  return request;
 }
 
 const Constants& UserKernel::constants_of(const Variant& variant) const {
@@ -83,7 +234,8 @@ Variant UserKernel::checked(const Variant& variant) const {
 
 void UserKernel::add_instructions(std::vector<KernelFacts>& kernels) const {
   for (KernelFacts& kernel : kernels) {
-    if (kernel.name == "kernel") kernel.instructions = launcher_.instructions();
+    if (const std::optional<int> count = launcher_.instructions(kernel.name))
+      kernel.instructions = count;
   }
 }
 
@@ -92,29 +244,33 @@ std::string UserKernel::objection(const Task& task, Block block, const Constants
     return "takes two series, not an image";
   if (std::ranges::count(declaration_.types, task.operand->type()) == 0)
     return std::format("does not list {} among its types", name_of(task.operand->type()));
+  const Filter& filter = *task.filter;
+  // A kernel that a reference line names has its defaults for the parameters that the filter lacks.
+  const bool is_reference = filter.own_reference != nullptr && filter.own_reference->user == this;
   for (const Param& param : declaration_.params) {
-    const auto theirs = std::ranges::find(task.filter->params, param.key, &Param::key);
-    if (theirs == task.filter->params.end() || theirs->kind != param.kind) {
+    const auto theirs = std::ranges::find(filter.params, param.key, &Param::key);
+    if (theirs == filter.params.end() ? !is_reference : theirs->kind != param.kind) {
       return std::format("has a parameter {} that the reference, {}, does not declare alike",
-                         param.key, task.filter->reference().name);
+                         param.key, filter.fastest(Backend::cuda).name);
     }
   }
-  if (declaration_.requirements.empty()) return {};
-  const Names names = names_for(
-      declaration_, {.input = task.operand->layout(),
-                     .second_length = task.second_operand ? task.second_operand->width() : 0,
-                     .output = task.output,
-                     .settings = task.settings,
-                     .block = block,
-                     .constants = constants});
+  const KernelCase it = case_of(task, block, constants);
+  const bool is_plain = task.operand->channels() == 1 && task.output == task.operand->layout();
+  if (!declaration_.is_described() && declaration_.is_new_filter && !is_plain)
+    return "has contract 1, which maps a grey image to one of the same size and type";
   try {
     for (const std::string& requirement : declaration_.requirements) {
-      if (evaluate(requirement, names).front() == 0) return "requires " + requirement;
+      if (evaluate(requirement, names_for(declaration_, it)).front() == 0)
+        return "requires " + requirement;
     }
   } catch (const Refusal& error) {
     return std::string("has a requirement that cannot be worked out: ") + error.what();
   }
-  return {};
+  try {
+    return declaration_.is_described() ? described_objection(declaration_, task, it) : "";
+  } catch (const Refusal& error) {
+    return std::string("cannot run: ") + error.what();
+  }
 }
 
 }  // namespace ks

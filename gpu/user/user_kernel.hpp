@@ -6,17 +6,35 @@
 
 namespace ks {
 
+// What a user's file is run with, besides its own text and that of its includes.
+struct Supplement {
+  CompilerFlags flags;
+  std::string guess;  // the description, for a file that has none
+
+  // What its reference line names: another kernel, or the output itself.
+  KernelSource reference_source;
+  std::string reference_guess;
+  SharedImage reference_array;
+
+  bool operator==(const Supplement&) const = default;
+};
+
+// From the file's own lines, or from the guess. Throws CompileError.
+Declaration declaration_of(const KernelSource& source, const Supplement& supplement);
+
 // One saved version of a user's file, as variants.
 class UserKernel {
  public:
   // With `isolation` its variants run there; without, in this process. Throws CompileError for a
   // wrong declaration.
-  UserKernel(const std::string& name, KernelSource source, Isolation* isolation);
+  UserKernel(const std::string& name, KernelSource source, Isolation* isolation,
+             Supplement supplement = {});
   UserKernel(const UserKernel&) = delete;
   UserKernel& operator=(const UserKernel&) = delete;
 
   [[nodiscard]] const std::string& name() const { return variants_.front().name; }
   [[nodiscard]] const KernelSource& source() const { return source_; }
+  [[nodiscard]] const Supplement& supplement() const { return supplement_; }
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
 
@@ -36,18 +54,32 @@ class UserKernel {
   // Adds the count of instructions to the facts of the launch that was prepared last.
   void add_instructions(std::vector<KernelFacts>& kernels) const;
 
-  // The filter that it declares, with itself as the reference; null if it is for one of ours.
+  // The request that gives one of the variant's `buffer_views` in place of the output, on a device
+  // with so many multiprocessors. Throws Refusal.
+  [[nodiscard]] Request request_for_buffer(Request request, const ExtraView& view,
+                                           int multiprocessors) const;
+
+  // The filter that it declares; null if it is for one of ours.
   [[nodiscard]] const Filter* new_filter() const { return filter_ ? &*filter_ : nullptr; }
 
  private:
   [[nodiscard]] std::string objection(const Task& task, Block block,
                                       const Constants& constants) const;
 
+  [[nodiscard]] static KernelCase case_of(const Task& task, Block block,
+                                          const Constants& constants);
+  void declare_filter(Isolation* isolation);
+  void plan(Task& task) const;
+
   KernelSource source_;
+  Supplement supplement_;
   Declaration declaration_;
   mutable Launcher launcher_;  // which keeps what it has compiled
   std::vector<Constants> constants_;
   std::vector<Variant> variants_;
+  std::vector<ExtraView> buffer_views_;  // in the order of the buffers
+  std::unique_ptr<UserKernel> reference_kernel_;
+  Variant reference_array_;
   std::optional<Filter> filter_;
 };
 

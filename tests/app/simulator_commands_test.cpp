@@ -109,7 +109,7 @@ TEST_F(Simulated, BenchHasSuchRowsOnlyWhereTheyAreAskedFor) {
 
 TEST_F(Simulated, ANewFiltersStoppedReferenceStillGetsItsRow) {
   const std::string sound = shipped_kernel("start/custom.cu");
-  folder.write("first.cu", replaced(sound, "Params p) {", "Params p) { out[-1] = 0;"));
+  folder.write("first.cu", replaced(sound, "float amount) {", "float amount) { out[-1] = 0;"));
   folder.write("second.cu", sound);
   const Race race = parse_races(expect_status({"bench", "sharpen", "sample:noise:40x9", "--kernel",
                                                "first.cu", "--kernel", "second.cu", "--json", "-"},

@@ -12,8 +12,12 @@
 #include "gpu/device/device_image.hpp"
 #include "gpu/device/module.hpp"
 #include "gpu/explain/inspection.hpp"
+#include "gpu/guess/candidate.hpp"
 #include "gpu/sim/simulator.hpp"
 #include "gpu/user/contract.hpp"
+#include "gpu/user/excerpt.hpp"
+#include "gpu/user/shape.hpp"
+#include "gpu/user/slots.hpp"
 
 namespace ks::test {
 namespace {
@@ -40,16 +44,49 @@ void parse_series(std::string_view bytes) {
 
 void parse_kernel(std::string_view bytes) {
   const SourceFile file{"fuzz.cu", std::string(bytes) + '\n'};
-  for (const Directive& directive : directives_in(file.text)) included_path(file, directive);
+  for (const Directive& directive : directives_in(file.text))
+    included_paths(file, directive, {{"lib"}});
   const Declaration declaration = parse_declaration(file);
   static_cast<void>(declaration.all_constants());
   static_cast<void>(declaration.blocks.shapes());
   const KernelCase it = plain_case(declaration);
+  const Names names = names_for(declaration, it);
   static_cast<void>(prelude_for(declaration, it, true));
-  for (const std::string& list :
-       {declaration.grid, declaration.outputs_per_thread, declaration.shared_bytes}) {
-    if (!list.empty()) evaluate(list, names_for(declaration, it));
+  static_cast<void>(slots_epilogue(declaration.plan));
+  for (const PlannedLaunch& launch : declaration.plan.launches) {
+    for (const std::string& list :
+         {launch.grid, launch.per_thread, launch.block, launch.shared_bytes}) {
+      if (!list.empty()) evaluate(list, names);
+    }
   }
+  if (!declaration.is_described()) return;
+  for (const PlannedArray& array : declaration.plan.arrays) shape_of(array, it.input.type, names);
+  const KernelSource source{file};
+  const Excerpt excerpt(source, declaration);
+  static_cast<void>(excerpt.texts({}));
+  const Diagnostic error =
+      diagnostic_at(file, static_cast<int>(bytes.size() % 20), "must be a class or namespace");
+  static_cast<void>(excerpt.cause_of(error));
+  static_cast<void>(excerpt.doubtful_part(error));
+}
+
+// All that a guess reads of a program, with made-up types in place of the compiler's.
+void parse_program(std::string_view bytes) {
+  const KernelSource source{{"fuzz.cu", std::string(bytes)}};
+  const Outline outline(source, {});
+  if (outline.kernels().empty()) throw std::runtime_error("there is no kernel");
+  const Part& kernel = *outline.kernels().front();
+  const Reading reading = read_kernel(outline, kernel, [&](const std::string&, std::size_t count) {
+    Signature signature{.parameters = count};
+    for (const Tokens parameter : split_at_commas(kernel.parameters, Angles::enclose)) {
+      const bool is_pointer = has_tokens(parameter, {"*"});
+      signature.slots.push_back({is_pointer ? Slot::Kind::pointer : Slot::Kind::integer, 0, 4, 0, 0,
+                                 Slot::Kind::natural, 1, 1});
+    }
+    signature.slots.resize(count);
+    return signature;
+  });
+  parse_declaration({"guess.cu", description_of(reading, candidates_for(reading).back(), "guess")});
 }
 
 // Whatever decodes is also run, with every check. The entry k gets an input, an output and zeros.
@@ -106,7 +143,8 @@ bool parses(std::string_view parser, std::string_view bytes) {
       {"ptx", parse_ptx},
       {"series", parse_series},
       {"record", parse_records},
-      {"declaration", parse_kernel}};
+      {"declaration", parse_kernel},
+      {"program", parse_program}};
   try {
     parsers.at(parser)(bytes);
     return true;

@@ -1,5 +1,6 @@
 // What is asked of a Device that is not the card.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "gpu/core/stack.hpp"
@@ -44,6 +45,7 @@ class NotingDevice final : public Device, Module {
   }
   void fill(void* to, u8 byte, std::size_t bytes) const override { std::memset(to, byte, bytes); }
   void fill_rows(const View& view, u8 byte) const override { fill(view.data, byte, view.bytes()); }
+  void copy_rows(const View& /*to*/, const View& /*from*/) const override {}
   [[nodiscard]] SharedTexture texture_of(const View& /*plane*/) const override {
     return std::make_shared<const cudaTextureObject_t>();
   }
@@ -149,15 +151,16 @@ TEST(Card, FinishesPtxThatHasNoCubin) {
   const SharedTask task =
       task_of("sobel", input_of(SampleType::u8, 1, {200}), {{"invert", "true"}});
   const DeviceBuffers buffers = complete_buffers(card, *task);
-  std::vector<std::byte> params =
-      packed_params(declaration, {.input = task->output, .settings = task->settings});
-  const std::byte* in = buffers.first->view().data;
-  const std::byte* out = buffers.output->view().data;
-  int one = 1;
-  std::array<void*, 6> arguments{
-      static_cast<void*>(&in), static_cast<void*>(&out), &one, &one, &one, params.data()};
-  card.launch(card.load(compilation.code).kernel(compilation.entry, 1, 0), {1, 1},
-              arguments.data());
+  const KernelCase it{.input = task->output, .settings = task->settings};
+  const Signature& kernel = compilation.kernels.at(0);
+  PackedArguments arguments(
+      declaration.plan.launches.at(0), kernel, names_for(declaration, it),
+      [&](const Argument& array) {
+        return std::bit_cast<u64>(
+            (array.text == "in" ? buffers.first : buffers.output)->view().data);
+      });
+  card.launch(card.load(compilation.code).kernel(kernel.symbol, 1, 0), {1, 1},
+              arguments.pointers());
   EXPECT_EQ(values_of(buffers.output->download()), Values{255});
 }
 

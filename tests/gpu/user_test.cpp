@@ -42,6 +42,17 @@ TEST(Expressions, FollowTheRulesOfC) {
               ElementsAre(1, 1, 0, 0, 0, 1));
 }
 
+TEST(Expressions, AreRealWhereAnOperandIs) {
+  const Names names{{"gain", 0.5}, {"width", 100}};
+  EXPECT_THAT(
+      evaluate_numbers("1 / 4, 1.0f / 4, 2 * gain, 1e-1, 0x10u, 1 << 4, ceil(width / 16.0)", names),
+      ElementsAre(Number(0), Number(0.25), Number(1.0), Number(0.1), Number(16), Number(16),
+                  Number(7)));
+  EXPECT_THAT(evaluate("gain > 0.25", names), ElementsAre(1));
+  EXPECT_THAT([&] { evaluate("width * gain", names); },
+              throws<Refusal>("a whole number is needed"));
+}
+
 TEST(Expressions, SayWhatIsWrong) {
   for (const auto& [text, cause] :
        Assignments{{"1 +", "a number or a name is missing"},
@@ -113,9 +124,9 @@ TEST(Declarations, ThatAreWrongNameTheirLineAndCause) {
   EXPECT_THAT(
       [] {
         parse_declaration(
-            {"a.cu", "#pragma kernelscope contract 2\n#pragma kernelscope filter sobel"});
+            {"a.cu", "#pragma kernelscope contract 3\n#pragma kernelscope filter sobel"});
       },
-      throws("knows contract 1, not '2'"));
+      throws("knows contracts 1 and 2, not '3'"));
 }
 
 TEST(UserKernels, HaveAVariantForEachCombinationOfConstants) {
@@ -199,8 +210,8 @@ TEST(Compiler, CompilesTheBlockInOnlyIfTheCodeNamesIt) {
     const Declaration declaration = parse_declaration(source.front());
     KernelCase other = plain_case(declaration);
     other.block = {64, 2};
-    return prelude_of(source, declaration, other) !=
-           prelude_of(source, declaration, plain_case(declaration));
+    const Compiler compiler(source, declaration);
+    return compiler.form_of(other) != compiler.form_of(plain_case(declaration));
   };
   EXPECT_FALSE(depends_on_block(shipped_kernel("examples/erode_tile.cu")));
   EXPECT_TRUE(depends_on_block(sobel_that("__shared__ int row[BLOCK_X];")));
@@ -219,7 +230,7 @@ TEST(AddressChecks, CoverEveryAccessAndAssemble) {
         shipped_kernel("examples/surface_pixel_atomic.cu")}) {
     const KernelSource source{{"dir/mine.cu", text}};
     const std::string ptx = compiled(source).code->ptx;
-    const CheckedPtx checked = with_address_checks(ptx, source);
+    const CheckedPtx checked = with_address_checks(ptx, source, 3);
     const std::regex access(
         R"(\s(ld|st|atom|red)\.(?!local|param)[^;]*\[%|\s(ld|st|atom|red)[.\w]*\.shared\.)");
     EXPECT_EQ(checked.faults.size(),
@@ -241,7 +252,7 @@ TEST(AddressChecks, HoldSharedMemoryToEachVariableOnEveryArchitecture) {
       few[x] = rest[y]; strength += peek(p.l2 ? few + y : (const int*)in);)")}};
   for (const int architecture : {75, 86, 90}) {
     const std::string text =
-        with_address_checks(compiled(source, architecture).code->ptx, source).text;
+        with_address_checks(compiled(source, architecture).code->ptx, source, 2).text;
     EXPECT_THAT(text, HasSubstr("mov.u32 ks_start, 20;"));
     EXPECT_THAT(text, HasSubstr("mov.u32 ks_start, %dynamic_smem_size;"));
     folder.write("checked.ptx", text);
@@ -266,7 +277,7 @@ TEST(Compiler, GivesOnlyPtxForACardThatItDoesNotKnow) {
 TEST(AddressChecks, AllowAKernelsOwnGlobals) {
   const KernelSource source{
       {"mine.cu", "__device__ int table[64];\n" + sobel_that("strength += table[x % 64];")}};
-  EXPECT_THAT(with_address_checks(compiled(source).code->ptx, source).text,
+  EXPECT_THAT(with_address_checks(compiled(source).code->ptx, source, 2).text,
               HasSubstr("mov.u64 ks_part, table; sub.u64 ks_part, ks_at, ks_part;\nsetp.ge.and.u64 "
                         "ks_illegal, ks_part, 256,"));
 }
@@ -283,8 +294,8 @@ TEST(Compiler, CountsTheInstructionsThatCuobjdumpLists) {
                  Path(KERNELSCOPE_SOURCE) / "cmake/count_sass.awk"},
                 folder.path(), {"NVDISASM_PATH=" + tools.string()})
             .wait();
-    EXPECT_EQ(listed.out,
-              std::format("sm_90 {} {}\n", built.entry, count_instructions(built).value_or(0)));
+    EXPECT_EQ(listed.out, std::format("sm_90 {} {}\n", built.kernels.at(0).symbol,
+                                      count_instructions(built).value_or(0)));
   }
 }
 

@@ -31,6 +31,19 @@ inline int line_of(const std::string& text, const std::string& words) {
   return 1 + static_cast<int>(std::ranges::count(text.substr(0, text.find(words)), '\n'));
 }
 
+// A description of contract 2 with these lines, and then the code.
+inline std::string described(const std::vector<std::string>& lines, const std::string& code = "") {
+  std::string text = "#pragma kernelscope contract 2\n";
+  for (const std::string& line : lines) text += "#pragma kernelscope " + line + '\n';
+  return text + code;
+}
+
+// The start of a kernel's body, which leaves the threads outside the image.
+inline const std::string each_pixel =
+    " {\n  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + "
+    "threadIdx.y;\n"
+    "  if (x >= w || y >= h) return;\n  int i = y * w + x;\n  ";
+
 inline std::string sobel_kernel() {
   return shipped_kernel("start/sobel.cu");
 }

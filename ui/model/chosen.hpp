@@ -47,8 +47,8 @@ struct Chosen {
   [[nodiscard]] const ExtraView* extra_view() const;
 };
 
-// "input", "output", "split", the filter's own, and "difference".
-std::vector<std::string> view_names(const Filter& filter);
+// "input", "output", "split", the filter's own, the variant's buffers, and "difference".
+std::vector<std::string> view_names(const Filter& filter, const Variant* variant = nullptr);
 
 // The other filter that finds a surface, if this one does.
 const Filter* companion_of(const Filter& filter);

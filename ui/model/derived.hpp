@@ -16,6 +16,9 @@ struct ExtraPicture {
   const ExtraView* view = nullptr;
   SharedImage image;
   Extent extent;
+
+  // A kernel's buffer of one row, which is plotted.
+  [[nodiscard]] bool is_list() const { return image && !view->derive && image->height() == 1; }
 };
 
 // An output set against that of another variant.

@@ -25,6 +25,7 @@ struct Result {
   Extent extent;
   std::optional<double> microseconds;  // a simulated run has none
   SharedDiagnosis diagnosis;
+  std::vector<LaunchTime> launch_times;  // of a description with several
 
   [[nodiscard]] const Request& request() const { return run->request(); }
   [[nodiscard]] const Task& task() const { return *request().task; }

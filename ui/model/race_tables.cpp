@@ -38,7 +38,8 @@ std::string change_cell(const RowChange& row, bool still_wrong) {
 }
 
 Mood mood_of(const RaceRow& row) {
-  if (row.is_simulated && row.verdict.reason.empty() && !row.pitfall) return Mood::plain;
+  const bool is_sound = row.verdict.outcome == Outcome::matches || row.verdict.reason.empty();
+  if (row.is_simulated && is_sound && !row.pitfall) return Mood::plain;
   return row.may_rank()                            ? Mood::plain
          : row.verdict.outcome == Outcome::refused ? Mood::quiet
                                                    : Mood::bad;
@@ -168,7 +169,8 @@ Table facts_table(const Race& race) {
             kernel.instructions ? std::to_string(*kernel.instructions) : "–",
             fits ? figure(kernel.waves) : "–",
             fits ? std::format("{:.0f}%", 100 * kernel.occupancy) : "–", kernel.limiter,
-            (kernel.launches > 1 ? std::format("{} × ", kernel.launches) : "") + kernel.name},
+            (kernel.launches > 1 ? std::format("{} × ", kernel.launches) : "") + kernel.name +
+                (kernel.microseconds ? ": " + time_text(*kernel.microseconds) : "")},
            mood_of(row),
            &row});
     }

@@ -8,7 +8,8 @@ namespace ks {
 namespace {
 
 void step_view(const Frame& frame) {
-  const std::vector<std::string> names = view_names(*frame.scene.chosen.filter);
+  const std::vector<std::string> names =
+      view_names(*frame.scene.chosen.filter, frame.scene.chosen.variant);
   const auto next = std::ranges::find(names, frame.scene.chosen.view) + 1;
   frame.edits.emplace_back(edit::ChooseView{next == names.end() ? names.front() : *next});
 }

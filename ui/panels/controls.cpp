@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
 #include <utility>
 
 #include "gpu/user/user_kernel.hpp"
@@ -162,6 +163,24 @@ void choose_constants(const ImageFrame& frame, const UserKernel& kernel) {
   }
 }
 
+void draw_guess(const ImageFrame& frame, const UserKernel& kernel) {
+  heading("Guess");
+  paragraph("The file does not say how to launch its kernel, so it runs like this:");
+  constexpr std::string_view start = "#pragma kernelscope ";
+  for (const auto part : std::views::split(kernel.supplement().guess, '\n')) {
+    std::string_view line(part.begin(), part.end());
+    if (line.starts_with(start)) line.remove_prefix(start.size());
+    // The filter and its sliders are above.
+    const bool is_shown_above =
+        line.starts_with("contract") || line.starts_with("new_filter") || line.starts_with("param");
+    if (!line.empty() && !is_shown_above) paragraph(line, colour::text, Font::number);
+  }
+  if (ImGui::Button("Save as a description")) frame.edits.emplace_back(edit::SaveGuess{&kernel});
+  tooltip(
+      "Writes these lines to NAME.launch.cu beside the program, for you to edit. No file is "
+      "overwritten.");
+}
+
 // A grid of shapes: a row per width, a column per height.
 void choose_block(const ImageFrame& frame) {
   const BlockRule& rule = frame.chosen.variant->blocks;
@@ -216,6 +235,9 @@ void draw_controls(const ImageFrame& frame) {
   if (const UserKernel* kernel = frame.chosen.variant->user) choose_constants(frame, *kernel);
   if (frame.chosen.variant->pitfall) paragraph("A pitfall, wrong on purpose.", colour::bad);
   paragraph(frame.chosen.variant->idea);
+  if (const UserKernel* kernel = frame.chosen.variant->user;
+      kernel != nullptr && !kernel->supplement().guess.empty())
+    draw_guess(frame, *kernel);
 
   if (!frame.input.current->is_series()) draw_display(frame);
 }

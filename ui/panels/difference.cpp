@@ -12,7 +12,8 @@ namespace ks {
 namespace {
 
 Place place_at(const Difference& difference, Pixel pixel) {
-  return {pixel.x, difference.task().kind == OutputKind::rows ? 0 : pixel.y};
+  const Plane<const u8> outputs = difference.cells(0);
+  return {outputs.clamp_x(pixel.x), outputs.clamp_y(pixel.y)};
 }
 
 std::string output_text(const Task& task, const Image& output, Place place) {
@@ -21,7 +22,11 @@ std::string output_text(const Task& task, const Image& output, Place place) {
   };
   if (task.kind == OutputKind::rows)
     return output.value(place.x, 0) < 0 ? "a gap" : "row " + sample(0);
-  if (task.kind != OutputKind::matches) return sample(0);
+  if (task.kind != OutputKind::matches) {
+    std::string samples = sample(0);
+    for (int c = 1; c < output.channels(); ++c) samples += ' ' + sample(c);
+    return samples;
+  }
   std::string offsets;
   for (int c = 0; c < output.channels(); c += 2)
     offsets += std::format("({}, {}) ", sample(c), sample(c + 1));
@@ -79,7 +84,7 @@ void draw_difference_marks(const ImageFrame& frame, const Difference& difference
   const ViewState& view = frame.view;
   const Camera& camera = view.camera;
   const bool are_columns = difference.task().kind == OutputKind::rows;
-  const Image& image = *frame.input.current->stored;
+  const Image& image = frame.framed();
   const ImVec2 size{static_cast<float>(image.width()), static_cast<float>(image.height())};
   const auto pixel_at = [&](ImVec2 point) {
     const ImVec2 place = camera.to_image(point);

@@ -16,7 +16,7 @@ std::vector<const char*> extensions_for(const InputState& input, const Chosen& c
   if (!chosen.task || chosen.task->kind == OutputKind::matches) return {".npy", ".csv"};
   if (chosen.task->kind == OutputKind::series) return {".csv", ".npy"};
   if (chosen.finds_surface()) return {".csv", ".npy", ".tif"};
-  if (input.slice_count > 1 || is_float(chosen.task->output.type)) return {".tif", ".npy"};
+  if (input.slice_count > 1 || size_of(chosen.task->output.type) > 2) return {".tif", ".npy"};
   return {".png", ".tif", ".npy"};
 }
 

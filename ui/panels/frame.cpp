@@ -16,8 +16,20 @@ bool is_all_simulated(const Race& race) {
 
 }  // namespace
 
+const Image* ImageFrame::plotted() const {
+  if (!live.result || input.current->is_series() || chosen.view == "input") return nullptr;
+  if (derived.extra.image) return derived.extra.is_list() ? derived.extra.image.get() : nullptr;
+  return live.result->task().kind == OutputKind::series ? live.result->output.get() : nullptr;
+}
+
+const Image& ImageFrame::framed() const {
+  if (const Image* list = plotted()) return *list;
+  const bool shows_input = chosen.view == "input" || chosen.view == "split";
+  return shows_input || input.current->is_series() ? *input.current->stored : *output_side().values;
+}
+
 Pixel ImageFrame::focus() const {
-  const Image& image = *input.current->stored;
+  const Image& image = framed();
   const int width =
       image.width() + (input.current->is_series() ? input.current->second->width() - 1 : 0);
   const Pixel pixel = view.focus.value_or(Pixel{width / 2, image.height() / 2});

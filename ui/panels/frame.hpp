@@ -20,7 +20,11 @@ struct ImageFrame {
   Edits& edits;
   bool is_figure = false;
 
-  // The pixel that the panels describe: the image's middle until the pointer has been over it.
+  // The output or the buffer on display, if that is a list computed from an image; else null.
+  [[nodiscard]] const Image* plotted() const;
+  // What the canvas frames: the input, unless it shows only an output or a buffer.
+  [[nodiscard]] const Image& framed() const;
+  // The pixel of that which the panels describe: its middle until the pointer has been over it.
   [[nodiscard]] Pixel focus() const;
   [[nodiscard]] Side input_side() const { return pictures.input_side(*this); }
   [[nodiscard]] Side output_side() const { return pictures.output_side(*this); }

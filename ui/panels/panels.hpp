@@ -10,6 +10,7 @@ void draw_histogram(const ImageFrame& frame);
 void draw_display(const ImageFrame& frame);
 void draw_toolbar(const ImageFrame& frame);
 void draw_profile(const ImageFrame& frame);
+void draw_list_plot(const ImageFrame& frame, const Image& list);
 void draw_match_list(const ImageFrame& frame);
 // The legend leaves `foot` free at the canvas's lower left.
 void draw_legend(const ImageFrame& frame, float foot);

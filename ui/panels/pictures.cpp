@@ -32,13 +32,15 @@ void Pictures::update(const ImageFrame& frame) {
     if (const Difference* difference = frame.derived.difference()) {
       // The very run that was compared, which matters where runs differ.
       shown_result_.reset();
-      if (difference->task().kind != OutputKind::matches)
+      if (difference->task().kind == OutputKind::image) show_picture(difference->actual(), output_);
+      if (difference->task().kind == OutputKind::rows)
         show(difference->actual(), output_, reduction_);
       if (frame.chosen.finds_surface()) show(difference->expected(), expected_, reduction_);
     } else if (take_if_new(shown_result_, frame.live.result)) {
       show_result(*frame.live.result);
     }
-    show(frame.derived.extra.image, derived_, reduction_);
+    if (!frame.derived.extra.is_list()) show_picture(frame.derived.extra.image, derived_);
+    keep_plotted(frame);
     show(frame.surfaces.truth.rows, truth_, reduction_);
     show(frame.surfaces.companion.rows, companion_, reduction_);
     if (frame.surfaces.height_map) show(frame.surfaces.height_map->picture, height_map_, 1);
@@ -57,8 +59,32 @@ void Pictures::show(const SharedImage& image, Slot& slot, int reduction) {
   }
 }
 
+// No texture that can be filtered holds i32, u32 or f64.
+void Pictures::show_picture(const SharedImage& image, Slot& slot) {
+  if (!image || is_pixel_type(image->type())) {
+    show(image, slot, reduction_);
+  } else if (slot.shown.lock() != image) {
+    show(share(converted(*image, SampleType::f32)), slot, reduction_);
+    slot.shown = image;
+  }
+}
+
+void Pictures::keep_plotted(const ImageFrame& frame) {
+  if (frame.plotted() == nullptr) return;
+  const SharedImage& list =
+      frame.derived.extra.image ? frame.derived.extra.image : frame.live.result->output;
+  if (!take_if_new(plotted_, list)) return;
+  const Image values = converted(*list, SampleType::f64);
+  plotted_values_.assign(values.plane<double>().data, values.plane<double>().data + values.width());
+}
+
 void Pictures::show_result(const Result& result) {
-  if (result.task().kind == OutputKind::matches) return;
+  const OutputKind kind = result.task().kind;
+  if (kind == OutputKind::matches || kind == OutputKind::series) return;
+  if (kind == OutputKind::image && result.run->received()) {
+    show_picture(result.output, output_);
+    return;
+  }
   const bool is_on_card = result.run->card() != nullptr;
   if (reduction_ > 1 || result.run->received() ||
       (is_on_card && !bridge_.show_from_card(result.run->output(), output_.shared))) {
@@ -100,10 +126,11 @@ Side Pictures::output_side(const ImageFrame& frame) const {
   };
 
   if (const ExtraPicture& derived = frame.derived.extra; derived.image) {
+    if (derived.is_list()) return side;
     side.layer.picture = derived_.texture();
     side.values = derived.image.get();
     if (derived.view->in_input_units) return side;
-    if (derived.image->channels() == 1) {
+    if (derived.image->channels() == 1 || !derived.view->derive) {
       use_own_range(derived.extent);
     } else {  // already painted, and it is the output's values that matter
       side.layer = {side.layer.picture, {0, full_scale<u8>}, 0, reduction_};
@@ -115,7 +142,9 @@ Side Pictures::output_side(const ImageFrame& frame) const {
     side.layer.picture = output_.texture();
     const Difference* difference = frame.derived.difference();
     side.values = difference != nullptr ? difference->actual().get() : result.output.get();
-    if (frame.chosen.filter->before_threshold) use_own_range(result.extent);
+    if (frame.chosen.filter->before_threshold ||
+        side.values->type() != frame.input.current->stored->type())
+      use_own_range(result.extent);
     // A thresholded image is black and white, whatever part of the scale the input fills.
     const Param* threshold = frame.chosen.filter->threshold();
     if (!side.has_own_range && threshold != nullptr &&

@@ -34,6 +34,8 @@ class Pictures {
   // The input, until there is a result.
   [[nodiscard]] Side output_side(const ImageFrame& frame) const;
   [[nodiscard]] const GlTexture* height_map() const { return height_map_.texture(); }
+  // Of the frame's plotted list, as of the last update.
+  [[nodiscard]] std::span<const double> plotted_values() const { return plotted_values_; }
 
  private:
   struct Slot {
@@ -44,6 +46,8 @@ class Pictures {
   };
 
   void show(const SharedImage& image, Slot& slot, int reduction);
+  void show_picture(const SharedImage& image, Slot& slot);
+  void keep_plotted(const ImageFrame& frame);
   void show_result(const Result& result);
   [[nodiscard]] std::vector<Line> lines(const ImageFrame& frame) const;
 
@@ -58,6 +62,8 @@ class Pictures {
   Slot height_map_;
   // Weak, because a result that is held keeps its buffer from being used again.
   std::weak_ptr<const Result> shown_result_;
+  std::weak_ptr<const Image> plotted_;
+  std::vector<double> plotted_values_;
   std::string problem_;
 };
 

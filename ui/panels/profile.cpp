@@ -1,4 +1,5 @@
 // The column under the cursor, with the threshold and the hit.
+#include <algorithm>
 #include <format>
 #include <utility>
 
@@ -10,8 +11,9 @@ namespace ks {
 namespace {
 
 std::vector<double> column_of(const Image& image, int x) {
-  std::vector<double> values(static_cast<std::size_t>(image.height()));
-  for (int y = 0; double& value : values) value = image.value(x, y++);
+  std::vector<double> values(static_cast<std::size_t>(x < image.width() ? image.height() : 0));
+  // Of colour, the green.
+  for (int y = 0; double& value : values) value = image.value(x, y++, image.channels() > 1 ? 1 : 0);
   return values;
 }
 
@@ -38,8 +40,9 @@ void draw_profile(const ImageFrame& frame) {
   if (!ImPlot::BeginPlot("##profile", {-1, -1}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
     return;
   ImPlot::SetupAxes(nullptr, nullptr, 0, ImPlotAxisFlags_AutoFit);
-  ImPlot::SetupAxisLimits(ImAxis_X1, -0.5, static_cast<double>(input.size()) - 0.5,
-                          ImPlotCond_Always);
+  const int rows =
+      std::max(frame.input.current->grey->height(), has_image ? result->output->height() : 0);
+  ImPlot::SetupAxisLimits(ImAxis_X1, -0.5, rows - 0.5, ImPlotCond_Always);
   plot_series("input", input, colour::accent);
   if (has_image) plot_series("output", column_of(*result->output, x), colour::good);
   if (threshold) {

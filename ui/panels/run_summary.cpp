@@ -52,9 +52,18 @@ State state_of(const Live& live, const Chosen& chosen) {
   const Verdict& verdict = *live.verdict;
   if (chosen.variant == chosen.filter->own_reference && verdict.outcome == Outcome::matches)
     return {"is the reference for this filter", colour::quiet};
-  if (verdict.outcome == Outcome::matches) return {"✓ equals the reference", colour::good};
+  if (verdict.outcome == Outcome::matches)
+    return {"✓ equals the reference" + (verdict.reason.empty() ? "" : ", " + verdict.reason),
+            colour::good};
   return {(verdict.outcome == Outcome::differs ? "differs: " : "not checked: ") + verdict.reason,
           colour_of(verdict.outcome)};
+}
+
+std::string launches_text(const Result& result) {
+  std::string lines;
+  for (const auto& [kernel, microseconds] : result.launch_times)
+    lines += std::format("{}{}  {}", lines.empty() ? "" : "\n", time_text(microseconds), kernel);
+  return lines;
 }
 
 const char* manner_of(const ImageFrame& frame, const Request& shown, bool has_run, bool is_stale) {
@@ -83,8 +92,9 @@ ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 
     return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
   });
   const char* kind = manner_of(frame, shown, has_run, is_stale);
-  const State state =
+  State state =
       live.diagnosis->findings.empty() ? state_of(live, chosen) : state_of_findings(frame);
+  if (state.detail.empty() && time) state.detail = launches_text(*live.result);
 
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();

@@ -8,6 +8,7 @@ namespace ks {
 namespace {
 
 std::string pixel_text(const Image& image, Pixel pixel) {
+  if (!image.plane<u8>().contains(pixel.x, pixel.y)) return " –";
   std::string words;
   for (int c = 0; c < image.channels(); ++c)
     words += ' ' + number_text(image.value(pixel.x, pixel.y, c), image.type());
@@ -21,6 +22,8 @@ std::string readout(const ImageFrame& frame) {
         "i {}{}", pixel.x,
         frame.live.result ? "  c" + pixel_text(*frame.live.result->output, pixel) : "");
   }
+  if (const Image* list = frame.plotted())
+    return std::format("i {}  value{}", pixel.x, pixel_text(*list, pixel));
   std::string words = std::format("x {}  y {}  in{}", pixel.x, pixel.y,
                                   pixel_text(*frame.input.current->stored, pixel));
   if (frame.input.current->stored != frame.input.current->grey)

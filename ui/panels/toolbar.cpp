@@ -67,8 +67,8 @@ void draw_toolbar(const ImageFrame& frame) {
                   colour::quiet);
     }
   } else {
-    view_buttons(frame, view_names(*frame.chosen.filter), frame.chosen.view);
-    zoom_buttons(frame.view);
+    view_buttons(frame, view_names(*frame.chosen.filter, frame.chosen.variant), frame.chosen.view);
+    if (frame.plotted() == nullptr) zoom_buttons(frame.view);
   }
   if (frame.input.slice_count > 1) slice_tools(frame);
   if (!shows_difference) return;

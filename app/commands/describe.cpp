@@ -1,0 +1,35 @@
+#include <format>
+#include <iostream>
+
+#include "app/commands/commands.hpp"
+#include "app/options/command_words.hpp"
+#include "gpu/guess/guess.hpp"
+
+namespace ks {
+
+int describe_command(const Options& options) {
+  const std::string& program = options.kernels.at(0);
+  std::string guess;
+  try {
+    FileWatch unused;
+    const KernelSource source = read_kernel_source(program, unused, options.compiler_flags);
+    if (contract_of(source.front()) != 0)
+      throw UsageError(program + " has lines of #pragma kernelscope already, so it needs no guess");
+    guess = guess_description(source, options.compiler_flags, options.launched);
+  } catch (const CompileError& error) {
+    std::cerr << diagnostics_text(error.diagnostics);
+    return 1;
+  }
+  if (options.output.empty() || options.output == "-") {
+    std::cout << description_file(guess, program, "mine.cu");
+    return 0;
+  }
+  write_kernel_file(options.output, description_file(guess, program, options.output));
+  std::vector<std::string> words{"kernelscope", "--kernel=" + options.output};
+  std::ranges::copy(flag_words(options.compiler_flags), std::back_inserter(words));
+  std::cerr << std::format("{}Wrote {}. To see it run, and again each time you save it: {}\n",
+                           guess, options.output, shell_line(words));
+  return 0;
+}
+
+}  // namespace ks

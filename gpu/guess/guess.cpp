@@ -1,0 +1,264 @@
+#include "gpu/guess/guess.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <format>
+#include <random>
+
+#include "gpu/filters/filters.hpp"
+#include "gpu/guess/candidate.hpp"
+#include "gpu/measure/verdict.hpp"
+#include "gpu/sim/ptx.hpp"
+#include "gpu/user/description.hpp"
+#include "gpu/user/user_kernel.hpp"
+
+namespace ks {
+namespace {
+
+constexpr int widest_border = 8;
+
+std::string filter_name_for(const SourceFile& file) {
+  const std::string stem = filter_name_from(std::filesystem::path(file.path).stem().string());
+  return stem.empty() || std::ranges::count(all_filters(), stem, &Filter::name) > 0 ? stem + "_mine"
+                                                                                    : stem;
+}
+
+[[noreturn]] void blame_absence(const SourceFile& file, const Outline& outline) {
+  const bool launches = has_tokens(outline.code.tokens, {"<", "<", "<"});
+  throw CompileError(
+      {{true, file.path, 0,
+        std::string("there is no kernel in it: kernelscope runs a __global__ function") +
+            (launches ? ". This file only launches one, so name the file that defines it, or with "
+                        "-I the folder of its header"
+                      : ", and kernelscope new custom FILE.cu writes an example")}});
+}
+
+// The only kernel, the only one that is launched, or the named one.
+const Part& chosen_kernel(const KernelSource& source, const Outline& outline,
+                          const std::string& name) {
+  std::vector<const Part*> kernels = outline.kernels();
+  if (kernels.empty()) blame_absence(source.front(), outline);
+  constexpr std::size_t most_kernels = 64;
+  kernels.resize(std::min(kernels.size(), most_kernels));
+  std::vector<std::string> names;
+  std::vector<const Part*> launched;
+  for (const Part* kernel : kernels) {
+    if (kernel->full_name() == name || kernel->names[0] == name) return *kernel;
+    if (std::ranges::count(names, kernel->full_name()) > 0) continue;
+    names.push_back(kernel->full_name());
+    if (HostCode(outline, *kernel).launches()) launched.push_back(kernel);
+  }
+  const std::string& path = source.front().path;
+  if (!name.empty())
+    throw CompileError(
+        {{true, path, 0, std::format("it has no kernel {}: choose {}", name, one_of(names))}});
+  if (names.size() == 1) return *kernels.front();
+  if (launched.size() == 1) return *launched.front();
+  throw CompileError(
+      {{true, path, 0,
+        std::format(
+            "it has {} kernels ({}), and it is unclear which to run. `kernelscope describe {} "
+            "--launch {} -o mine.cu` writes a description of one, to which you can add the "
+            "launches of the others",
+            names.size(), comma_list(names), std::filesystem::path(path).filename().string(),
+            names.front())}});
+}
+
+// The arguments are as many as a guess will have, so that one compilation serves both.
+Signature signature_of(const KernelSource& source, const CompilerFlags& flags,
+                       const std::string& kernel, std::size_t parameters) {
+  const Declaration probe = parse_declaration(
+      {source.front().path + " (guess)",
+       std::format("#pragma kernelscope contract 2\n#pragma kernelscope new_filter guess\n"
+                   "#pragma kernelscope input in u8[height][width]\n"
+                   "#pragma kernelscope output out = in\n"
+                   "#pragma kernelscope launch {}<<<1, 1>>>({})\n",
+                   kernel, comma_list(std::vector<std::string>(parameters, "0")))},
+      flags);
+  const Compiler compiler(source, probe);
+  try {
+    return compiler.compile_unchecked(plain_case(probe), simulated_architecture).kernels.front();
+  } catch (const CompileError&) {
+    return compiler.compile_unchecked(plain_case(probe), usual_architecture).kernels.front();
+  }
+}
+
+// Ragged for any block, and not square.
+SharedInput trial_input() {
+  Image image({SampleType::u8, 77, 45, 3});
+  std::mt19937 random(1);
+  for (int y = 0; y < image.height(); ++y)
+    std::ranges::generate(image.row(y), [&] { return static_cast<std::byte>(random()); });
+  return image_input("a trial", share(std::move(image)));
+}
+
+class Guesser {
+ public:
+  Guesser(const KernelSource& source, const CompilerFlags& flags, const Reading& reading)
+      : source_(source),
+        flags_(flags),
+        reading_(reading),
+        filter_(filter_name_for(source.front())) {}
+
+  // Throws Refusal.
+  std::string guess() {
+    const std::vector<Candidate> candidates = candidates_for(reading_);
+    try {
+      for (const Candidate& candidate : candidates) {
+        if (const std::optional<Candidate> held = holding_form(candidate)) return text(*held);
+      }
+      for (Candidate candidate : unfilled_) {
+        while (++candidate.ignored_border <= widest_border) {
+          if (const std::optional<Candidate> held = holding_form(candidate)) return text(*held);
+        }
+      }
+    } catch (const sim::Unsupported& error) {
+      return untried(error);
+    } catch (const sim::OverBudget& error) {
+      return untried(error);
+    }
+    const std::string first = text(candidates.front());
+    throw Refusal(std::format(
+        "{}. The likeliest launch was {}, but {}", doubt(),
+        first.substr(first.rfind("launch ") + 7, first.size() - first.rfind("launch ") - 8),
+        outcomes_.at(first).problem));
+  }
+
+ private:
+  struct Trial {
+    SharedImage output;  // null unless the description holds
+    std::string problem;
+    bool reads_output = false;
+  };
+
+  [[nodiscard]] std::string text(const Candidate& candidate) const {
+    return description_of(reading_, candidate, filter_);
+  }
+
+  [[nodiscard]] std::string untried(const std::exception& error) const {
+    return std::format("// Untried: {}.\n{}", error.what(), latest_);
+  }
+
+  [[nodiscard]] std::string doubt() const {
+    std::vector<std::string> numbers;
+    for (const KernelParameter& it : reading_.parameters) {
+      if (it.kind == KernelParameter::Kind::slider && it.slot.kind != Slot::Kind::real &&
+          !it.first_value)
+        numbers.push_back('`' + it.own_name + '`');
+    }
+    if (!numbers.empty()) return std::format("the meaning of {} is unclear", comma_list(numbers));
+    if (!reading_.has(Meaning::width) && !reading_.has(Meaning::count))
+      return "it is unclear which argument is the image's width or size";
+    return std::format("the size of `{}` or of `{}` is unclear, or the kernel has a mistake",
+                       candidates_for(reading_).front().input->own_name,
+                       candidates_for(reading_).front().output->own_name);
+  }
+
+  // Dense rows are right whichever arrays a pitch is for. Padded ones are what the program has, so
+  // they are taken if they give the same output.
+  std::optional<Candidate> holding_form(Candidate dense) {
+    const Trial& first = tried(dense);
+    const SharedImage expected = first.output;
+    dense.is_zeroed = first.reads_output;
+    Candidate padded = dense;
+    padded.is_padded = true;
+    if (reading_.has(Meaning::pitch)) {
+      const Trial& trial = tried(padded);
+      const bool needs_alignment =
+          !expected && first.problem.find("misaligned") != std::string::npos;
+      if (trial.output &&
+          (expected ? tried(dense).output && are_identical(*tried(dense).output, *trial.output)
+                    : needs_alignment))
+        return padded;
+    }
+    return expected ? std::optional(dense) : std::nullopt;
+  }
+
+  const Trial& tried(const Candidate& candidate) {
+    latest_ = text(candidate);
+    const auto [known, is_new] = outcomes_.try_emplace(latest_);
+    if (!is_new) return known->second;
+    try {
+      known->second = simulated(candidate);
+    } catch (const sim::Unsupported&) {
+      throw;
+    } catch (const sim::OverBudget&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      known->second.problem = error.what();
+    }
+    return known->second;
+  }
+
+  // A race or an uninitialised read is the kernel's own mistake, and is shown once it runs.
+  Trial simulated(const Candidate& candidate) {
+    const UserKernel kernel("the guess", source_, nullptr, {flags_, latest_});
+    const Filter& filter = *kernel.new_filter();
+    const Variant& variant = kernel.variants().front();
+    constexpr u64 budget = 20'000'000;
+    Run run(Machine{}, {plan_task(filter, input_, Settings(filter.params)), &variant,
+                        variant.blocks.preferred, Simulation{.total_budget = budget}});
+    Progress progress;
+    run.launch(progress);
+    for (const Finding& finding : run.findings()) {
+      using enum Finding::Kind;
+      if (finding.kind != out_of_bounds && finding.kind != misaligned && finding.kind != unwritten)
+        continue;
+      if (finding.kind == unwritten && finding.pixel == std::array{0, 0} &&
+          candidate.ignored_border == 0 && !candidate.is_padded)
+        unfilled_.push_back(candidate);
+      const std::string sentence = finding.message.substr(0, finding.message.find(". "));
+      return {nullptr, std::format("on {}×{} pixels, line {} is {}: {}", input_->stored->width(),
+                                   input_->stored->height(), finding.place.line,
+                                   name_of(finding.kind), sentence)};
+    }
+    const SharedImage output = run.received();
+    const auto reads_output = [](const Finding& it) {
+      return it.kind == Finding::Kind::uninitialised &&
+             it.message.find("of the output") != std::string::npos;
+    };
+    if (std::ranges::any_of(run.findings(), reads_output)) return {output, "", true};
+    if (run.findings().empty()) return {output};
+    // A race in the output hides that parts of it are unwritten, but those keep what they held.
+    Image marked(output->layout());
+    for (int y = 0; y < marked.height(); ++y) std::ranges::fill(marked.row(y), std::byte{1});
+    run.overwrite_output(marked);
+    run.launch(progress);
+    if (run.inspection()->is_stopped || are_identical(*output, *run.received())) return {output};
+    return {nullptr, "it leaves a part of the output unwritten"};
+  }
+
+  const KernelSource& source_;
+  const CompilerFlags& flags_;
+  const Reading& reading_;
+  std::string filter_;
+  SharedInput input_ = trial_input();
+  std::map<std::string, Trial> outcomes_;  // by description
+  std::string latest_;
+  std::vector<Candidate> unfilled_;  // that may only skip a border
+};
+
+}  // namespace
+
+std::string guess_description(const KernelSource& source, const CompilerFlags& flags,
+                              const std::string& kernel) {
+  const Outline outline(source, flags);
+  const Part& part = chosen_kernel(source, outline, kernel);
+  try {
+    const Reading reading =
+        read_kernel(outline, part, [&](const std::string& name, std::size_t parameters) {
+          return signature_of(source, flags, name, parameters);
+        });
+    return Guesser(source, flags, reading).guess();
+  } catch (const Refusal& error) {
+    const Token& first = part.tokens.front();
+    throw CompileError({diagnostic_at(
+        source[first.file], first.line,
+        std::format(
+            "cannot guess how to launch {}: {}. Say how in lines of #pragma kernelscope, as "
+            "the file from `kernelscope new custom FILE.cu` shows",
+            part.full_name(), error.what()))});
+  }
+}
+
+}  // namespace ks

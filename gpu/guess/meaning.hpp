@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "gpu/core/sample_type.hpp"
+
+// What the names that people give to a kernel's parameters mean, in any case and with affixes.
+
+namespace ks {
+
+enum class Meaning : u8 { other, width, height, pitch, count, channels };
+
+// `imageW` is a width and `nSrcStep` a pitch, but `filterWidth` is neither.
+Meaning meaning_of(std::string_view name);
+
+// Above 0 for a name such as `dst` or `d_output`, below 0 for `src`.
+int outwardness_of(std::string_view name);
+
+// Whether it has one of these lower-case words in it.
+bool has_word(std::string_view name, std::initializer_list<std::string_view> words);
+
+}  // namespace ks
