@@ -100,7 +100,8 @@ CLI::Option* add_filter_name(CLI::App& command, Options& options) {
 void add_view_choice(CLI::App& command, Options& options) {
   command
       .add_option("--view", options.view,
-                  "input, output, split, difference, or one that the filter adds")
+                  "input, output, split, difference, one that the filter adds, or a map of cost: "
+                  "instructions, idle-lanes, sectors or shared-passes")
       ->type_name("NAME");
   command
       .add_option("--against", options.against,
@@ -117,8 +118,10 @@ void add_view_options(CLI::App& command, Options& options) {
   add_view_choice(command, options);
   command
       .add_option("--tab", options.tab,
-                  "The tab under the image, such as results, blocks or kernels")
+                  "The tab under the image, such as results, blocks or source")
       ->type_name("NAME");
+  command.add_option("--listing", options.listing, "The compiled code to show beside the source")
+      ->check(CLI::IsMember({"ptx", "sass"}));
   command.add_flag("--both", options.shows_both, "Draw surface and trace together");
   command.add_option("--size", options.size, "The size of the interface in pixels")
       ->type_name("WxH");
@@ -188,8 +191,9 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
   bench.add_option("--markdown", options.markdown, "Write Markdown; - is standard output")
       ->type_name("FILE");
 
-  CLI::App& explain = add("explain", explain_command,
-                          "Simulate a CUDA variant or your kernel, and name its mistakes");
+  CLI::App& explain =
+      add("explain", explain_command,
+          "Simulate a CUDA variant or your kernel, and say why it is wrong or slow");
   add_filter_name(explain, options)->description("A filter's name, or your kernel's FILE.cu");
   add_inputs(explain, options);
   explain
@@ -198,7 +202,19 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("NAME")
       ->allow_extra_args(false);
   add_run_options(explain, options);
+  explain
+      .add_option("--seconds", options.explaining_seconds,
+                  "Count only the sample of blocks that fits this time")
+      ->check(CLI::Range(0.01, 3600.0));
   explain.add_option("--json", options.json, "Write JSON; - is standard output")->type_name("FILE");
+  explain.add_option("--markdown", options.markdown, "Write Markdown; - is standard output")
+      ->type_name("FILE");
+  explain
+      .add_option(
+          "--map", options.maps,
+          "Write instructions, idle-lanes, sectors or shared-passes for each output (repeatable)")
+      ->type_name("NAME=FILE.npy")
+      ->allow_extra_args(false);
 
   CLI::App& compare = add("compare", compare_command, "Compare two saved races, row by row");
   compare

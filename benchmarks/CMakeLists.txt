@@ -3,3 +3,11 @@ find_package(TBB REQUIRED)
 
 add_executable(speed_table speed_table.cpp simulator_rows.cpp stack_rows.cpp targets.cpp)
 target_link_libraries(speed_table PRIVATE kernelscope_app CLI11::CLI11 TBB::tbb)
+
+add_executable(agreement_table agreement_table.cpp agreement_cases.cpp)
+target_link_libraries(agreement_table PRIVATE kernelscope_app CLI11::CLI11)
+
+foreach(target speed_table agreement_table)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  target_compile_options(${target} PRIVATE -O1)
+endforeach()

@@ -16,6 +16,18 @@ compile_folders_together(kernelscope_model ${model_sources})
 target_compile_options(kernelscope_model PRIVATE -O1)
 target_link_libraries(kernelscope_model PUBLIC kernelscope_gpu)
 
+# Our kernels' source, which the window shows. model/kernel_text.cpp reads it.
+set(gpu "${PROJECT_SOURCE_DIR}/gpu")
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  "${gpu}/*.cu" "${gpu}/*.cuh" "${gpu}/core/*.hpp" "${gpu}/filters/*.hpp")
+list(TRANSFORM kernel_files PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE kernel_paths)
+set(kernel_sources "${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.txt")
+add_custom_command(OUTPUT "${kernel_sources}"
+  COMMAND awk -f cmake/join_sources.awk ${kernel_files} > "${kernel_sources}"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DEPENDS ${kernel_paths}
+  COMMENT "Joining the kernels' sources" VERBATIM)
+embed_file(kernelscope_model kernel_sources "${kernel_sources}")
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${model_sources})
 add_library(kernelscope_ui STATIC ${sources})

@@ -6,6 +6,7 @@
 #include "ui/panels/canvas.hpp"
 #include "ui/panels/convolution_plots.hpp"
 #include "ui/panels/figure_text.hpp"
+#include "ui/panels/source.hpp"
 #include "ui/style/widgets.hpp"
 
 namespace ks {
@@ -43,7 +44,8 @@ float figure_scale(const Frame& frame, const FigureOptions& figure) {
       figure.subject == Subject::race
           ? 190 + 24 * static_cast<float>(
                            frame.races().shown(Measurement::race).races->front().rows.size())
-          : 400;
+      : figure.subject == Subject::source ? 620
+                                          : 400;
   return std::max(std::min(static_cast<float>(figure.size.width) / 720,
                            static_cast<float>(figure.size.height) / height),
                   0.5F);
@@ -84,9 +86,10 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
   Toolkit toolkit;
   Canvas canvas;
   ConvolutionPlots convolution;
+  SourcePanel source;
 
   // Dear ImGui and ImPlot size some things by the frame before.
-  for (int pass = 0; pass < 3; ++pass) {
+  for (int pass = 0; pass < 4; ++pass) {
     ImGui::GetIO().DisplaySize = size;
     toolkit.begin_frame(figure_scale(window, figure));
     ImGui::SetNextWindowPos({});
@@ -118,6 +121,8 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
     case Subject::height_map: draw_height_map(frame.image()); break;
     case Subject::race: draw_race_chart(frame.races()); break;
     case Subject::sweep: draw_sweep(frame.races()); break;
+    case Subject::source: source.draw(frame.image()); break;
+    case Subject::why: draw_why(frame); break;
     }
     ImGui::EndChild();
     ImGui::SetCursorScreenPos({margin.x, room.max.y + margin.y});

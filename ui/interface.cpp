@@ -17,12 +17,13 @@ namespace {
 constexpr ImGuiWindowFlags fixed =
     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 constexpr float least_picture_width = 520;
+constexpr float least_width_for_source = 1200;  // to stand beside the picture and the controls
 
 void lay_out_guide(const Frame& frame, Box& area) {
   const Scene& scene = frame.scene;
   if (scene.replay.example == nullptr) return;
   pane_at_top("guide", area, 0.4F, scaled(4),
-              [&] { draw_guide(*scene.replay.example, scene.chosen, frame.edits); });
+              [&] { draw_guide(*scene.replay.example, frame.image()); });
 }
 
 // For a column that has no room to keep the timeline in sight.
@@ -101,7 +102,10 @@ void Interface::forget_what_no_longer_applies(const Scene& scene) {
     view_.is_pinned = false;
     view_.input_range = view_.output_range = std::nullopt;
   }
-  if (filter_name_ != scene.chosen.filter->name) view_.output_range.reset();
+  if (filter_name_ != scene.chosen.filter->name) {
+    view_.output_range.reset();
+    view_.chosen_line.reset();
+  }
   input_layout_ = layout;
   filter_name_ = scene.chosen.filter->name;
 }
@@ -154,11 +158,17 @@ void Interface::turn_to_new_races(const Scene& scene) {
 
 void Interface::lay_out(const Frame& frame, Box area) {
   Panes& panes = view_.panes;
-  const Arrangement arrangement = arrangement_for(area.size(), panes);
+  const bool is_narrow = area.size().x < scaled(least_width_for_source);
+  const bool explains_below = view_.explains() && is_narrow;
+  const Arrangement arrangement = explains_below && panes.shows_race
+                                      ? Arrangement::tabbed
+                                      : arrangement_for(area.size(), panes, view_.explains());
   // In a small window, an example's text and the wider tabs also take the side pane's width.
   if (arrangement == Arrangement::tabbed) lay_out_guide(frame, area);
-  const bool has_wide_tabs = arrangement == Arrangement::tabbed && view_.tab != Tab::cursor;
-  if (has_wide_tabs) lay_out_tabs(frame, area);
+  const bool has_wide_tabs =
+      view_.explains() ? is_narrow : arrangement == Arrangement::tabbed && view_.tab != Tab::cursor;
+  if (has_wide_tabs)
+    explains_below ? lay_out_explanation_below(frame, area) : lay_out_tabs(frame, area);
 
   if (panes.shows_controls) {
     Box column =
@@ -183,6 +193,7 @@ void Interface::lay_out(const Frame& frame, Box area) {
     pane("race", column, [&] { draw_race(frame.races()); });
   }
   if (arrangement != Arrangement::tabbed) lay_out_guide(frame, area);
+  if (view_.explains() && !is_narrow) lay_out_source_beside(frame, area);
   if (!has_wide_tabs) lay_out_tabs(frame, area);
   pane("centre", area, [&] { draw_centre(frame, area); }, fixed);
 }
@@ -211,12 +222,31 @@ void Interface::lay_out_tabs(const Frame& frame, Box& area) {
   if (!panes.shows_plots) return;
   // The plots of series are in the centre, so their first tab is no more than the strip.
   float strip_height = 44;
-  float& height = view_.tab == Tab::source                 ? panes.plots_height
-                  : view_.tab != Tab::cursor               ? panes.tables_height
+  float& height = view_.tab != Tab::cursor                 ? panes.tables_height
                   : frame.scene.input.current->is_series() ? strip_height
                                                            : panes.plots_height;
   const float kept = std::min(320.0F, 0.55F * area.size().y / ImGui::GetStyle().FontScaleDpi);
   pane("tabs", cut_off("tabs gap", area, Edge::bottom, height, kept), [&] { draw_tab(frame); });
+}
+
+void Interface::lay_out_explanation_below(const Frame& frame, Box& area) {
+  float height =
+      std::max(0.45F * area.size().y / ImGui::GetStyle().FontScaleDpi, Panes::least_height);
+  Box below = cut_off("explanation gap", area, Edge::bottom, height, 280);
+  float width = view_.panes.source_width;
+  pane(
+      "source", cut_off("source gap", below, Edge::right, width, 0, 0.52F),
+      [&] { source_.draw(frame.image()); }, fixed);
+  pane("tabs", below, [&] { draw_tab(frame); });
+}
+
+void Interface::lay_out_source_beside(const Frame& frame, Box& area) {
+  // A listing gets room of its own.
+  const float listing = view_.listing == ListingKind::none ? 0 : 260;
+  float width = view_.panes.source_width + listing;
+  const Box box = cut_off("source gap", area, Edge::right, width, 420, 0.75F);
+  view_.panes.source_width = std::max(width - listing, Panes::least_width);
+  pane("source", box, [&] { source_.draw(frame.image()); }, fixed);
 }
 
 void Interface::draw_centre(const Frame& frame, const Box& area) {
@@ -262,7 +292,7 @@ void Interface::draw_tab(const Frame& frame) {
   case Tab::blocks: draw_blocks(frame.races()); break;
   case Tab::sweep: draw_sweep(frame.races()); break;
   case Tab::kernels: draw_kernels(frame.races()); break;
-  case Tab::source: draw_source(frame.image(), frame.scene.kernels); break;
+  case Tab::source: draw_why(frame); break;
   }
 }
 

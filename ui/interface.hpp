@@ -4,6 +4,7 @@
 #include "ui/panels/convolution_plots.hpp"
 #include "ui/panels/dialogs.hpp"
 #include "ui/panels/notice.hpp"
+#include "ui/panels/source.hpp"
 #include "ui/style/theme.hpp"
 
 namespace ks {
@@ -33,6 +34,8 @@ class Interface {
   void lay_out(const Frame& frame, Box area);
   void lay_out_side_tabs(const Frame& frame, const Box& column);
   void lay_out_tabs(const Frame& frame, Box& area);
+  void lay_out_explanation_below(const Frame& frame, Box& area);
+  void lay_out_source_beside(const Frame& frame, Box& area);
   void draw_centre(const Frame& frame, const Box& area);
   void draw_tab(const Frame& frame);
 
@@ -40,6 +43,7 @@ class Interface {
   Pictures pictures_;
   Canvas canvas_;
   ConvolutionPlots convolution_;
+  SourcePanel source_;
   Dialogs dialogs_;
   NoticePanel notice_;
   ViewState view_;

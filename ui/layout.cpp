@@ -7,23 +7,24 @@
 
 namespace ks {
 
-Arrangement arrangement_for(ImVec2 room, const Panes& panes) {
+Arrangement arrangement_for(ImVec2 room, const Panes& panes, bool has_source) {
   // The toolbar and the table of results need about this much.
   constexpr float least_centre = 640;
   constexpr float least_for_two_panes = 820;
   if (!panes.shows_controls || !panes.shows_race ||
-      room.x >= scaled(least_centre + Panes{}.controls_width + Panes{}.race_width))
+      room.x >= scaled(least_centre + Panes{}.controls_width + Panes{}.race_width +
+                       (has_source ? Panes{}.source_width : 0)))
     return Arrangement::beside;
   return room.y >= scaled(least_for_two_panes) ? Arrangement::stacked : Arrangement::tabbed;
 }
 
-Box cut_off(const char* name, Box& area, Edge edge, float& length, float kept) {
+Box cut_off(const char* name, Box& area, Edge edge, float& length, float kept, float most_share) {
   const auto axis = edge == Edge::bottom ? &ImVec2::y : &ImVec2::x;
   const float gap = scaled(4);
   const float least = edge == Edge::bottom ? Panes::least_height : Panes::least_width;
   const float room = area.size().*axis;
   const float taken =
-      std::round(std::min({scaled(length), room * (edge == Edge::bottom ? 0.6F : 0.45F),
+      std::round(std::min({scaled(length), room * (edge == Edge::bottom ? 0.6F : most_share),
                            std::max(room - scaled(kept), scaled(least))}));
   Box piece = area;
   Box handle = area;

@@ -12,13 +12,14 @@ enum class Arrangement : u8 {
 };
 
 // The roomiest arrangement that leaves the picture and the tabs under it enough width.
-Arrangement arrangement_for(ImVec2 room, const Panes& panes);
+Arrangement arrangement_for(ImVec2 room, const Panes& panes, bool has_source);
 
 enum class Edge : u8 { left, right, bottom };
 
 // Takes a pane off one edge of the area, with a gap that resizes it when dragged. The pane gets
-// `length` as far as that leaves `kept` of the area.
-Box cut_off(const char* name, Box& area, Edge edge, float& length, float kept = 0);
+// `length` as far as that leaves `kept` of the area, and at a side up to `most_share` of it.
+Box cut_off(const char* name, Box& area, Edge edge, float& length, float kept = 0,
+            float most_share = 0.45F);
 
 // Draws a pane's content in its box.
 template <class Draw>

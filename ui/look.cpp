@@ -23,11 +23,16 @@ int colour_map_named(std::string_view name) {
   return place_among(colour_map_names, name);
 }
 
+ListingKind listing_named(std::string_view name) {
+  return static_cast<ListingKind>(place_among(listing_names, name));
+}
+
 Look look_of(const Scene& scene, const ViewState& view) {
   Look look{.view = scene.chosen.view,
             .against = scene.chosen.against->name,
             .shows_companion = scene.chosen.shows_companion,
             .tab = tab_names.at(static_cast<std::size_t>(view.tab)),
+            .listing = listing_names.at(static_cast<std::size_t>(view.listing)),
             .colour_map = colour_map_names.at(static_cast<std::size_t>(view.colour_map)),
             .baseline = view.baseline,
             .input_range = view.input_range,
@@ -46,6 +51,7 @@ Look look_of(const Scene& scene, const ViewState& view) {
 
 void take_look(const Look& look, ViewState& view) {
   view.tab = static_cast<Tab>(place_among(tab_names, look.tab));
+  view.listing = listing_named(look.listing);
   view.colour_map = colour_map_named(look.colour_map);
   view.baseline = look.baseline;
   view.input_range = look.input_range;

@@ -11,5 +11,6 @@ void take_look(const Look& look, ViewState& view);
 
 // 0, which is grey, for a name that is not a colour map's.
 int colour_map_named(std::string_view name);
+ListingKind listing_named(std::string_view name);
 
 }  // namespace ks

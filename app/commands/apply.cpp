@@ -14,7 +14,7 @@ void choose_view(ExportJob& job, const Choices& choices, const Options& options)
   job.view = options.view.empty() && !options.against.empty() ? "difference" : options.view;
   if (job.view.empty()) return;
   const Filter& filter = *choices.filter;
-  if (const auto names = view_names(filter, job.variant);
+  if (const auto names = view_and_map_names(filter, job.variant);
       std::ranges::count(names, job.view) == 0) {
     throw UsageError(
         std::format("there is no {} view '{}': choose {}", filter.name, job.view, one_of(names)));

@@ -9,6 +9,7 @@
 #include "app/stored/race_files.hpp"
 #include "gpu/measure/block_search.hpp"
 #include "gpu/measure/budgeted_race.hpp"
+#include "gpu/measure/estimates.hpp"
 
 namespace ks {
 namespace {
@@ -118,7 +119,10 @@ Findings measure(const Choices& choices, const Options& options) {
   const BudgetedRace budgeted(plan_task(*choices.filter, experiment.input, choices.settings),
                               entries, how, terminal.progress());
   terminal.begin(measuring);
-  const Race race = budgeted.run(choices.machine, terminal.progress());
+  Race race = budgeted.run(choices.machine, terminal.progress());
+  if (!options.sweep)
+    race = with_estimates(choices.machine, budgeted.reference().task, entries, race,
+                          terminal.progress());
   return {{race},
           options.sweep && !how.venue.simulates
               ? best_settings(choices, budgeted.reference(), race, how, terminal.progress())

@@ -1,18 +1,16 @@
 #include <algorithm>
+#include <deque>
 #include <format>
 #include <iostream>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
-#include "app/stored/json.hpp"
+#include "app/export/explanation_text.hpp"
+#include "app/formats/formats.hpp"
+#include "app/stored/explanation_json.hpp"
 
 namespace ks {
 namespace {
-
-struct Explanation {
-  Request request;
-  Inspection inspection;
-};
 
 // A kernel's file may stand among the inputs, or in the place of the filter that it names.
 Options with_kernels_taken(Options options) {
@@ -40,35 +38,57 @@ std::vector<const Variant*> variants_to_explain(const Choices& choices) {
   })};
 }
 
-Explanation explain(const Choices& choices, const Request& request, bool input_was_named) {
+struct WantedMap {
+  cost::Map map;
+  Path path;
+};
+
+std::vector<WantedMap> maps_wanted(const Options& options, const Source& source) {
+  std::vector<WantedMap> maps;
+  for (const std::string& assignment : options.maps) {
+    const std::size_t equals = std::min(assignment.find('='), assignment.size());
+    std::string name = assignment.substr(0, equals);
+    std::ranges::replace(name, '_', '-');
+    const std::optional<cost::Map> map = cost::map_named(name);
+    if (!map)
+      throw UsageError(
+          std::format("there is no map '{}': choose {}", name, one_of(cost::map_names())));
+    if (!lower_case(assignment).ends_with(".npy"))
+      throw UsageError(std::format("--map takes NAME=FILE.npy, not '{}'", assignment));
+    const Path& path = maps.emplace_back(*map, assignment.substr(equals + 1)).path;
+    source.require_not_an_input(path);
+    require_writable(path);
+  }
+  return maps;
+}
+
+void write_map(const Explanation& explanation, const WantedMap& wanted) {
+  if (!explanation.maps)
+    throw Refusal(std::format(
+        "there is no map for {}, since {}", wanted.path.string(),
+        explanation.is_stopped ? "the kernel was stopped" : "no thread wrote an output"));
+  const Image& values = *explanation.maps->of(wanted.map);
+  const OutputKind kind = explanation.request.task->kind;
+  const bool is_line = kind == OutputKind::rows || kind == OutputKind::series;
+  replace_file(wanted.path, [&](std::FILE* file) {
+    write_npy(file, {.kind = is_line ? OutputKind::series : OutputKind::image,
+                     .layout = values.layout(),
+                     .produce = [&](int) { return values.copy(); }});
+  });
+}
+
+Explanation explained(const Choices& choices, const Request& request, const Options& options) {
   TerminalProgress terminal("simulating " + request.variant->name);
-  const Run run(choices.machine, request);
-  run.launch(terminal.progress());
-  Explanation explanation{request, *run.inspection()};
+  Progress& progress = terminal.progress();
+  const ExplainOptions how{
+      .card = figures_of(choices.machine), .checks = true, .makes_maps = !options.maps.empty()};
+  if (options.explaining_seconds)
+    return explain_in_rounds(choices.machine, request, how, *options.explaining_seconds, progress);
+  Explanation explanation = explain(choices.machine, request, how, progress);
   // The filter's example is whole blocks, which would hide what goes wrong in the last ones.
-  std::vector<Finding>& findings = explanation.inspection.findings;
-  if (findings.empty() && !input_was_named && request.variant->user != nullptr)
-    findings = screen(request, choices.venue.simulation, terminal.progress()).findings;
+  if (!explanation.is_wrong() && options.inputs.empty() && request.variant->user != nullptr)
+    explanation.put_first(screen(request, choices.venue.simulation, progress).findings);
   return explanation;
-}
-
-std::string explanation_text(const Explanation& explanation) {
-  const auto& [request, inspection] = explanation;
-  const Input& input = *request.task->input;
-  const std::size_t count = inspection.findings.size();
-  return (count == 0 ? "" : findings_text(inspection.findings) + '\n') +
-         std::format("{} {} on {} ({}), block {}: {} finding{}{}.\n", request.task->filter->name,
-                     request.variant->name, input.name, shape_text(input), size_text(request.block),
-                     count == 0 ? "no" : std::to_string(count), count == 1 ? "" : "s",
-                     inspection.is_stopped ? "; it was stopped there, so there may be more" : "");
-}
-
-Json explanation_json(const Explanation& explanation) {
-  return {{"format", 1},
-          {"variant", explanation.request.variant->name},
-          {"block", size_text(explanation.request.block)},
-          {"sampled", 1.0},
-          {"findings", findings_json(explanation.inspection.findings)}};
 }
 
 }  // namespace
@@ -77,25 +97,30 @@ int explain_command(const Options& typed) {
   const Options options = with_kernels_taken(typed);
   const Choices choices(options);
   choices.require_one_slice("explain");
-  choices.source->require_not_an_input(options.json);
+  for (const std::string& file : options.files_to_write())
+    choices.source->require_not_an_input(file);
+  if (options.json == "-" && options.markdown == "-")
+    throw UsageError("only one of --json and --markdown can go to standard output");
   const SharedTask task = plan_task(*choices.filter, choices.source->load(), choices.settings);
   if (!task->input->reading.empty()) std::cerr << task->input->reading << '\n';
   std::vector<Request> requests;
   for (const Variant* variant : variants_to_explain(choices))
     requests.push_back(choices.venue.request(task, *variant, choices.block_for(*variant)));
 
-  Json all = Json::array();
-  bool is_wrong = false;
+  const std::vector<WantedMap> maps = maps_wanted(options, *choices.source);
+  if (!maps.empty() && requests.size() > 1) throw UsageError("--map is for one variant");
+
+  std::deque<Explanation> explanations;
+  std::vector<const Explanation*> all;
   for (const Request& request : requests) {
-    const Explanation explanation = explain(choices, request, !options.inputs.empty());
-    std::cerr << explanation.inspection.printed;
-    if (options.json != "-")
-      std::cout << (all.empty() ? "" : "\n") << explanation_text(explanation);
-    all.push_back(explanation_json(explanation));
-    is_wrong |= !explanation.inspection.findings.empty();
+    all.push_back(&explanations.emplace_back(explained(choices, request, options)));
+    std::cerr << all.back()->printed;
   }
-  deliver(options.json, json_text(all.size() == 1 ? all.front() : all));
-  return is_wrong ? 1 : 0;
+  if (options.json != "-" && options.markdown != "-") std::cout << explanations_report(all, false);
+  deliver(options.json, explanations_json(all));
+  deliver(options.markdown, explanations_report(all, true));
+  for (const WantedMap& map : maps) write_map(explanations.front(), map);
+  return std::ranges::any_of(explanations, &Explanation::is_wrong) ? 1 : 0;
 }
 
 }  // namespace ks

@@ -46,6 +46,7 @@ FigureOptions figure_for(const Options& options) {
 Options for_interface(Options options) {
   if (!options.figure.empty()) options.size.clear();
   if (options.figure == "height-map") options.tab = options.figure;
+  if (options.figure == "source" || options.figure == "why") options.tab = "source";
   return options;
 }
 

@@ -10,16 +10,6 @@
 namespace ks {
 namespace {
 
-// A file's name must not become a link, a cell's end or emphasis.
-std::string markdown_text(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (std::string_view("\\`*_[]<>|~#&$").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += letter == '\n' || letter == '\r' ? ' ' : letter;
-  }
-  return escaped;
-}
-
 // A file's name must not become two cells, or a spreadsheet's formula.
 std::string csv_cell(const std::string& text) {
   std::string cell = text.find_first_of("=+-@\t\r") == 0 ? '\'' + text : text;
@@ -27,41 +17,10 @@ std::string csv_cell(const std::string& text) {
   return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
 }
 
-std::string markdown_table(const Table& table) {
-  std::string text = "|";
-  std::string rule = "|";
-  for (const Table::Column& column : table.columns) {
-    text += ' ' + markdown_text(column.title) + " |";
-    rule += column.is_number ? "--:|" : "---|";
-  }
-  text += '\n' + rule + '\n';
-  for (const Table::Row& row : table.rows) {
-    for (const std::string& cell : row.cells) text += "| " + markdown_text(cell) + ' ';
-    text += "|\n";
-  }
-  return text;
-}
-
-std::string plain_table(const Table& table) {
-  std::vector<std::string> lines(table.rows.size() + 1);
-  for (std::size_t i = 0; const Table::Column& column : table.columns) {
-    std::vector<std::string> cells{column.title};
-    for (const Table::Row& row : table.rows) cells.push_back(row.cells[i]);
-    std::ptrdiff_t width = 0;
-    for (const std::string& cell : cells) {
-      const auto starts_letter = [](char byte) { return (byte & 0xc0) != 0x80; };
-      width = std::max(width, std::ranges::count_if(cell, starts_letter));
-    }
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      lines[line] += column.is_number ? std::format("{:>{}}  ", cells[line], width)
-                                      : std::format("{:<{}}  ", cells[line], width);
-    }
-    ++i;
-  }
-  std::string text;
-  for (const std::string& line : lines)
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return text;
+std::string estimate_cells(const RaceRow& row) {
+  if (!row.estimate) return ",,,";
+  return std::format(",{:.3f},{},{:.3f}", row.estimate->microseconds,
+                     csv_cell(row.estimate->limiter), row.estimate->limiter_microseconds);
 }
 
 std::vector<std::string> remarks_on(const Race& race) {
@@ -79,31 +38,6 @@ std::vector<std::string> remarks_on(const Race& race) {
   lines.insert(lines.end(), race.warnings.begin(), race.warnings.end());
   return lines;
 }
-
-// The lines and tables of a report, with a blank line between each and the next.
-class Report {
- public:
-  explicit Report(bool as_markdown) : as_markdown_(as_markdown) {}
-
-  void add(const std::vector<std::string>& lines) {
-    std::string part;
-    for (const std::string& line : lines)
-      part += (as_markdown_ ? "- " + markdown_text(line) : line) + '\n';
-    append(part);
-  }
-  void add(const Table& table) {
-    if (!table.rows.empty()) append(table_text(table, as_markdown_));
-  }
-  [[nodiscard]] const std::string& text() const { return text_; }
-
- private:
-  void append(const std::string& part) {
-    if (!part.empty()) text_ += (text_.empty() ? "" : "\n") + part;
-  }
-
-  bool as_markdown_;
-  std::string text_;
-};
 
 void add_sweep(const Races& sweep, Report& report) {
   const Race& first = sweep.front();
@@ -127,10 +61,6 @@ void add_sweep(const Races& sweep, Report& report) {
 }
 
 }  // namespace
-
-std::string table_text(const Table& table, bool as_markdown) {
-  return as_markdown ? markdown_table(table) : plain_table(table);
-}
 
 std::string races_report(const Races& races, const ReportOptions& options) {
   Report report(options.as_markdown);
@@ -157,8 +87,11 @@ std::string races_csv(const Races& races) {
   const bool has_simulated = std::ranges::any_of(races, [](const Race& race) {
     return std::ranges::any_of(race.rows, &RaceRow::is_simulated);
   });
-  text += std::format("{}{}\n", is_sweep ? ",axis,value" : "",
-                      has_simulated ? ",simulated,smaller_case" : "");
+  const bool has_estimates = std::ranges::any_of(
+      races.front().rows, [](const RaceRow& row) { return row.estimate.has_value(); });
+  text += std::format("{}{}{}\n", is_sweep ? ",axis,value" : "",
+                      has_simulated ? ",simulated,smaller_case" : "",
+                      has_estimates ? ",estimate_us,limiter,limiter_us" : "");
   for (const Race& race : races) {
     for (const RaceRow& row : race.rows) {
       const Summary& time = row.time;
@@ -179,7 +112,7 @@ std::string races_csv(const Races& races) {
       if (is_sweep) text += std::format(",{},{}", race.axis, number_text(race.axis_value));
       if (has_simulated)
         text += std::format(",{},{}", row.is_simulated, csv_cell(row.smaller_case));
-      text += '\n';
+      text += (has_estimates ? estimate_cells(row) : "") + '\n';
     }
   }
   return text;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "app/export/report.hpp"
 #include "gpu/measure/results.hpp"
 
 // Races as text for people: terminal tables, Markdown and CSV.
@@ -13,8 +14,6 @@ struct ReportOptions {
   bool as_markdown = false;
 };
 
-struct Table;
-std::string table_text(const Table& table, bool as_markdown);
 std::string races_report(const Races& races, const ReportOptions& options);
 std::string races_csv(const Races& races);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "gpu/measure/difference.hpp"
+#include "ui/model/map_picture.hpp"
 
 namespace ks {
 namespace {
@@ -160,6 +161,13 @@ Image view_picture(std::string_view view, const ViewSubject& subject, Progress& 
                                  progress);
   };
   return grey_if_colourless(paint());
+}
+
+Image map_picture(cost::Map map, const Machine& machine, const Request& request,
+                  Progress& progress) {
+  const Explanation explanation = explain(machine, request, {.makes_maps = true}, progress);
+  if (!explanation.maps) throw Refusal("there is no map, since no thread wrote an output");
+  return paint_map(*explanation.maps, map, *request.task->input, false).picture->copy();
 }
 
 }  // namespace ks

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <format>
 #include <ranges>
 #include <regex>

@@ -47,6 +47,8 @@ struct Options {
   double tolerance_percent = 100 * default_tolerance;
   bool fail_if_slower = false;
   bool list_as_json = false;
+  std::optional<double> explaining_seconds;
+  std::vector<std::string> maps;  // NAME=FILE.npy
 
   bool is_interactive = false;
   bool no_interop = false;
@@ -56,6 +58,7 @@ struct Options {
   double zoom = 0;
   std::string against;
   std::string tab;
+  std::string listing;
   bool shows_both = false;
   bool race = false;
   int frames = 0;

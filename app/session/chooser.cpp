@@ -26,7 +26,7 @@ Settings carried_over(const Filter& before, const Settings& values, const Filter
 
 void Chooser::follow(const std::vector<std::string>& inputs) {
   follow_kernels();
-  if (std::ranges::count(view_names(*chosen_.filter, chosen_.variant), chosen_.view) == 0)
+  if (std::ranges::count(view_and_map_names(*chosen_.filter, chosen_.variant), chosen_.view) == 0)
     chosen_.view = "output";
   const SharedInput& input = scene_.input.current;
   if (planned_.filter == chosen_.filter && has_seen(input) && planned_.settings == chosen_.settings)
@@ -105,7 +105,7 @@ bool Chooser::set_up(const Record& record, std::vector<std::string>& notes) {
 
   const Look& look = record.look;
   chosen_.view =
-      std::ranges::count(view_names(filter, chosen_.variant), look.view) > 0 ? look.view : "output";
+      std::ranges::count(view_and_map_names(filter, chosen_.variant), look.view) > 0 ? look.view : "output";
   const Variant* against = chosen_.variant_named(look.against);
   chosen_.against = against != nullptr ? against : &filter.reference();
   chosen_.shows_companion = look.shows_companion;

@@ -5,6 +5,7 @@
 
 #include "gpu/measure/block_search.hpp"
 #include "gpu/measure/budgeted_race.hpp"
+#include "gpu/measure/estimates.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "ui/model/words.hpp"
 
@@ -180,11 +181,14 @@ void Measurer::race(const Order& order, Progress& progress, const Worker::Post& 
   options.on_progress = [&](const Race& race) {
     publish(order, &Measurements::race, {race}, post);
   };
-  options.on_progress(options.reference_seconds == 0
-                          ? BudgetedRace(order.request.task, order.entries, options, progress)
-                                .run(*order.machine, progress)
-                          : run_race(*order.machine, reference_for(order, progress, post),
-                                     order.entries, options, progress));
+  const Race race = options.reference_seconds == 0
+                        ? BudgetedRace(order.request.task, order.entries, options, progress)
+                              .run(*order.machine, progress)
+                        : run_race(*order.machine, reference_for(order, progress, post),
+                                   order.entries, options, progress);
+  options.on_progress(race);
+  options.on_progress(
+      with_estimates(*order.machine, order.request.task, order.entries, race, progress));
   post([this, task = order.request.task] {
     wants_display_times_ = task == scene_.chosen.task && !state_.race.races.empty();
   });

@@ -30,6 +30,7 @@ Session::Session(const Choices& choices, Manner manner)
       chooser_(scene_.chosen, scene_, manner.prefers_simulator),
       live_(scene_.live, scene_, choices.shelf->screener(), manner.checks),
       deriver_(scene_.derived, scene_, background_, messenger_),
+      explainer_(scene_.explained, scene_),
       surveyor_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
       measurer_(scene_.measurements, scene_, live_, messenger_,
                 std::bind_front(&Session::apply, this)),
@@ -124,25 +125,29 @@ void Session::follow() {
   deriver_.follow();
   surveyor_.follow();
   replayer_.follow();
+  explainer_.follow();
 }
 
-void Session::advance(Needs needs) {
+void Session::advance(const Needs& needs) {
   if (!inputs_.is_busy()) measurer_.ask_if_checked();
   if (scene_.measurements.under_way || kernels_.is_sanitizing()) {
     pause_all_but_measuring();
-    if (!live_.is_busy() && !deriver_.is_busy() && !surveyor_.is_busy() && !exporter_.is_busy() &&
-        !inputs_.is_busy() && !kernels_.is_sanitizing())
+    explainer_.advance_roughly(needs.curiosity);
+    if (!live_.is_busy() && !explainer_.is_busy() && !deriver_.is_busy() && !surveyor_.is_busy() &&
+        !exporter_.is_busy() && !inputs_.is_busy() && !kernels_.is_sanitizing())
       measurer_.advance();
     return;
   }
   if (inputs_.play()) follow();
   live_.advance(needs.host_copies, needs.is_at_rest);
   deriver_.advance();
+  explainer_.advance(needs.curiosity);
   surveyor_.advance(needs.height_map);
 }
 
 void Session::suspend() {
   measurer_.stop();
+  explainer_.pause();
   pause_all_but_measuring();
 }
 
@@ -155,7 +160,7 @@ void Session::pause_all_but_measuring() {
 bool Session::is_settled() const {
   return !inputs_.is_busy() && !surveyor_.is_busy() && !exporter_.is_busy() &&
          !kernels_.is_compiling() && !kernels_.is_sanitizing() && measurer_.is_settled() &&
-         deriver_.is_settled() && live_.is_settled();
+         !explainer_.is_busy() && deriver_.is_settled() && live_.is_settled();
 }
 
 }  // namespace ks

@@ -2,6 +2,7 @@
 
 #include "app/options/choices.hpp"
 #include "app/session/deriver.hpp"
+#include "app/session/explainer.hpp"
 #include "app/session/exporter.hpp"
 #include "app/session/replayer.hpp"
 #include "app/session/surveyor.hpp"
@@ -17,6 +18,7 @@ class Session {
     bool host_copies = false;
     bool height_map = false;
     bool is_at_rest = false;  // nobody is watching each run, so they may be few
+    Curiosity curiosity;
   };
   struct Manner {
     bool checks = true;              // outputs against the reference
@@ -40,7 +42,7 @@ class Session {
   void apply(const Edit& edit);
   // Once a frame: `collect` takes in finished work, and `advance` starts what is wanted next.
   void collect();
-  void advance(Needs needs);
+  void advance(const Needs& needs);
   // Stops all computing but an export, until the next `advance`.
   void suspend();
   // After `advance`: nothing more will change but the live time.
@@ -58,6 +60,7 @@ class Session {
   Chooser chooser_;
   LiveLoop live_;
   Deriver deriver_;
+  Explainer explainer_;
   Surveyor surveyor_;
   Measurer measurer_;
   KernelLoop kernels_;

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <format>
 
+#include "app/export/explanation_text.hpp"
 #include "app/export/race_text.hpp"
 #include "app/formats/decoding.hpp"
 #include "app/options/command_words.hpp"
 #include "app/session/recorder.hpp"
 #include "app/stored/race_files.hpp"
 #include "app/stored/record_json.hpp"
+#include "ui/look.hpp"
 
 namespace ks {
 namespace {
@@ -47,13 +49,14 @@ void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) 
     session_.apply(edit::ChooseView{"difference"});
   }
   if (!options.view.empty()) {
-    index_of(options.view, view_names(filter, session_.scene().chosen.variant),
+    index_of(options.view, view_and_map_names(filter, session_.scene().chosen.variant),
              filter.name + " view");
     session_.apply(edit::ChooseView{options.view});
   }
   if (!options.tab.empty())
     interface_.view().tab =
         static_cast<Tab>(index_of(options.tab, {tab_names.begin(), tab_names.end()}, "tab"));
+  if (!options.listing.empty()) interface_.view().listing = listing_named(options.listing);
   if (!options.baseline.empty())
     interface_.view().baseline = shelf.variant_named(filter, options.baseline).name;
   if ((options.shows_both || !options.source.truth.empty()) &&
@@ -102,7 +105,8 @@ void Workbench::advance(bool is_at_rest) {
   const ViewState& view = interface_.view();
   session_.advance({.host_copies = !interface_.bridge().has_interop(),
                     .height_map = view.panes.shows_plots && view.tab == Tab::height_map,
-                    .is_at_rest = is_at_rest});
+                    .is_at_rest = is_at_rest,
+                    .curiosity = view.curiosity()});
 }
 
 void Workbench::frame(Size pixels, float scale, const RenderTarget* target, bool is_at_rest) {
@@ -160,6 +164,8 @@ void Workbench::apply(const Edit& edit) {
           copy(command, command);
         } else if constexpr (std::is_same_v<Kind, edit::CopyText>) {
           copy(change.text, change.text);
+        } else if constexpr (std::is_same_v<Kind, edit::CopyExplanation>) {
+          copy_explanation();
         } else {
           session_.apply(change);
         }
@@ -204,6 +210,14 @@ void Workbench::save_figure(const edit::SaveFigure& what) {
 void Workbench::copy(const std::string& text, const std::string& what) {
   ImGui::SetClipboardText(text.c_str());
   session_.messenger().say("copied " + what);
+}
+
+void Workbench::copy_explanation() {
+  const Explained& explained = session_.scene().explained;
+  if (!explained.chosen) return;
+  std::vector explanations{explained.chosen.get()};
+  if (explained.baseline) explanations.push_back(explained.baseline.get());
+  copy(explanations_report(explanations, true), "the explanation as Markdown");
 }
 
 void Workbench::save_races(const edit::SaveRaces& what) {

@@ -38,6 +38,7 @@ class Workbench {
   void advance(bool is_at_rest);
   void time_display(Clock::time_point frame_start);
   void copy(const std::string& text, const std::string& what);
+  void copy_explanation();
   void save_races(const edit::SaveRaces& what);
   void save_output();
   void save_figure(const edit::SaveFigure& what);

@@ -94,6 +94,22 @@ Image chart(Size size) {
   });
 }
 
+// Three ridges, each darker and rougher than the one behind, under a sky with no detail at all.
+Image hills() {
+  std::mt19937 random(1);
+  return drawn<u8>({512, 288}, [&](int x, int y) {
+    double brightness = 215;
+    const double grain = uniform(random) - 0.5;
+    for (int ridge = 1; ridge <= 3; ++ridge) {
+      double crest = 50 + 54 * ridge;
+      for (int wave = 1; wave <= 27; wave *= 3)
+        crest += 30.0 / wave * std::sin(wave * (x / (50.0 + 14 * ridge) + 2.1 * ridge));
+      if (y > crest) brightness = 190 - 44 * ridge + 0.4 * (y - crest) + 9 * ridge * ridge * grain;
+    }
+    return brightness;
+  });
+}
+
 Image noise(const Layout& layout) {
   std::mt19937 random(1);
   Image image(layout);
@@ -166,6 +182,7 @@ std::vector<std::string> sample_forms() {
           "sample:chart[:WxH]",
           "sample:noise:WxH[:u16|:f32][:rgb]",
           "sample:frame",
+          "sample:hills",
           "sample:series:N[:SEED][:f64|:i32]"};
 }
 
@@ -188,6 +205,7 @@ Sample sample_named(std::string_view name) {
   if (name == "sample:oct") return {{}, [](int) { return phantom(phantom_slices / 2); }};
   if (name == "sample:oct-stack") return {{phantom_slices, true}, phantom};
   if (name == "sample:frame") return {{}, [](int) { return frame(); }};
+  if (name == "sample:hills") return {{}, [](int) { return hills(); }};
   if (kind == "band") return {{}, [row = whole(rest, "a row", 0, 1023)](int) { return band(row); }};
   if (kind == "noise") {
     const int channels = take_suffix(rest, "rgb") ? 3 : 1;

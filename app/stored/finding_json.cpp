@@ -34,7 +34,7 @@ Json findings_json(const std::vector<Finding>& findings) {
     for (const SourceLine& place : finding.via)
       via.push_back({{"file", place.file}, {"line", place.line}});
     list.push_back({{"kind", name_of(finding.kind)},
-                    {"severity", "wrong"},
+                    {"severity", finding.is_wrong() ? "wrong" : "slow"},
                     {"file", finding.place.file},
                     {"line", finding.place.line},
                     {"other_line", finding.other_place ? Json(finding.other_place->line) : Json()},

@@ -16,9 +16,10 @@ struct PaneLength {
   double least;
 };
 
-constexpr std::array<PaneLength, 5> pane_lengths{{
+constexpr std::array<PaneLength, 6> pane_lengths{{
     {"controls_width", &Panes::controls_width, Panes::least_width},
     {"race_width", &Panes::race_width, Panes::least_width},
+    {"source_width", &Panes::source_width, Panes::least_width},
     {"timeline_height", &Panes::timeline_height, Panes::least_height},
     {"plots_height", &Panes::plots_height, Panes::least_height},
     {"tables_height", &Panes::tables_height, Panes::least_height},

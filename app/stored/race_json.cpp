@@ -49,6 +49,11 @@ Json row_json(const RaceRow& row) {
             {"reason", verdict.reason}};
   if (row.is_simulated) json["simulated"] = true;
   if (!row.smaller_case.empty()) json["smaller_case"] = row.smaller_case;
+  if (row.estimate) {
+    json["estimate_us"] = row.estimate->microseconds;
+    json["limiter"] = row.estimate->limiter;
+    json["limiter_us"] = row.estimate->limiter_microseconds;
+  }
   if (!verdict.findings.empty()) json["findings"] = findings_json(verdict.findings);
   if (verdict.outcome == Outcome::differs &&
       (verdict.wrong_outputs > 0 || verdict.findings.empty())) {
@@ -160,6 +165,8 @@ RaceRow parse_row(const Json& json) {
               .is_simulated = field<bool>(json, "simulated"),
               .smaller_case = field<std::string>(json, "smaller_case")};
   row.verdict.findings = findings_from(field<Json>(json, "findings"));
+  if (const Summary estimate = single_time(json, "estimate_us"); estimate.count > 0)
+    row.estimate = {estimate.median, json.at("limiter"), single_time(json, "limiter_us").median};
   if (row.is_timed()) {
     row.time.lower_quartile = field(json, "lower_quartile_us", row.time.median);
     row.time.upper_quartile = field(json, "upper_quartile_us", row.time.median);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include "app/sources/samples.hpp"
 #include "app/stored/record_json.hpp"

@@ -44,6 +44,14 @@ std::string bytes_text(std::size_t bytes) {
   return std::format("{} bytes", bytes);
 }
 
+std::string count_text(double count) {
+  if (count >= 999.5e6) return std::format("{:.3g} billion", count / 1e9);
+  if (count >= 999'999.5) return std::format("{:.3g} million", count / 1e6);
+  const i64 whole = std::llround(count);
+  return whole < 10'000 ? std::to_string(whole)
+                        : std::format("{},{:03}", whole / 1000, whole % 1000);
+}
+
 std::string time_text(double microseconds) {
   if (microseconds >= 999'500) return three_digits(microseconds / 1e6, "s");
   if (microseconds >= 999.5) return three_digits(microseconds / 1e3, "ms");

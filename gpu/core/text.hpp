@@ -15,6 +15,8 @@ std::string number_text(double value, SampleType type = SampleType::f64);
 // A threshold, which is NaN when nothing is bright.
 std::string level_text(double threshold, SampleType type);
 std::string bytes_text(std::size_t bytes);
+// "512", "24,576", "2.85 million"
+std::string count_text(double count);
 std::string time_text(double microseconds);
 // "768×496 u8", "640×480 RGB u16"
 std::string layout_text(const Layout& layout);

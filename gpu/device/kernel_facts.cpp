@@ -141,7 +141,7 @@ std::optional<int> sass_instructions(int architecture, std::string_view mangled_
   const std::size_t line = table.find(key);
   if (line == std::string_view::npos) return std::nullopt;
   table.remove_prefix(line + key.size());
-  return parse_int(table.substr(0, table.find('\n')));
+  return parse_int(table.substr(0, table.find(' ')));
 }
 
 std::string short_kernel_name(const std::string& mangled_name) {

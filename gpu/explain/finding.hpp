@@ -11,7 +11,7 @@ namespace ks {
 
 using sim::SourceLine;
 
-// A mistake in a kernel, as plain data.
+// What makes a kernel wrong or slow, as plain data.
 struct Finding {
   enum class Kind : u8 {
     race,
@@ -22,23 +22,42 @@ struct Finding {
     divergent_barrier,
     endless,
     assertion,
+    // The rest are slow, not wrong.
+    uncoalesced,
+    narrow_access,
+    bank_conflict,
+    divergence,
+    local_memory,
+    fp64,
+    division,
+    atomic_contention,
+    few_threads,
   };
 
   Kind kind = Kind::race;
   SourceLine place;
-  std::optional<SourceLine> other_place;  // the second access of a race, or the other barrier
+  std::optional<SourceLine> other_place;  // a race's other access, a barrier or a branch
   std::vector<SourceLine> via;            // that `place` was inlined or called from
   std::string message;                    // what happened, why it matters, and the usual remedy
   std::optional<sim::Index3> block;       // of one thread that met it
   std::optional<sim::Index3> thread;
   std::optional<std::array<int, 2>> pixel;  // of the output, which it spoils
+  double saving_us = 0;                     // that the remedy of a slow one is estimated to bring
 
+  [[nodiscard]] bool is_wrong() const { return kind < Kind::uncoalesced; }
   bool operator==(const Finding&) const = default;
 };
 
 // In the order of Finding::Kind.
-constexpr std::array finding_names{"race",      "out-of-bounds",     "misaligned", "uninitialised",
-                                   "unwritten", "divergent-barrier", "endless",    "assertion"};
+constexpr std::array finding_names{"race",          "out-of-bounds",
+                                   "misaligned",    "uninitialised",
+                                   "unwritten",     "divergent-barrier",
+                                   "endless",       "assertion",
+                                   "uncoalesced",   "narrow-access",
+                                   "bank-conflict", "divergence",
+                                   "local-memory",  "fp64",
+                                   "division",      "atomic-contention",
+                                   "few-threads"};
 
 constexpr std::string_view name_of(Finding::Kind kind) {
   return finding_names.at(static_cast<std::size_t>(kind));

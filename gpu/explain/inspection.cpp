@@ -129,7 +129,11 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
   // The supervision points at this function's variables, so it ends with them, however that is.
   const auto end = [](sim::Supervision* supervision) { *supervision = {}; };
   const std::unique_ptr<sim::Supervision, decltype(end)> supervision(&simulator.supervision());
-  *supervision = {observe, &progress, warp_budget, options.total_budget};
+  sim::Study* const study = supervision->study;
+  const bool checks = study == nullptr || study->wants_checks();
+  *supervision = {checks ? sim::Observe(observe) : nullptr, &progress, warp_budget,
+                  options.total_budget};
+  supervision->study = study;
   Inspection inspection;
   try {
     launch(progress);
@@ -137,7 +141,7 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
     evidence.clues.push_back({finding_for(fault)});
     inspection.is_stopped = true;
   }
-  examine_output(output, last_kernel_line, !inspection.is_stopped, evidence);
+  if (checks) examine_output(output, last_kernel_line, !inspection.is_stopped, evidence);
   inspection.findings = causes_among(evidence.clues);
   inspection.printed = std::move(supervision->printed);
   inspection.instructions = supervision->instructions;

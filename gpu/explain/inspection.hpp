@@ -18,7 +18,8 @@ struct Inspection {
 
 // Runs a job that was prepared on the simulator once, with every check. Its input counts as
 // read-only, and its output as unwritten. Throws Refusal for what the simulator cannot run, and
-// Cancelled. `leeway` is added to the default limit of a warp's instructions.
+// Cancelled. `leeway` is added to the default limit of a warp's instructions. A study that
+// the simulator's supervision has follows this one run, and says whether it is checked.
 Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
                    const Simulation& options, u64 leeway, Progress& progress);
 

@@ -29,6 +29,10 @@ double Race::limit_for(const RaceRow& row) const {
   return row.backend == Backend::cuda ? std::max(copy.median, empty.median) : host_copy.median;
 }
 
+double Race::own_limit_for(const RaceRow& row) const {
+  return std::max(limit_for(row), row.estimate.value_or(Estimate{}).limiter_microseconds);
+}
+
 bool Race::is_tie(const RaceRow& row) const {
   return row.rank > 0 && std::ranges::count(rows, row.rank, &RaceRow::rank) > 1;
 }

@@ -45,6 +45,13 @@ std::string hash_of(const Input& input);
 // `card` may be null.
 Conditions conditions_of(const Task& task, const Card* card);
 
+// What the simulator's counts say of a row's time.
+struct Estimate {
+  double microseconds = 0;
+  std::string limiter;  // the resource that would be busy longest
+  double limiter_microseconds = 0;
+};
+
 struct RaceRow {
   std::string variant;
   Backend backend = Backend::cuda;
@@ -60,6 +67,7 @@ struct RaceRow {
 
   bool is_simulated = false;  // so it has no time
   std::string smaller_case;   // "141×21 u8", if the verdict is on that and not on the race's input
+  std::optional<Estimate> estimate;
 
   [[nodiscard]] bool is_timed() const { return time.count > 0; }
   // A wrong answer cannot win, and nor can a pitfall that happened to be right.
@@ -105,6 +113,8 @@ struct Race {
   [[nodiscard]] const RaceRow* row(std::string_view variant) const;
   // What the row cannot be expected to beat: the slower of copy and empty, or memcpy. 0 if unknown.
   [[nodiscard]] double limit_for(const RaceRow& row) const;
+  // The same, or the time of the row's own limiter if that is longer.
+  [[nodiscard]] double own_limit_for(const RaceRow& row) const;
   [[nodiscard]] bool is_tie(const RaceRow& row) const;
 };
 

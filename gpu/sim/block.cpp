@@ -218,7 +218,10 @@ void Block::report_instructions() {
 Block::Turn Block::run_path(Warp& warp, Path& path) {
   Lanes* const registers = warp.registers.data();
   const Op* const ops = kernel_.ops.data();
-  for (;;) {
+  const auto end_stretch = [&](u32 first, u32 end) {
+    for (const auto& observer : observers_) observer->stretch(warp, path.lanes, first, end);
+  };
+  for (u32 first = path.op;;) {
     const u32 join = warp.join_op(path);
     if (!warp.is_traced) {
       // Nearly all the time goes here.
@@ -233,6 +236,7 @@ Block::Turn Block::run_path(Warp& warp, Path& path) {
       warp.instructions += instructions;
     }
     if (path.op == join) {
+      if (first != join) end_stretch(first, join);
       warp.arrive(path);
       return Turn::ends_path;
     }
@@ -241,7 +245,10 @@ Block::Turn Block::run_path(Warp& warp, Path& path) {
     if (warp.is_traced) {
       for (const auto& observer : observers_) observer->step({*this, warp, path, op});
     }
+    const bool may_turn = op.action >= Action::jump && op.action <= Action::meet;
+    if (may_turn) end_stretch(first, path.op + 1);
     if (const Turn turn = execute(warp, path, op); turn != Turn::goes_on) return turn;
+    if (may_turn) first = path.op;
   }
 }
 
@@ -313,6 +320,7 @@ Block::Turn Block::branch(Warp& warp, Path& path, const Op& op) {
     path.op = taken == 0 ? path.op + 1 : op.target;
     return turn;
   }
+  for (const auto& observer : observers_) observer->parting(path.op);
   if (op.join != warp.join_op(path)) warp.open_join(path, op.join, op.join);
   Path& others = warp.paths.emplace_back(path);
   others.op = op.target;

@@ -4,6 +4,8 @@
 
 #include <mutex>
 
+#include "gpu/sim/machine_code.hpp"
+
 namespace ks::embedded {
 std::string_view kernels_ptx();
 }
@@ -41,7 +43,9 @@ std::shared_ptr<const Kernel> built_in_kernel(const void* function) {
     const std::string_view entry = mangled_names().at(function);
     const std::string_view text = module_with(entry);
     if (!modules.contains(&text.front())) modules.emplace(&text.front(), parse_module(text));
-    kernel = decode_kernel(modules.at(&text.front()), entry, own_file);
+    const std::shared_ptr<Kernel> fresh = decode_kernel(modules.at(&text.front()), entry, own_file);
+    fresh->machine_code = built_in_machine_code(entry);
+    kernel = fresh;
   }
   return kernel;
 }

@@ -10,16 +10,33 @@
 namespace ks::sim {
 namespace {
 
+// On one line, with its guard and without its semicolon.
+std::string text_of(const Statement& statement, std::string_view body) {
+  if (statement.kind != Statement::Kind::instruction) return std::string(statement.word) + ':';
+  std::string text;
+  if (const std::optional<Operand>& guard = statement.guard)
+    text = (guard->is_negated ? "@!" : "@") + std::string(guard->name) + ' ';
+  constexpr std::size_t longest = 400;
+  const std::string_view rest = body.substr(&statement.word.front() - body.data(), longest);
+  for (const char letter : rest.substr(0, rest.find(';'))) {
+    if (letter > ' ' || !text.ends_with(' ')) text += std::max(letter, ' ');
+  }
+  return text;
+}
+
 class KernelDecoder {
  public:
   KernelDecoder(const Module& module, const OwnFile& own_file) : names_(module, kernel_) {
     for (const auto& [index, path] : module.files) {
-      if (std::optional<std::string> name = own_file(path)) own_files_[index] = std::move(*name);
+      if (std::optional<std::string> name = own_file(path))
+        kernel_.files[std::string(path)] = own_files_[index] = std::move(*name);
     }
     kernel_.shared_arrays.emplace_back();
+    kernel_.module = module.text;
   }
 
   Kernel decode(std::string_view entry) {
+    kernel_.entry = entry;
     names_.routine(entry);
     for (u32 routine = 0; routine < names_.functions().size(); ++routine) {
       decode_function(routine);
@@ -68,7 +85,7 @@ class KernelDecoder {
     const Function& function = *names_.functions()[index];
     const Body body = parse_body(*function.body);
     site_ = site_of(body, body.locations.empty() ? -1 : 0);
-    emitter_.start_instruction(site_);
+    emitter_.start_instruction(site_, 0);
     FunctionNames names(function, body, names_, kernel_, emitter_);
     FunctionContext context{function, emitter_, names_, names, conduits_, emitter_.new_label()};
     const auto symbols_of = [&](const std::vector<Variable>& variables) {
@@ -84,6 +101,7 @@ class KernelDecoder {
       if (std::exchange(location, statement.location) != statement.location)
         site_ = site_of(body, location);
       names.enter(statement.scope);
+      kernel_.statements.push_back({text_of(statement, *function.body), site_});
       if (statement.kind == Statement::Kind::label) emitter_.place(names.label(statement.word));
       if (statement.kind == Statement::Kind::instruction) decode_instruction(statement, context);
     }
@@ -127,7 +145,7 @@ class KernelDecoder {
 
   void decode_instruction(const Statement& statement, FunctionContext& context) {
     statement_ = statement.word;
-    emitter_.start_instruction(site_);
+    emitter_.start_instruction(site_, kernel_.statements.size() - 1);
     Instruction it(statement, context);
     if (statement.guard && it.name() == "bra") {
       it.take("uni");
@@ -158,11 +176,11 @@ class KernelDecoder {
 
 }  // namespace
 
-std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_view entry,
-                                            const OwnFile& own_file) {
+std::shared_ptr<Kernel> decode_kernel(const Module& module, std::string_view entry,
+                                      const OwnFile& own_file) {
   KernelDecoder decoder(module, own_file);
   try {
-    return std::make_shared<const Kernel>(decoder.decode(entry));
+    return std::make_shared<Kernel>(decoder.decode(entry));
   } catch (const Unsupported& error) {
     const std::string_view cause = error.what();
     throw Unsupported("the simulator cannot run " + decoder.describe_place() +
@@ -170,8 +188,8 @@ std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_vi
   }
 }
 
-std::shared_ptr<const Kernel> decode_kernel(std::string_view ptx, std::string_view entry,
-                                            const OwnFile& own_file) {
+std::shared_ptr<Kernel> decode_kernel(std::string_view ptx, std::string_view entry,
+                                      const OwnFile& own_file) {
   Module module;
   try {
     module = parse_module(ptx);

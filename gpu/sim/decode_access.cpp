@@ -69,6 +69,7 @@ void add_access(Emitter& emit, const Op& access) {
   const Op placed = op;
   op = access;
   op.site = placed.site;
+  op.statement = placed.statement;
   op.starts_instruction = placed.starts_instruction;
 }
 

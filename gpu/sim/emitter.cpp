@@ -23,8 +23,9 @@ std::vector<Preset> Emitter::presets() const {
   return all;
 }
 
-void Emitter::start_instruction(u32 site) {
+void Emitter::start_instruction(u32 site, u32 statement) {
   site_ = site;
+  statement_ = statement;
   is_at_start_ = true;
   last_result_.reset();
 }
@@ -35,7 +36,8 @@ Op& Emitter::add(Action action, std::initializer_list<Slot> out, std::initialize
   Op& op = ops_.emplace_back(Op{.action = action,
                                 .in_count = static_cast<u8>(in.size()),
                                 .out_count = static_cast<u8>(out.size()),
-                                .site = site_});
+                                .site = site_,
+                                .statement = statement_});
   std::ranges::copy(in, op.in.begin());
   std::ranges::copy(out, op.out.begin());
   if (action != Action::label) op.starts_instruction = std::exchange(is_at_start_, false);

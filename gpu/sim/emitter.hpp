@@ -23,7 +23,7 @@ class Emitter {
   u32 new_label() { return label_count_++; }
 
   // What is added from here on belongs to one PTX instruction.
-  void start_instruction(u32 site);
+  void start_instruction(u32 site, u32 statement);
   // The same for one that has been counted already.
   void resume_instruction(u32 site) {
     site_ = site;
@@ -82,6 +82,7 @@ class Emitter {
   u32 slot_count_ = 1;  // slot 0 stands for the high half of a value that has none
   u32 label_count_ = 0;
   u32 site_ = 0;
+  u32 statement_ = 0;
   bool is_at_start_ = false;
   int rounding_ = FE_TONEAREST;
   bool flushes_ = false;

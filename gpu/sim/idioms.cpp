@@ -74,6 +74,7 @@ void repeat_where_needed(const Op& load, const Need& need, Emitter& emitter) {
     emitter.branch({condition.slot}, !condition.sense, unneeded);
   Op again = load;
   again.starts_instruction = false;
+  again.is_repeat = true;
   std::ranges::generate(again.out, [&] { return emitter.new_slot(); });
   emitter.add(Action::load) = again;
   emitter.place(unneeded);

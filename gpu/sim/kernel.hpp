@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -80,6 +81,7 @@ struct Op {
   std::array<Slot, 6> in{};
   std::array<Slot, 4> out{};
   u32 site = 0;
+  u32 statement = 0;  // among the kernel's
 
   Compute compute = nullptr;
   void (*for_one_lane)() = nullptr;  // what `compute` calls, unless it is inlined there
@@ -98,6 +100,7 @@ struct Op {
   bool compares = false;     // an atomic that is a compare-and-swap
   bool names_its_variable = false;
   bool is_speculative = false;  // a load that other threads' writes do not concern
+  bool is_repeat = false;       // of such a load, for the checks alone
   Gate gate = Gate::none;
   bool sense = true;
   Meeting meeting = Meeting::warp_barrier;
@@ -164,7 +167,27 @@ struct Parameter {
   u32 bytes = 0;
 };
 
+// A line of PTX as it was written: an instruction or a label.
+struct PtxLine {
+  std::string text;
+  u32 site = 0;
+};
+
+// What ptxas made of a kernel, which its PTX does not tell.
+struct MachineCode {
+  int instructions = 0;
+  int local_accesses = 0;  // among those
+  int stack_bytes = 0;     // a thread
+  int registers = 0;       // a thread; 0 if unknown
+};
+
 struct Kernel {
+  std::string entry;
+  std::string_view module;                   // the PTX that it came from, while that is loaded
+  std::map<std::string, std::string> files;  // its own: the name to show, by the name in the PTX
+  std::optional<MachineCode> machine_code;
+  std::vector<PtxLine> statements{1};  // the first stands for none
+
   std::vector<Op> ops;
   std::vector<Routine> routines;  // the kernel's own comes first
   std::vector<Trail> sites;       // the first is the line of __global__
@@ -188,9 +211,9 @@ using OwnFile = std::function<std::optional<std::string>(std::string_view path)>
 
 // Decodes the entry of that mangled name, and the functions that it reaches. Throws Unsupported,
 // naming the instruction and its line.
-std::shared_ptr<const Kernel> decode_kernel(const Module& module, std::string_view entry,
-                                            const OwnFile& own_file);
-std::shared_ptr<const Kernel> decode_kernel(std::string_view ptx, std::string_view entry,
-                                            const OwnFile& own_file);
+std::shared_ptr<Kernel> decode_kernel(const Module& module, std::string_view entry,
+                                      const OwnFile& own_file);
+std::shared_ptr<Kernel> decode_kernel(std::string_view ptx, std::string_view entry,
+                                      const OwnFile& own_file);
 
 }  // namespace ks::sim

@@ -15,7 +15,9 @@ namespace {
 
 Observers observers_for(const KernelLaunch& launch) {
   const Observe& observe = launch.supervision.observe;
-  return observe ? observe(launch.kernel, launch.claims == nullptr) : Observers{};
+  Observers observers = observe ? observe(launch.kernel, launch.claims == nullptr) : Observers{};
+  if (Study* study = launch.supervision.study) observers.push_back(study->observer(launch));
+  return observers;
 }
 
 // Takes blocks from `next` until none is left, or the budget is spent. Those that are taken are
@@ -63,7 +65,19 @@ bool try_side_by_side(KernelLaunch& launch) {
     std::exchange(launch.claims, nullptr)->undo();
     launch.is_abandoned = false;
     launch.instructions = 0;
+    if (Study* study = launch.supervision.study) study->begin_launch(launch);
     return false;
+  }
+}
+
+void run_sample(KernelLaunch& launch, Study& study) {
+  Block block(launch, observers_for(launch));
+  while (const std::optional<u64> index = study.next_block(launch)) {
+    try {
+      block.run(*index);
+    } catch (const Fault&) {
+      launch.instructions += launch.threads();  // so that even a sample of faults comes to an end
+    }
   }
 }
 
@@ -85,13 +99,18 @@ void run(KernelLaunch& launch) {
   if (supervision.warp_budget)
     launch.warp_budget = supervision.warp_budget(launch.blocks() * launch.threads());
   const bool prints = std::ranges::count(launch.kernel.ops, Action::print, &Op::action) > 0;
-  if (prints || !try_side_by_side(launch)) {
+  Study* const study = supervision.study;
+  if (study != nullptr) study->begin_launch(launch);
+  if (study != nullptr && study->samples()) {
+    run_sample(launch, *study);
+  } else if (prints || !try_side_by_side(launch)) {
     Block block(launch, observers_for(launch));
     std::atomic<u64> next = 0;
     run_blocks(block, next, 1);
   }
   launch.require_budget(launch.instructions);
   supervision.instructions += launch.instructions;
+  if (study != nullptr) study->end_launch(launch);
 }
 
 }  // namespace ks::sim

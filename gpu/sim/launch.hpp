@@ -9,6 +9,30 @@
 namespace ks::sim {
 
 class Claims;
+struct KernelLaunch;
+
+// Follows whole launches, where an observer follows blocks.
+class Study {
+ public:
+  Study() = default;
+  Study(const Study&) = delete;
+  Study& operator=(const Study&) = delete;
+  virtual ~Study() = default;
+
+  // Told again if the launch starts over, with its blocks in order.
+  virtual void begin_launch(const KernelLaunch& launch) = 0;
+  // For one thread of the host, on that thread.
+  virtual std::unique_ptr<Observer> observer(const KernelLaunch& launch) = 0;
+  // Once its observers are gone. Not after a fault.
+  virtual void end_launch(const KernelLaunch& /*launch*/) {}
+  virtual void fill(std::size_t /*bytes*/) {}
+
+  [[nodiscard]] virtual bool wants_checks() const { return false; }
+  // A study that samples names each block to run, and nothing once it has seen enough. Memory is
+  // then left unfinished, so nothing is checked, and a block that faults is only cut short.
+  [[nodiscard]] virtual bool samples() const = 0;
+  virtual std::optional<u64> next_block(const KernelLaunch& launch) = 0;
+};
 
 // What a run of several launches keeps between them.
 struct Supervision {
@@ -20,6 +44,7 @@ struct Supervision {
 
   u64 instructions = 0;  // of all warps so far
   std::string printed;
+  Study* study = nullptr;
 };
 
 // All that the blocks of one launch share.

@@ -49,6 +49,10 @@ class Observer {
   virtual void end_block() {}
   // Only in warps that are traced.
   virtual void step(const Step& /*step*/) {}
+  // Unlike the rest, told afterwards: the lanes have gone straight through [first, end).
+  virtual void stretch(const Warp& /*warp*/, LaneMask /*lanes*/, u32 /*first*/, u32 /*end*/) {}
+  // Only some of a path's lanes take the branch.
+  virtual void parting(u32 /*op*/) {}
   virtual void access(const Access& /*access*/) {}
   // After `access`, as each lane of an atomic takes its turn.
   virtual void update(const Access& /*access*/, int /*lane*/) {}

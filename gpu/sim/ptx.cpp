@@ -256,7 +256,7 @@ std::optional<Type> type_named(std::string_view name) {
 }
 
 Module parse_module(std::string_view text) {
-  Module module;
+  Module module{text};
   Tokens tokens(text);
   while (!tokens.is_at_end()) {
     const std::string_view directive = tokens.peek();

@@ -105,6 +105,7 @@ struct Function {
 
 // Bodies and initialisers stay text until they are needed, since a module may hold many kernels.
 struct Module {
+  std::string_view text;
   std::map<int, std::string_view> files;
   std::map<std::string_view, Function> functions;
   std::map<std::string_view, Variable> variables;

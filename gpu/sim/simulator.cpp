@@ -7,6 +7,7 @@
 #include "gpu/device/kernel_facts.hpp"
 #include "gpu/device/module.hpp"
 #include "gpu/sim/built_in.hpp"
+#include "gpu/sim/machine_code.hpp"
 
 namespace ks {
 
@@ -39,7 +40,11 @@ class Simulator::LoadedCode final : public Module {
       return found == code_.own_files.end() ? std::nullopt : std::optional(found->second);
     };
     std::shared_ptr<const sim::Kernel>& decoded = kernels_[entry];
-    if (!decoded) decoded = sim::decode_kernel(code_.ptx, entry, own_file);
+    if (!decoded) {
+      const std::shared_ptr<sim::Kernel> fresh = sim::decode_kernel(code_.ptx, entry, own_file);
+      fresh->machine_code = sim::machine_code_in(code_.cubin, entry);
+      decoded = fresh;
+    }
     simulator_.check_block(*decoded, threads, shared_bytes);
     return simulator_.adopt(decoded, code_.writes_padding, this);
   }
@@ -142,10 +147,14 @@ void Simulator::download(void* to, const void* from, std::size_t bytes) const {
 
 void Simulator::fill(void* to, u8 byte, std::size_t bytes) const {
   std::ranges::fill(bytes_at(to, bytes, true), std::byte{byte});
+  if (supervision_.study != nullptr) supervision_.study->fill(bytes);
 }
 
 void Simulator::fill_rows(const View& view, u8 byte) const {
-  for (int y = 0; y < view.height; ++y) fill(view.data + y * view.pitch(), byte, view.row_bytes());
+  for (int y = 0; y < view.height; ++y)
+    std::ranges::fill(bytes_at(view.data + y * view.pitch(), view.row_bytes(), true),
+                      std::byte{byte});
+  if (supervision_.study != nullptr) supervision_.study->fill(view.bytes());
 }
 
 void Simulator::copy_rows(const View& to, const View& from) const {

@@ -68,7 +68,7 @@ TEST_F(Simulated, RowsHaveAVerdictAndNeverATime) {
                     0);
   EXPECT_THAT(bench.out, HasSubstr("differs (pitfall, simulated on "));
   EXPECT_THAT(folder.read("race.csv"),
-              HasSubstr("\nglobal,32x8,matches,,,,0,warm,,,,,true,141×21 u8\n"));
+              HasSubstr("\nglobal,32x8,matches,,,,0,warm,,,,,true,141×21 u8,"));
   const std::string stored = folder.read("race.json");
   const Json rows = Json::parse(stored)["results"];
   EXPECT_EQ(rows.size(), std::ranges::count_if(filter_named("erode").variants, can_be_simulated));
@@ -76,9 +76,14 @@ TEST_F(Simulated, RowsHaveAVerdictAndNeverATime) {
     EXPECT_EQ(row["simulated"], true);
     EXPECT_EQ(row["median_us"], nullptr);
     EXPECT_EQ(row["rank"], nullptr);
+    EXPECT_GT(row["estimate_us"], row["limiter_us"]);
     EXPECT_EQ(row["verdict"], row["pitfall"] ? "differs" : "matches") << row;
   }
   const Races races = parse_races(stored);
+  const auto sound = std::span(races[0].rows).first(rows.size() - 1);
+  EXPECT_TRUE(std::ranges::is_sorted(
+      sound, {}, [](const RaceRow& row) { return row.estimate->microseconds; }));
+  EXPECT_THAT(bench.out, HasSubstr("in the order of their estimates"));
   EXPECT_EQ(races[0].row("ring-no-barrier")->verdict.findings.at(0).kind, Finding::Kind::race);
   EXPECT_EQ(races_json(races), stored);
 }
@@ -150,14 +155,15 @@ TEST_F(Simulated, ExplainWritesTheContractsJson) {
 }
 
 TEST_F(Simulated, ExplainTakesOursOneAfterTheOther) {
-  EXPECT_EQ(expect_status({"explain", "sobel", "sample:noise:40x9"}, 0).out,
-            "sobel global on sample:noise:40x9 (40×9 u8), block 32x8: no findings.\n");
+  EXPECT_THAT(expect_status({"explain", "sobel", "sample:noise:40x9"}, 0).out,
+              testing::StartsWith(
+                  "sobel global on sample:noise:40x9 (40×9 u8), block 32x8: no findings.\n"));
   const Finished both =
       expect_status({"explain", "erode", "sample:noise:300x60", "--variant", "ring3", "--variant",
                      "ring-no-barrier", "--json", "both.json"},
                     1);
   EXPECT_THAT(both.out,
-              testing::ContainsRegex("no findings.\n\ngpu/filters/erode/ring.cu:[0-9]+: race: "));
+              testing::ContainsRegex("ring3 on .*\n\ngpu/filters/erode/ring.cu:[0-9]+: race: "));
   EXPECT_EQ(Json::parse(folder.read("both.json")).size(), 2);
   expect_error({"explain", "sobel", "--variant", "cpu-tuned"}, 2, "explain is for CUDA variants");
   expect_error({"explain", "sobel", "--variant", "npp"}, 1, "only on a card");

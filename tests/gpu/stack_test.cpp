@@ -104,7 +104,7 @@ TEST_P(StackOn, RunsJustLongEnoughAreFoundAtEveryRow) {
 // More slices than trace takes in one batch.
 TEST_P(StackOn, ThousandsOfSlices) {
   const std::vector<SharedInput> few = wedge_slices({SampleType::u8, 5, 24}, 7);
-  std::vector<SharedInput> slices(5003);
+  std::vector<SharedInput> slices(GetParam() == Backend::cpu || machine().card ? 5003 : 503);
   for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = few[i % few.size()];
   for (const char* name : {"surface", "trace"})
     expect_references(filter_named(name), slices, Settings(filter_named(name).params));

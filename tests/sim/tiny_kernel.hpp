@@ -5,6 +5,14 @@
 
 namespace ks::test {
 
+// Whether the finding's line ends in "// <- KIND".
+inline bool is_marked(const std::string& text, const Finding& finding) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 0; number < finding.place.line; ++number) std::getline(lines, line);
+  return line.ends_with("// <- " + std::string(name_of(finding.kind)));
+}
+
 // A kernel in the contract's form, run once.
 class KernelOutcome {
  public:
@@ -35,12 +43,7 @@ class KernelOutcome {
     if (report.findings.size() != (has_mark ? 1 : 0))
       return testing::AssertionFailure() << "the findings are:\n" << all;
     if (!has_mark) return testing::AssertionSuccess();
-    const Finding& finding = report.findings.front();
-    std::istringstream lines(text_);
-    std::string line;
-    for (int number = 0; number < finding.place.line; ++number) std::getline(lines, line);
-    return testing::AssertionResult(line.ends_with("// <- " + std::string(name_of(finding.kind))))
-           << all;
+    return testing::AssertionResult(is_marked(text_, report.findings.front())) << all;
   }
 
   Values in;

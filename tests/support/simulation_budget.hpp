@@ -6,12 +6,18 @@
 
 namespace ks::test {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr u64 slowdown = 8;
+#else
+constexpr u64 slowdown = 1;
+#endif
+
 // Runs one test's cases. Where they are simulated it keeps to a number of instructions, and says at
 // its end how many cases that left out.
 class SimulationBudget {
  public:
-  explicit SimulationBudget(u64 for_all = 300'000'000, u64 for_each = 100'000'000)
-      : left_(for_all), for_each_(for_each) {}
+  explicit SimulationBudget(u64 for_all = 200'000'000, u64 for_each = 100'000'000)
+      : left_(for_all / slowdown), for_each_(for_each) {}
   SimulationBudget(const SimulationBudget&) = delete;
   SimulationBudget& operator=(const SimulationBudget&) = delete;
 

@@ -116,6 +116,7 @@ TEST_F(Habits, EachFilterHasAnExampleThatItsRecordingAnswers) {
     EXPECT_EQ(race.cache, example.record.cache);
     EXPECT_EQ(view().figures, Figures::recorded);
     for (const std::string& rival : example.rivals) EXPECT_NE(race.row(rival), nullptr) << rival;
+    EXPECT_EQ(race.conditions.input_name.find(example.record.input.files.front()), 0);
     EXPECT_FALSE(std::regex_search(example.text, std::regex(R"(\d ?(µs|ms|s\b|×|times))")));
   }
 }

@@ -214,6 +214,10 @@ TEST_F(Sharing, EverySubjectIsAFigureFromTheCommandLine) {
   for (const std::string subject : subject_names) {
     Arguments words{"screenshot", scan,   "--figure", subject, "--size", "500x300",
                     "--seconds",  "0.05", "--device", "cpu",   "-o",     "a.png"};
+    if (subject == "source" || subject == "why") {
+      std::ranges::replace(words, "cpu", "sim");
+      words.insert(words.end(), {"--variant", "column"});
+    }
     if (subject == "sweep") words.insert(words.end(), {"--axis", "depth=1,2"});
     const Finished finished = kernelscope(words, folder);
     ASSERT_EQ(finished.status, 0) << finished.err;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/cost/maps.hpp"
 #include "gpu/filters/filters.hpp"
 #include "gpu/measure/block_search.hpp"
 
@@ -49,6 +50,12 @@ std::vector<std::string> view_names(const Filter& filter, const Variant* variant
     for (const ExtraView& view : variant->buffer_views) names.push_back(view.name);
   }
   names.emplace_back("difference");
+  return names;
+}
+
+std::vector<std::string> view_and_map_names(const Filter& filter, const Variant* variant) {
+  std::vector<std::string> names = view_names(filter, variant);
+  std::ranges::copy(cost::map_names(), std::back_inserter(names));
   return names;
 }
 

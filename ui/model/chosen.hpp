@@ -49,6 +49,8 @@ struct Chosen {
 
 // "input", "output", "split", the filter's own, the variant's buffers, and "difference".
 std::vector<std::string> view_names(const Filter& filter, const Variant* variant = nullptr);
+// Those, and the maps of cost.
+std::vector<std::string> view_and_map_names(const Filter& filter, const Variant* variant);
 
 // The other filter that finds a surface, if this one does.
 const Filter* companion_of(const Filter& filter);

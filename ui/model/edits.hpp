@@ -92,6 +92,7 @@ struct ToggleSanitizer {};
 struct CopyText {
   std::string text;
 };
+struct CopyExplanation {};
 struct CloseRecording {};
 struct SaveRaces {
   enum class Format : u8 { json, csv, markdown };
@@ -124,7 +125,7 @@ using Edit = std::variant<
     edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant,
     edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView, edit::ChooseAgainst,
     edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel,
-    edit::SaveGuess, edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText,
+    edit::SaveGuess, edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText, edit::CopyExplanation,
     edit::CloseRecording, edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
     edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure, edit::OpenRecent,
     edit::ForgetRecent, edit::OpenExample, edit::ResetFilter, edit::ResetEverything, edit::Quit>;

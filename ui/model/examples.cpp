@@ -5,15 +5,14 @@ namespace ks {
 const std::vector<Example>& all_examples() {
   static const std::vector<Example> examples{
       {"Why is a thread per column slow?",
-       "column gives each of the 512 columns one thread, which walks down until it meets the band "
-       "and waits for every load on the way. The others spend a thread on each pixel or each word, "
-       "and so do far more work. Compare their times, then see in the kernels tab how much of the "
-       "card each one fills (waves).",
+       "column gives each column one thread, which walks down until it meets the surface. The map "
+       "has each thread's instructions: set it against the surface's depth.",
        {.setup = {.filter = "surface", .variant = "column"},
-        .look = {.tab = "results", .baseline = "column"},
-        .input = {{"sample:band:512"}},
+        .look = {.view = "instructions", .tab = "source", .baseline = "tuned"},
+        .input = {{"sample:oct"}},
         .cache = Cache::warm},
-       {"column", "pixel-atomic", "pixel-early", "tile", "reduce", "tuned"}},
+       {"column", "pixel-atomic", "pixel-early", "tile", "reduce", "tuned"},
+       {{"column", "pixel-atomic"}}},
       {"What does a continuous path buy?",
        "surface (blue) decides each column alone; trace (orange) finds the cheapest path across "
        "them all. Zoom in to see where they part, and drag smoothness to see the path ride over "
@@ -24,41 +23,42 @@ const std::vector<Example>& all_examples() {
         .cache = Cache::warm},
        {"cpu-tuned", "tuned"}},
       {"Do volatile and four pixels a thread help?",
-       "texture-volatile keeps its coordinates in volatile floats, an old trick to save registers: "
-       "set it beside texture, here and in the kernels tab (regs). four-wide shares its loads "
-       "among "
-       "four pixels and stores them as one word: set it beside global. The column × limit says how "
-       "far each is from a plain copy.",
-       {.setup = {.filter = "sobel", .variant = "four-wide"},
-        .look = {.tab = "results", .baseline = "global"},
+       "four-wide shares its loads among four pixels, and stores them as one word. "
+       "texture-volatile "
+       "keeps its coordinates in volatile floats, an old trick to save registers.",
+       {.setup = {.filter = "sobel", .variant = "global"},
+        .look = {.tab = "source", .baseline = "four-wide"},
         .input = {{"sample:chart:3264x2448"}}},
-       {"global", "texture", "texture-volatile", "four-wide", "tuned"}},
+       {"global", "texture", "texture-volatile", "four-wide", "tuned"},
+       {{"global", "four-wide"}, {"texture", "texture-volatile"}}},
       {"What do a barrier and % 3 cost?",
-       "ring3 keeps three rows in shared memory, indexed % 3, with two barriers a row. "
-       "ring-no-barrier leaves them out, so a thread may read a row before it is written: see its "
-       "verdict. ring4 turns the modulo into an AND, and ring3-unrolled into a constant: their "
-       "times against ring3's are the price of % 3.",
+       "ring3 keeps three rows in shared memory, indexed % 3, which ring4 turns into an AND and "
+       "ring3-unrolled into a constant. ring-no-barrier leaves out the barriers: G goes to a pixel "
+       "that this spoils.",
        {.setup = {.filter = "erode", .variant = "ring-no-barrier"},
-        .look = {.view = "difference", .tab = "results", .baseline = "ring3"},
+        .look = {.view = "difference", .tab = "source", .baseline = "ring3"},
         .input = {{"sample:chart:3264x2448"}}},
-       {"ring3", "ring4", "ring3-unrolled", "ring-no-barrier", "tuned"}},
+       {"ring3", "ring4", "ring3-unrolled", "ring-no-barrier", "tuned"},
+       {{"ring3", "ring3-unrolled"}}},
       {"What does break cost, and why not remove it?",
-       "break leaves its insertion loop early, so the threads of a warp drift apart. "
-       "overwrite-no-break just drops the break, and then one match fills every slot: read its "
-       "verdict before its time. branchless is the right way to keep a warp together.",
+       "break leaves its insertion loop early, and the map shows where a warp's lanes then idle. "
+       "overwrite-no-break just drops the break: read its verdict before its time. branchless is "
+       "the right way to keep a warp together.",
        {.setup = {.filter = "similar", .variant = "break"},
-        .look = {.tab = "results", .baseline = "break"},
-        .input = {{"sample:oct"}}},
-       {"break", "barrier", "branchless", "overwrite", "overwrite-no-break", "tuned"}},
+        .look = {.view = "idle-lanes", .tab = "source", .baseline = "branchless"},
+        .input = {{"sample:hills"}}},
+       {"break", "barrier", "branchless", "overwrite", "overwrite-no-break", "tuned"},
+       {{"break", "branchless"}}},
       {"A thread or a block for each output?",
        "thread walks through all the sums of one output alone. block and warp share them out, and "
-       "pay for a reduction. Which wins depends on how many outputs there are to keep the card "
-       "busy: after the race, measure against length in the sweep tab.",
+       "pay for a reduction. The sweep tab measures them against the length.",
        {.setup = {.filter = "minconv", .variant = "thread"},
-        .look = {.tab = "results", .baseline = "thread"},
+        .look = {.tab = "source", .baseline = "block"},
         .input = {{"sample:series:30000:1", "sample:series:30000:2"}},
         .cache = Cache::warm},
-       {"thread", "block", "warp", "tuned"}},
+       {"thread", "block", "warp", "tuned"},
+       {{"thread", "block", {"sample:series:1000:1", "sample:series:1000:2"}},
+        {"thread", "block", {"sample:series:100000:1", "sample:series:100000:2"}}}},
   };
   return examples;
 }

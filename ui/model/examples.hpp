@@ -4,6 +4,13 @@
 
 namespace ks {
 
+// Two variants whose counts answer an example's question.
+struct Comparison {
+  std::string first;
+  std::string second;
+  std::vector<std::string> inputs;  // two series, if not the example's own
+};
+
 // A guided experiment. Its text gives no timing: the race does, or that filter's recording, which
 // is of the same input.
 struct Example {
@@ -11,6 +18,7 @@ struct Example {
   std::string text;
   Record record;
   std::vector<std::string> rivals;  // the variants that are raced
+  std::vector<Comparison> comparisons;
 };
 
 // One for each filter.

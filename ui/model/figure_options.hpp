@@ -12,8 +12,9 @@ namespace ks {
 constexpr Size smallest_picture{320, 200};
 constexpr int largest_picture_side = 8192;
 
-enum class Subject : u8 { image, cursor, height_map, race, sweep };
-constexpr std::array subject_names{"image", "cursor", "height-map", "race", "sweep"};
+enum class Subject : u8 { image, cursor, height_map, race, sweep, source, why };
+constexpr std::array subject_names{"image", "cursor", "height-map", "race",
+                                   "sweep", "source", "why"};
 
 struct FigureOptions {
   Subject subject = Subject::image;

@@ -9,6 +9,7 @@ struct Panes {
 
   float controls_width = 296;
   float race_width = 288;
+  float source_width = 610;
   float timeline_height = 160;
   float plots_height = 208;
   float tables_height = 330;  // of the tabs but the first

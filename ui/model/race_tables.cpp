@@ -52,6 +52,16 @@ std::string quartiles_cell(const Summary& time) {
   return figure(time.lower_quartile / unit) + "–" + figure(time.upper_quartile / unit);
 }
 
+void drop_if_empty(Table& table, std::string_view title) {
+  const auto column =
+      std::ranges::find(table.columns, title, &Table::Column::title) - table.columns.begin();
+  if (std::ranges::any_of(table.rows,
+                          [&](const Table::Row& row) { return !row.cells[column].empty(); }))
+    return;
+  table.columns.erase(table.columns.begin() + column);
+  for (Table::Row& row : table.rows) row.cells.erase(row.cells.begin() + column);
+}
+
 std::string sides_text(const std::array<int, 3>& sides) {
   return size_text({sides[0], sides[1]}) + (sides[2] > 1 ? std::format("x{}", sides[2]) : "");
 }
@@ -105,33 +115,37 @@ std::vector<std::string> race_heading(const Race& race) {
     lines.push_back(
         std::format("{}, warm cache: memcpy {}", it.cpu, time_text(race.host_copy.median)));
   if (std::ranges::any_of(race.rows, &RaceRow::is_simulated))
-    lines.emplace_back("A simulated row has a verdict, but no time and no rank.");
+    lines.emplace_back(
+        "Simulated rows have no time and no rank, and stand in the order of their estimates.");
   if (!it.reference.empty()) lines.push_back(reference_sentence(it));
   return lines;
 }
 
 Table results_table(const Race& race, std::string_view baseline) {
   const RaceRow* base = baseline_of(race, baseline);
-  Table table{{{"#", true, "= marks a tie: the difference is within the noise."},
-               {"variant", false},
-               {"block", false},
-               {"median"},
-               {"quartiles", true, "Half of the batches lie between these."},
-               {"n", true, "How many batches were timed."},
-               {base != nullptr ? "× " + base->variant : "speed-up", true,
-                "The speed-up over the baseline."},
-               {"Gpx/s", true, "Thousands of millions of pixels, or values of c, a second."},
-               {"GB/s", true, "Effective bandwidth: the input and the output, once each."},
-               {"× limit", true,
-                "The time over that of the copy or the empty kernel, whichever is slower; on the "
-                "CPU, over memcpy's."},
-               {"verdict", false}}};
+  Table table{
+      {{"#", true, "= marks a tie: the difference is within the noise."},
+       {"variant", false},
+       {"block", false},
+       {"median"},
+       {"quartiles", true, "Half of the batches lie between these."},
+       {"n", true, "How many batches were timed."},
+       {base != nullptr ? "× " + base->variant : "speed-up", true,
+        "The speed-up over the baseline."},
+       {"Gpx/s", true, "Thousands of millions of pixels, or values of c, a second."},
+       {"GB/s", true, "Effective bandwidth: the input and the output, once each."},
+       {"× limit", true,
+        "The time over that of the row's limiter, or of the copy or the empty kernel if that "
+        "is longer; on the CPU, over memcpy's."},
+       {"limiter", false, "The resource that is estimated to be busy longest."},
+       {"estimate", true, "From the simulator's counts. It is no measurement."},
+       {"verdict", false}}};
   for (const RaceRow& row : race.rows) {
     const Summary& time = row.time;
     const auto per_nanosecond = [&](u64 amount) {
       return row.is_timed() ? figure(static_cast<double>(amount) / time.median / 1e3) : "";
     };
-    const double limit = race.limit_for(row);
+    const double limit = race.own_limit_for(row);
     const std::string speed_up = base == nullptr || !row.is_timed() ? ""
                                  : base != &row && are_tied(base->time, time)
                                      ? "tie"
@@ -140,10 +154,14 @@ Table results_table(const Race& race, std::string_view baseline) {
         {{rank_text(race, row), row.variant, block_cell(row), median_cell(&row),
           quartiles_cell(time), row.is_timed() ? std::to_string(time.count) : "", speed_up,
           per_nanosecond(race.conditions.outputs), per_nanosecond(race.conditions.bytes),
-          row.is_timed() && limit > 0 ? figure(time.median / limit) : "", verdict_text(row)},
+          row.is_timed() && limit > 0 ? figure(time.median / limit) : "",
+          row.estimate ? row.estimate->limiter : "",
+          row.estimate && !row.is_timed() ? "≈ " + time_text(row.estimate->microseconds) : "",
+          verdict_text(row)},
          mood_of(row),
          &row});
   }
+  for (const char* title : {"limiter", "estimate"}) drop_if_empty(table, title);
   return table;
 }
 

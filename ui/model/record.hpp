@@ -25,6 +25,7 @@ struct Look {
   std::string against;
   bool shows_companion = false;
   std::string tab;
+  std::string listing;
   std::string colour_map;
   std::string baseline;
   std::optional<Range> input_range;

@@ -2,6 +2,7 @@
 
 #include "ui/model/chosen.hpp"
 #include "ui/model/derived.hpp"
+#include "ui/model/explained.hpp"
 #include "ui/model/input_state.hpp"
 #include "ui/model/kernel_file.hpp"
 #include "ui/model/live.hpp"
@@ -25,6 +26,7 @@ struct Scene {
   Chosen chosen;                          // Chooser
   Live live;                              // LiveLoop
   Derived derived;                        // Deriver
+  Explained explained;                    // Explainer
   Surfaces surfaces;                      // Surveyor
   Measurements measurements;              // Measurer
   Replay replay;                          // Replayer

@@ -33,6 +33,10 @@ std::string line_label(const SourceLine& line) {
   return std::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.line);
 }
 
+std::string first_sentence(const std::string& text) {
+  return text.substr(0, std::min(text.find(". "), text.size()) + 1);
+}
+
 std::string finding_label(const Finding& finding) {
   return std::format("{} at {}", name_of(finding.kind), line_label(finding.place));
 }

@@ -7,11 +7,10 @@
 namespace ks {
 namespace {
 
-void step_view(const Frame& frame) {
-  const std::vector<std::string> names =
-      view_names(*frame.scene.chosen.filter, frame.scene.chosen.variant);
-  const auto next = std::ranges::find(names, frame.scene.chosen.view) + 1;
-  frame.edits.emplace_back(edit::ChooseView{next == names.end() ? names.front() : *next});
+// To the first of them, from any other view.
+void step_view(const Frame& frame, const std::vector<std::string>& names) {
+  const auto now = std::ranges::find(names, frame.scene.chosen.view);
+  frame.edits.emplace_back(edit::ChooseView{names.end() - now > 1 ? now[1] : names.front()});
 }
 
 void step_variant(const Frame& frame, int step) {
@@ -104,7 +103,11 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
        ask(edit::ChooseDevice{!scene.chosen.venue.simulates}), scene.chosen.venue.simulates},
       {"Run", "Next variant", "N", ImGuiKey_N, [&] { step_variant(frame, 1); }},
       {"Run", "Previous variant", "P", ImGuiKey_P, [&] { step_variant(frame, -1); }},
-      {"View", "Next view", "V", ImGuiKey_V, [&] { step_view(frame); }},
+      {"View", "Next view", "V", ImGuiKey_V,
+       [&] { step_view(frame, view_names(*scene.chosen.filter, scene.chosen.variant)); }},
+      {"View", "Why: the source and its findings", "W", ImGuiKey_W,
+       [&] { view.toggle_explanation(); }, view.explains()},
+      {"View", "Next map of cost", "M", ImGuiKey_M, [&] { step_view(frame, cost::map_names()); }},
       {"View", "Next difference", "J", ImGuiKey_J, [&] { jump(frame, Direction::forwards); }},
       {"View", "Previous difference", "Shift+J", ImGuiMod_Shift | ImGuiKey_J,
        [&] { jump(frame, Direction::backwards); }},

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ui/panels/canvas_marks.hpp"
+#include "ui/panels/cost_marks.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/panels/matches.hpp"
 #include "ui/style/widgets.hpp"
@@ -56,7 +57,7 @@ void follow_pointer(ViewState& view, const Image& image) {
 void settle_camera(const ImageFrame& frame) {
   ViewState& view = frame.view;
   Camera& camera = view.camera;
-  const ImVec2 image = size_of(*frame.input.current->stored);
+  const ImVec2 image = size_of(frame.framed());
   const ImVec2 canvas = view.canvas.size();
   const std::optional<Spacing>& spacing = frame.input.reading.spacing;
   const float aspect =
@@ -88,7 +89,7 @@ void Canvas::draw(const ImageFrame& frame) {
   if (box.size().x < 1 || box.size().y < 1) return;
   const bool is_split = frame.chosen.view == "split";
   if (is_split) drag_divider(view);
-  follow_pointer(view, *frame.input.current->stored);
+  follow_pointer(view, frame.framed());
   if (!frame.is_figure) settle_camera(frame);
 
   const Side input = frame.input_side();
@@ -108,9 +109,12 @@ void Canvas::draw(const ImageFrame& frame) {
   draw_pixel_values(view, output, {top, box.max});
   const bool is_stale = frame.live.result && !frame.live.is_current &&
                         (frame.live.run_progress || !frame.live.problem.empty());
-  if (is_stale) draw.AddRectFilled(top, box.max, IM_COL32(13, 15, 19, 130));
-  if (shows_matches(frame) && frame.chosen.view != "input")
+  const bool shows_map = cost::map_named(frame.chosen.view).has_value();
+  if (is_stale && !shows_map) draw.AddRectFilled(top, box.max, IM_COL32(13, 15, 19, 130));
+  if (shows_matches(frame) && frame.chosen.view != "input" && !shows_map && !frame.explained.story)
     draw_match_lines(view, *frame.live.result, frame.focus());
+  if (shows_map) draw_map_marks(frame);
+  draw_story_marks(frame);
   if (view.focus && (view.is_pinned || !frame.is_figure)) draw_focus(view, frame.focus());
 
   const float margin = scaled(10);
@@ -138,8 +142,8 @@ void Canvas::paint(const ImageFrame& frame, const Side& left, const Side& right,
   const RenderTarget& target = has_size ? *target_ : target_.emplace(size);
   ImGui::GetWindowDrawList()->AddImage(ImTextureID{target.texture()}, box.min, box.max);
   // The last picture stays until a quick result is there, or every new slice would flicker.
-  if (has_size && !frame.live.result && frame.live.problem.empty() && !frame.live.run_progress &&
-      !frame.live.is_held)
+  if (has_size && !frame.live.result && !frame.explained.map && frame.live.problem.empty() &&
+      !frame.live.run_progress && !frame.live.is_held)
     return;
 
   const ImVec2 origin = camera.origin * density;
@@ -152,7 +156,7 @@ void Canvas::paint(const ImageFrame& frame, const Side& left, const Side& right,
 }
 
 Image Canvas::output_picture(const ImageFrame& frame) {
-  const Size size{frame.input.current->stored->width(), frame.input.current->stored->height()};
+  const Size size{frame.framed().width(), frame.framed().height()};
   const RenderTarget target(size);
   painter_.paint(target, frame.output_side().layer, {});
   Image picture = read_pixels(size);

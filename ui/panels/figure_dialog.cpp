@@ -18,7 +18,7 @@ void FigureDialog::choose_subject(const Frame& frame) {
   field_label("of");
   for (std::size_t i = 0; i < subject_names.size(); ++i) {
     const auto subject = static_cast<Subject>(i);
-    if (i > 0) ImGui::SameLine(0, scaled(2));
+    if (i > 0) same_line_if_fits(button_width(subject_names.at(i)), scaled(2));
     if (toggle_button(subject_names.at(i), subject == figure_.subject)) figure_.subject = subject;
   }
   if (const std::string reason = why_no_figure(frame, figure_.subject); !reason.empty())

@@ -2,6 +2,8 @@
 
 #include <format>
 
+#include "ui/model/words.hpp"
+
 namespace ks {
 
 std::string why_no_figure(const Frame& frame, Subject subject) {
@@ -13,6 +15,10 @@ std::string why_no_figure(const Frame& frame, Subject subject) {
     return frame.races().shown(Measurement::sweep).races != nullptr
                ? ""
                : "no sweep along an axis has been measured";
+  if (subject == Subject::source || subject == Subject::why)
+    return scene.explained.is_current
+               ? ""
+               : "there is no explanation, which is the tab source of a CUDA variant";
   if (subject == Subject::height_map)
     return scene.surfaces.height_map
                ? ""
@@ -40,8 +46,12 @@ std::string usual_caption(const Frame& frame, Subject subject) {
   const Conditions it{
       .params = named_values(*scene.chosen.filter, is_stack ? scene.surfaces.height_map->settings
                                                             : scene.chosen.task->settings)};
+  const bool is_of_variant = subject == Subject::source || subject == Subject::why ||
+                             (subject == Subject::image && scene.explained.map);
   return std::format(
-      "{} on {} ({}){}", scene.chosen.filter->name,
+      "{} on {} ({}){}",
+      scene.chosen.filter->name +
+          (is_of_variant ? ' ' + variant_text(*scene.chosen.variant, scene.chosen.block()) : ""),
       is_stack ? std::format("{} slices", scene.input.slice_count) : scene.input.title(),
       shape_text(*scene.input.current),
       scene.input.current->is_series() ? "" : ": " + it.params_text());

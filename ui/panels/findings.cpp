@@ -1,10 +1,10 @@
 #include "ui/panels/findings.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <format>
 
-#include "gpu/user/user_kernel.hpp"
+#include "ui/model/explanation_words.hpp"
+#include "ui/model/kernel_text.hpp"
 #include "ui/style/widgets.hpp"
 
 namespace ks {
@@ -18,31 +18,19 @@ struct MarkedLine {
 std::vector<MarkedLine> marked_lines(const Finding& finding) {
   std::vector<MarkedLine> lines{{finding.place, ""}};
   if (finding.other_place && finding.other_place != finding.place) {
-    lines.push_back({*finding.other_place, finding.kind == Finding::Kind::race
-                                               ? "the other access"
-                                               : "others wait here"});
+    lines.push_back({*finding.other_place, finding.kind == Finding::Kind::race ? "the other access"
+                                           : finding.is_wrong() ? "others wait here"
+                                                                : "lanes part here"});
     std::ranges::sort(lines, {}, &MarkedLine::place);
   }
-  for (const SourceLine& caller : finding.via) lines.push_back({caller, "called from here"});
+  if (!finding.via.empty()) lines.push_back({finding.via.back(), "called from here"});
   return lines;
 }
 
-// Without its indentation. Empty for our own variants, whose text is not in the program.
-std::string code_at(const SourceLine& place, const UserKernel* kernel) {
-  if (kernel == nullptr) return {};
-  for (const SourceFile& file : kernel->source()) {
-    if (std::filesystem::path(file.path).lexically_normal() !=
-        std::filesystem::path(place.file).lexically_normal())
-      continue;
-    const std::string line = diagnostic_at(file, place.line, {}).source_line;
-    return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
-  }
-  return {};
-}
-
-void draw_marked_line(const MarkedLine& line, const Finding& finding, const UserKernel* kernel) {
+void draw_marked_line(const MarkedLine& line, const Finding& finding, const Variant& variant) {
+  const ImU32 ink = colour_of(finding);
   const bool is_own = *line.role == '\0';
-  const std::string code = code_at(line.place, kernel);
+  const std::string code = code_at(variant, line.place);
   const bool is_elsewhere = line.place.file != finding.place.file || code.empty();
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -54,7 +42,7 @@ void draw_marked_line(const MarkedLine& line, const Finding& finding, const User
   ImGui::SetCursorScreenPos(corner + ImVec2{scaled(10), scaled(2)});
   ImGui::BeginGroup();
   text(is_elsewhere ? line_label(line.place) : std::format("{:3}", line.place.line),
-       is_own ? colour::bad : colour::quiet, Font::number);
+       is_own ? ink : colour::quiet, Font::number);
   ImGui::SameLine(0, scaled(12));
   ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + right - ImGui::GetCursorScreenPos().x -
                          ImGui::CalcTextSize(line.role).x - scaled(16));
@@ -68,8 +56,8 @@ void draw_marked_line(const MarkedLine& line, const Finding& finding, const User
   const float foot = ImGui::GetItemRectMax().y + scaled(2);
   draw.ChannelsSetCurrent(0);
   draw.AddRectFilled(corner, {right, foot}, colour::canvas);
-  if (is_own) draw.AddRectFilled(corner, {right, foot}, colour::faded(colour::bad, 34));
-  draw.AddRectFilled(corner, {corner.x + scaled(3), foot}, is_own ? colour::bad : colour::absent);
+  if (is_own) draw.AddRectFilled(corner, {right, foot}, colour::faded(ink, 34));
+  draw.AddRectFilled(corner, {corner.x + scaled(3), foot}, is_own ? ink : colour::absent);
   draw.ChannelsMerge();
   ImGui::SetCursorScreenPos({corner.x, foot});
 }
@@ -93,23 +81,20 @@ void go_to(Pixel pixel, const ImageFrame& frame) {
 }
 
 void draw_finding(const Finding& finding, const ImageFrame& frame) {
-  const UserKernel* kernel = frame.chosen.variant->user;
-  text(name_of(finding.kind), colour::bad, Font::strong);
-  ImGui::SameLine();
-  text(line_label(finding.place));
-  tooltip(finding.place.file);
-  if (finding.pixel) {
-    const std::string label = "Go to " + spoiled_text(finding, frame.chosen);
+  text(name_of(finding.kind), colour_of(finding), Font::strong);
+  line_link(finding.place, frame);
+  if (!finding.is_wrong())
+    next_text("the remedy " + saving_text(finding, *frame.explained.profile()), colour::quiet);
+  if (finding.pixel && !frame.is_figure) {
+    const std::string label = "Go to " + output_text(*finding.pixel, frame.chosen);
     same_line_if_fits(button_width(label.c_str()));
     if (ImGui::SmallButton(label.c_str())) go_to(pixel_of(*finding.pixel, frame), frame);
     tooltip("An output that this spoils. G goes there too.");
   }
-  const std::vector<MarkedLine> lines = marked_lines(finding);
-  if (kernel != nullptr || lines.size() > 1) {
-    for (const MarkedLine& line : lines) {
-      // With no code to show, the heading has said all of the finding's own line.
-      if (kernel != nullptr || *line.role != '\0') draw_marked_line(line, finding, kernel);
-    }
+  // One line alone is in sight in the source, unless this is a figure.
+  if (const std::vector<MarkedLine> lines = marked_lines(finding);
+      frame.is_figure || finding.is_wrong()) {
+    for (const MarkedLine& line : lines) draw_marked_line(line, finding, *frame.chosen.variant);
     ImGui::Dummy({});
   }
   paragraph(finding.message, colour::text);
@@ -117,17 +102,42 @@ void draw_finding(const Finding& finding, const ImageFrame& frame) {
 
 }  // namespace
 
-std::string spoiled_text(const Finding& finding, const Chosen& chosen) {
-  if (!finding.pixel || !chosen.task) return {};
-  const auto [x, y] = *finding.pixel;
-  return chosen.task->input->is_series() ? std::format("value {}", x)
-         : chosen.finds_surface()        ? std::format("column {}", x)
-                                         : std::format("pixel ({}, {})", x, y);
+std::vector<Finding> findings_on_display(const ImageFrame& frame) {
+  std::vector<Finding> findings = frame.live.diagnosis->findings;
+  if (!frame.explained.chosen) return findings;
+  const Explanation& explanation = *frame.explained.chosen;
+  // On a card the live findings are a small case's, which name no pixel.
+  if (explanation.is_wrong() &&
+      (findings.empty() || (!findings.front().pixel && frame.explained.is_current)))
+    return explanation.findings;
+  std::ranges::remove_copy_if(explanation.findings, std::back_inserter(findings),
+                              &Finding::is_wrong);
+  return findings;
+}
+
+ImU32 colour_of(const Finding& finding) {
+  return finding.is_wrong() ? colour::bad : colour::overlay;
+}
+
+void line_link(const SourceLine& place, const ImageFrame& frame) {
+  const std::string label = line_label(place);
+  same_line_if_fits(ImGui::CalcTextSize(label.c_str()).x);
+  text_within(label, colour::accent);
+  if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+  if (ImGui::IsItemClicked()) frame.view.wanted_line = place;
+  tooltip(place.file);
+}
+
+std::string output_text(const std::array<int, 2>& place, const Chosen& chosen) {
+  const auto [x, y] = place;
+  return chosen.task && chosen.task->input->is_series() ? std::format("value {}", x)
+         : chosen.finds_surface()                       ? std::format("column {}", x)
+                                                        : std::format("pixel ({}, {})", x, y);
 }
 
 void go_to_spoiled_pixel(const ImageFrame& frame) {
   std::vector<Pixel> pixels;
-  for (const Finding& finding : frame.live.diagnosis->findings) {
+  for (const Finding& finding : findings_on_display(frame)) {
     if (!finding.pixel) continue;
     const Pixel pixel = pixel_of(*finding.pixel, frame);
     if (std::ranges::count(pixels, pixel) == 0) pixels.push_back(pixel);
@@ -139,19 +149,26 @@ void go_to_spoiled_pixel(const ImageFrame& frame) {
 
 void draw_findings(const ImageFrame& frame) {
   const Diagnosis& diagnosis = *frame.live.diagnosis;
-  for (int index = 0; const Finding& finding : diagnosis.findings) {
+  const std::vector<Finding> findings = findings_on_display(frame);
+  for (int index = 0; const Finding& finding : findings) {
     ImGui::PushID(index++);
-    ImGui::Separator();
     draw_finding(finding, frame);
+    ImGui::Separator();
     ImGui::PopID();
   }
   if (!diagnosis.note.empty()) paragraph(diagnosis.note + '.', colour::overlay);
-  if (diagnosis.findings.empty() && diagnosis.note.empty() && frame.live.is_current &&
-      (frame.chosen.is_simulated() || frame.chosen.variant->user != nullptr)) {
-    paragraph(std::format("The simulator found no mistake in {}, on {}.",
-                          frame.chosen.variant->name,
-                          frame.chosen.is_simulated() ? "this input" : "a small case"));
-  }
+  if (!findings.empty() || !diagnosis.note.empty() || !frame.live.is_current ||
+      !frame.explained.problem.empty() ||
+      (!frame.explained.chosen && frame.chosen.variant->user == nullptr))
+    return;
+  const bool was_checked_whole = frame.chosen.is_simulated();
+  paragraph(
+      std::format("The simulator found no mistake in {}, on {}.{}", frame.chosen.variant->name,
+                  was_checked_whole ? "this input" : "a small case",
+                  frame.explained.is_current
+                      ? " None of the usual remedies would save a quarter of its time."
+                      : ""),
+      colour::good);
 }
 
 void draw_printed(const Diagnosis& diagnosis) {

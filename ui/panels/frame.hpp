@@ -14,6 +14,7 @@ struct ImageFrame {
   const Chosen& chosen;
   const Live& live;
   const Derived& derived;
+  const Explained& explained;
   const Surfaces& surfaces;
   const Pictures& pictures;
   ViewState& view;
@@ -63,8 +64,8 @@ struct Frame {
   bool is_figure = false;  // a figure leaves out what is only there to be clicked
 
   [[nodiscard]] ImageFrame image() const {
-    return {scene.input, scene.chosen, scene.live, scene.derived, scene.surfaces,
-            pictures,    view,         edits,      is_figure};
+    return {scene.input,    scene.chosen, scene.live, scene.derived, scene.explained,
+            scene.surfaces, pictures,     view,       edits,         is_figure};
   }
   [[nodiscard]] RaceFrame races() const {
     return {scene.chosen, scene.measurements, scene.replay, view, edits, is_figure};

@@ -4,17 +4,18 @@
 
 namespace ks {
 
-void draw_guide(const Example& example, const Chosen& chosen, Edits& edits) {
+void draw_guide(const Example& example, const ImageFrame& frame) {
+  const Chosen& chosen = frame.chosen;
   text(example.question, colour::accent, Font::strong);
   align_right(ImGui::GetFrameHeight());
-  if (ImGui::SmallButton("×##guide")) edits.emplace_back(edit::OpenExample{nullptr});
+  if (ImGui::SmallButton("×##guide")) frame.edits.emplace_back(edit::OpenExample{nullptr});
   tooltip("Close this text.");
-  paragraph(example.text +
-                (chosen.uses_card() ? ""
-                 : chosen.venue.simulates
-                     ? " Here the verdicts are the simulator's, and the card's times a recording."
-                     : " With no card here, the answer is a recording."),
-            colour::text);
+  paragraph(
+      example.text + (chosen.uses_card()       ? ""
+                      : chosen.venue.simulates ? " With no card here, its times are a recording."
+                                               : " With no card here, the answer is a recording."),
+      colour::text);
+  for (const std::string& answer : frame.explained.answers) paragraph("→ " + answer, colour::good);
 }
 
 }  // namespace ks

@@ -39,6 +39,7 @@ void Pictures::update(const ImageFrame& frame) {
     } else if (take_if_new(shown_result_, frame.live.result)) {
       show_result(*frame.live.result);
     }
+    if (frame.explained.map) show_picture(frame.explained.map->picture, derived_);
     if (!frame.derived.extra.is_list()) show_picture(frame.derived.extra.image, derived_);
     keep_plotted(frame);
     show(frame.surfaces.truth.rows, truth_, reduction_);
@@ -118,7 +119,16 @@ Side Pictures::input_side(const ImageFrame& frame) const {
 
 Side Pictures::output_side(const ImageFrame& frame) const {
   Side side = input_side(frame);
-  if (!frame.live.result) return side;
+  if (const std::optional<MapPicture>& map = frame.explained.map) {
+    side.layer = {derived_.texture(), {0, full_scale<u8>}, 0, reduction_};
+    if (map->values->width() == map->picture->width() &&
+        map->values->height() == map->picture->height())
+      side.values = map->values.get();
+    if (frame.live.result && frame.chosen.finds_surface())
+      side.layer.lines = {{output_.texture(), colour::accent}};
+    return side;
+  }
+  if (!frame.live.result || cost::map_named(frame.chosen.view)) return side;
   const Result& result = *frame.live.result;
   const auto use_own_range = [&](const Extent& extent) {
     side.has_own_range = true;

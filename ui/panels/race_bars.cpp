@@ -68,6 +68,10 @@ std::string details_of(const Race& race, const RaceRow& row) {
   const Summary& time = row.time;
   std::string details = row.verdict.reason.empty() ? "" : "\n\n" + row.verdict.reason;
   if (row.is_simulated) details += "\n\nVerdict: " + verdict_text(row) + '.';
+  if (row.estimate) {
+    details += std::format("\n\nEstimated at {}, with {} as its limiter.",
+                           time_text(row.estimate->microseconds), row.estimate->limiter);
+  }
   if (!row.is_timed()) return details;
   details += std::format("\n\n{}Quartiles {} and {} of {} batches, {} cache.",
                          row.block ? "Block " + block_text(*row.block) + ". " : "",
@@ -97,7 +101,7 @@ const Race* recording_beside(const RaceFrame& frame, const Shown& shown) {
 void introduce_simulated_rows(const RaceFrame& frame, const Shown& shown) {
   const Race* recording = recording_beside(frame, shown);
   if (recording == nullptr) {
-    paragraph("Simulated, so with no time:");
+    paragraph("Simulated, and sorted by estimate:");
     return;
   }
   const Conditions& it = recording->conditions;
@@ -106,7 +110,8 @@ void introduce_simulated_rows(const RaceFrame& frame, const Shown& shown) {
                                  ? " with another input, " + it.input_name
                              : it.params != here.params ? " with other settings"
                                                         : "";
-  paragraph(std::format("Simulated verdicts, and times recorded on {}{}:", it.device(), unlike),
+  paragraph(std::format("Simulated verdicts, sorted by estimate, and times recorded on {}{}:",
+                        it.device(), unlike),
             colour::recorded);
 }
 
@@ -123,7 +128,9 @@ void draw_measured(const RaceFrame& frame, const Shown& shown, const RaceRow& ro
     const Race* recording = recording_beside(frame, shown);
     const RaceRow* recorded = recording != nullptr ? recording->row(row.variant) : nullptr;
     const bool has_time = recorded != nullptr && recorded->is_timed();
-    text_at_right(has_time ? time_text(recorded->time.median) : "simulated",
+    text_at_right(has_time       ? time_text(recorded->time.median)
+                  : row.estimate ? "≈ " + time_text(row.estimate->microseconds)
+                                 : "simulated",
                   has_time ? colour::recorded : colour::quiet);
   }
   end_row(bar);

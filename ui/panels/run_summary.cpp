@@ -26,11 +26,9 @@ State state_of_findings(const ImageFrame& frame) {
               colour::bad};
   if (findings.size() > 1) state.words += std::format(", and {} more", findings.size() - 1);
   state.detail = live.problem;
-  if (!state.detail.empty() || (frame.view.tab == Tab::source && frame.view.panes.shows_plots))
-    return state;
-  const std::size_t stop = first.message.find(". ");
-  state.detail = first.message.substr(0, stop == std::string::npos ? stop : stop + 1);
-  if (first.pixel) state.detail += "\nG goes to " + spoiled_text(first, frame.chosen) + '.';
+  if (!state.detail.empty() || frame.view.explains()) return state;
+  state.detail = first_sentence(first.message);
+  if (first.pixel) state.detail += "\nG goes to " + output_text(*first.pixel, frame.chosen) + '.';
   return state;
 }
 

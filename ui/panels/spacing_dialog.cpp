@@ -1,5 +1,6 @@
 #include <imgui_stdlib.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "ui/panels/dialogs.hpp"

@@ -29,7 +29,7 @@ std::string readout(const ImageFrame& frame) {
   if (frame.input.current->stored != frame.input.current->grey)
     words += "  grey" + pixel_text(*frame.input.current->grey, pixel);
   const Side output = frame.output_side();
-  if (output.values != frame.input.current->stored.get())
+  if (!frame.explained.map && output.values != frame.input.current->stored.get())
     words += "  out" + pixel_text(*output.values, pixel);
   if (!output.layer.lines.empty()) {
     const double row = frame.live.result->output->value(pixel.x, 0);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <format>
+#include <utility>
 
 #include "ui/model/race_tables.hpp"
 #include "ui/panels/panels.hpp"

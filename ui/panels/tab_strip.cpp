@@ -20,11 +20,7 @@ bool tab_button(const char* label, bool is_chosen) {
 void draw_tab_strip(const Frame& frame) {
   const Scene& scene = frame.scene;
   const bool has_height_map = scene.input.slice_count > 1 && scene.chosen.finds_surface();
-  const auto is_there = [&](Tab tab) {
-    return tab == Tab::height_map
-               ? has_height_map
-               : tab != Tab::source || !scene.kernels.files.empty() || scene.chosen.is_simulated();
-  };
+  const auto is_there = [&](Tab tab) { return tab != Tab::height_map || has_height_map; };
   Tab& chosen = frame.view.tab;
   if (!is_there(chosen)) chosen = Tab::cursor;
 

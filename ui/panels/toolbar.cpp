@@ -17,6 +17,31 @@ void view_buttons(const ImageFrame& frame, const std::vector<std::string>& names
   }
 }
 
+void map_chooser(const ImageFrame& frame) {
+  const bool shows_map = cost::map_named(frame.chosen.view).has_value();
+  same_line_if_fits(scaled(126), scaled(2));
+  ImGui::PushStyleColor(ImGuiCol_FrameBg, shows_map ? colour::chosen : colour::field);
+  const bool is_open =
+      begin_combo("##map", shows_map ? frame.chosen.view : "cost map", scaled(126));
+  ImGui::PopStyleColor();
+  if (!is_open) {
+    tooltip("What each output costs, from the simulator (M).");
+    return;
+  }
+  for (const cost::MapKind& map : cost::map_kinds) {
+    if (selectable(map.name, map.name == frame.chosen.view))
+      frame.edits.emplace_back(edit::ChooseView{map.name});
+    tooltip(map.meaning);
+  }
+  ImGui::EndCombo();
+}
+
+void why_button(ViewState& view) {
+  same_line_if_fits(button_width("why"), scaled(2));
+  if (toggle_button("why", view.explains())) view.toggle_explanation();
+  tooltip("The source beside the image, with what makes it slow or wrong (W).");
+}
+
 void zoom_buttons(ViewState& view) {
   same_line_if_fits(button_width("fit") + button_width("1:1") + scaled(2), scaled(14));
   if (toggle_button("fit", view.camera.fits)) view.camera.fits = true;
@@ -57,6 +82,7 @@ void draw_toolbar(const ImageFrame& frame) {
                     frame.chosen.is_paused, scaled(66)))
     frame.edits.emplace_back(edit::TogglePause{});
   tooltip("Paused, the filter runs only when a setting changes (Space).");
+  why_button(frame.view);
   if (frame.input.current->is_series()) {
     view_buttons(frame, {"output", "difference"}, shows_difference ? frame.chosen.view : "output");
     ImGui::SameLine();
@@ -68,7 +94,10 @@ void draw_toolbar(const ImageFrame& frame) {
     }
   } else {
     view_buttons(frame, view_names(*frame.chosen.filter, frame.chosen.variant), frame.chosen.view);
-    if (frame.plotted() == nullptr) zoom_buttons(frame.view);
+    if (frame.plotted() == nullptr) {
+ if (can_be_simulated(*frame.chosen.variant)) map_chooser(frame);
+ zoom_buttons(frame.view);
+}
   }
   if (frame.input.slice_count > 1) slice_tools(frame);
   if (!shows_difference) return;

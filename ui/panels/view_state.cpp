@@ -16,4 +16,15 @@ void Camera::zoom_about(ImVec2 point, float new_zoom) {
   fits = false;
 }
 
+void ViewState::toggle_explanation() {
+  tab = explains() ? Tab::cursor : Tab::source;
+  panes.shows_plots = true;
+}
+
+Curiosity ViewState::curiosity() const {
+  return {explains(), baseline,
+          is_pinned && focus ? std::optional(cost::Point{focus->x, focus->y}) : std::nullopt,
+          listing};
+}
+
 }  // namespace ks

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "gpu/core/histogram.hpp"
+#include "ui/model/explained.hpp"
 #include "ui/model/panes.hpp"
 
 namespace ks {
@@ -73,6 +74,9 @@ struct ViewState {
   bool has_true_aspect = true;
 
   Tab tab = Tab::cursor;
+  ListingKind listing = ListingKind::none;
+  std::optional<SourceLine> chosen_line;  // which the listing is linked to
+  std::optional<SourceLine> wanted_line;  // to choose and scroll to, at the next frame
   Figures figures = Figures::live;
   bool has_log_bars = true;
   std::string baseline;
@@ -89,6 +93,11 @@ struct ViewState {
   Box histogram;
   Box height_map;
   Box block_map;
+
+  // The source then stands beside the image.
+  [[nodiscard]] bool explains() const { return tab == Tab::source && panes.shows_plots; }
+  void toggle_explanation();
+  [[nodiscard]] Curiosity curiosity() const;
 };
 
 }  // namespace ks

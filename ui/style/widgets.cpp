@@ -17,8 +17,18 @@ void text(std::string_view words, ImU32 ink, Font face) {
 }
 
 void paragraph(std::string_view words, ImU32 ink, Font face) {
+  // Dear ImGui would break "60,160" at its comma, but not at a low quotation mark, which looks
+  // alike.
+  std::string kept;
+  const auto is_digit = [&](std::size_t at) {
+    return at < words.size() && words[at] >= '0' && words[at] <= '9';
+  };
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const bool groups = words[i] == ',' && is_digit(i - 1) && is_digit(i + 1) && is_digit(i + 3);
+    kept += groups ? "‚" : words.substr(i, 1);
+  }
   ImGui::PushTextWrapPos();
-  text(words, ink, face);
+  text(kept, ink, face);
   ImGui::PopTextWrapPos();
 }
 

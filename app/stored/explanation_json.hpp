@@ -1,0 +1,10 @@
+#pragma once
+
+#include "gpu/measure/explanation.hpp"
+
+namespace ks {
+
+// An object for one explanation, and a list of those for several.
+std::string explanations_json(const std::vector<const Explanation*>& explanations);
+
+}  // namespace ks

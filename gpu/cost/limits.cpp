@@ -1,0 +1,125 @@
+#include "gpu/cost/limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/cost/latency.hpp"
+#include "gpu/cost/requests.hpp"
+
+namespace ks::cost {
+namespace {
+
+// Measured on an H200. A launch takes 1 µs in a graph, and 2 from a stream.
+constexpr double launch_us = 1.4;
+constexpr double block_us_on_one_multiprocessor = 0.08;
+constexpr double l2_bytes_per_cycle = 22;  // for each multiprocessor
+constexpr double l2_cycles = 290;
+constexpr double memory_cycles = 670;
+constexpr double atomic_turn_cycles = 1.45;
+constexpr double texture_request_cycles = 8;
+constexpr double schedulers = 4;
+
+// Cycles of one multiprocessor.
+struct Work {
+  double issue = 0;
+  double integer = 0;
+  double special = 0;
+  double fp64 = 0;
+  double cache = 0;
+  double shared_atomics = 0;
+  double l2 = 0;
+
+  void add(const OpTally& op, const sim::Op& what, const CardFigures& card) {
+    const double on_unit = op.executions * op.cost.on_unit / schedulers;
+    issue += op.instructions() / schedulers;
+    switch (op.cost.unit) {
+    case Unit::integer: integer += 2 * on_unit; break;
+    case Unit::special: special += 8 * on_unit; break;
+    case Unit::fp64: fp64 += card.f64_cost * on_unit; break;
+    case Unit::exchange: cache += op.executions; break;
+    case Unit::other: break;
+    }
+    // A request's second line is nearly free.
+    cache +=
+        std::max(op.global.lines - 0.6 * op.global.requests, op.global.requests) + op.local.lines +
+        (what.action == sim::Action::texture ? texture_request_cycles * op.global.requests : 0);
+    if (what.action == sim::Action::atomic) {
+      shared_atomics +=
+          op.shared.least_units + op.cost.turn_cost * (op.shared.units - op.shared.least_units);
+    } else {
+      cache += op.shared.units;
+    }
+    l2 += (op.global.far_units + op.local.far_units) * sector_bytes / l2_bytes_per_cycle;
+  }
+};
+
+double resident_blocks_of(const LaunchTally& launch, const CardFigures& card) {
+  constexpr double all_registers = 65536;
+  const double threads = sim::lane_count * launch.warps() / launch.blocks;
+  const double registers = launch.kernel->machine_code.value_or(sim::MachineCode{}).registers;
+  const double fitting = std::min({card.resident_blocks, card.resident_threads / threads,
+                                   card.shared_bytes / (launch.shared_bytes + 1024),
+                                   all_registers / (threads * std::max(registers, 1.0))});
+  return std::max(std::floor(fitting), 1.0);
+}
+
+}  // namespace
+
+Resource Limits::limiter() const {
+  return static_cast<Resource>(std::ranges::max_element(microseconds) - microseconds.begin());
+}
+
+Limits& Limits::operator+=(const Limits& next) {
+  std::ranges::transform(microseconds, next.microseconds, microseconds.begin(), std::plus());
+  estimate_us += next.estimate_us;
+  return *this;
+}
+
+double cycles_of(const OpTally& op, const sim::Op& what, const CardFigures& card) {
+  Work work;
+  work.add(op, what, card);
+  return std::max({work.issue, work.integer, work.special, work.fp64, work.cache,
+                   work.shared_atomics, work.l2});
+}
+
+Limits limits_of(const LaunchTally& launch, const CardFigures& card) {
+  Work work{.cache = launch.spill_requests,
+            .l2 = launch.spill_requests * line_bytes / 2 / l2_bytes_per_cycle};
+  for (std::size_t i = 0; i < launch.ops.size(); ++i)
+    work.add(launch.ops[i], launch.kernel->ops[i], card);
+  // The busiest multiprocessor decides, and it has a whole number of blocks.
+  const double own_blocks = std::ceil(launch.blocks / card.multiprocessors);
+  const double us = own_blocks / launch.blocks / card.cycles_per_us;
+  const bool misses_l2 = card.is_cold || launch.distinct_bytes > card.l2_bytes / 2;
+  const double waves = own_blocks / resident_blocks_of(launch, card);
+  const double atomic_turns =
+      std::max(launch.busiest_turns, launch.atomic_turns / (0.45 * card.multiprocessors));
+
+  Limits limits{{
+      own_blocks * block_us_on_one_multiprocessor,
+      std::max(work.l2 * us, misses_l2 ? launch.distinct_bytes / card.memory_bytes_per_us : 0),
+      work.cache * us,
+      std::max({work.issue, work.integer, work.special}) * us,
+      work.fp64 * us,
+      std::max(work.shared_atomics * us, atomic_turns * atomic_turn_cycles / card.cycles_per_us),
+      cycles_alone(launch, misses_l2 ? memory_cycles : l2_cycles) *
+          std::max(launch.longest_warp, waves * launch.longest_in_block) / card.cycles_per_us,
+  }};
+  // Resources work side by side, but not perfectly: one that is nearly as busy as the limiter adds
+  // to the time.
+  double cubes = 0;
+  for (const double busy : limits.microseconds) cubes += busy * busy * busy;
+  limits.estimate_us = launch_us + std::cbrt(cubes);
+  limits.microseconds.front() += launch_us;
+  return limits;
+}
+
+Limits limits_of(const Tally& tally, const CardFigures& card) {
+  const double starts = tally.fills * launch_us;
+  const double writing = tally.filled_bytes / card.memory_bytes_per_us;
+  Limits limits{{starts, writing}, starts + writing};
+  for (const LaunchTally& launch : tally.launches) limits += limits_of(launch, card);
+  return limits;
+}
+
+}  // namespace ks::cost

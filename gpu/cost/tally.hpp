@@ -1,0 +1,77 @@
+#pragma once
+
+#include "gpu/cost/op_cost.hpp"
+#include "gpu/sim/fault.hpp"
+
+// What one launch did, operation by operation. All are doubles, since a sample is scaled to the
+// whole grid, and a remedy is tried by scaling what it would change.
+namespace ks::cost {
+
+// Units are sectors of 32 bytes or, in shared memory, passes.
+struct Traffic {
+  double requests = 0;
+  double lanes = 0;
+  double wanted_bytes = 0;
+  double units = 0;
+  double least_units = 0;       // that so many bytes could have done with
+  double lines = 0;             // of 128 bytes, of which the L1 cache serves one a cycle
+  double far_units = 0;         // that went on to the L2 cache
+  double waiting_requests = 0;  // loads that had to wait for it
+
+  Traffic& operator+=(const Traffic& more);
+  Traffic& operator*=(double factor);
+};
+
+struct OpTally {
+  OpCost cost;
+  double executions = 0;  // by warps
+  double lanes = 0;       // that took part in those
+  double partings = 0;
+  Traffic global;
+  Traffic shared;
+  Traffic local;
+  bool is_predicated = false;  // a branch that a card does without, or an operation under one
+
+  [[nodiscard]] double instructions() const { return executions * cost.instructions; }
+  [[nodiscard]] double requests() const {
+    return global.requests + shared.requests + local.requests;
+  }
+  // Of the executions and the traffic.
+  OpTally& operator*=(double factor);
+};
+
+struct LaunchTally {
+  const sim::Kernel* kernel = nullptr;
+  sim::Index3 grid{};
+  sim::Index3 block{};
+  u32 shared_bytes = 0;
+  double blocks = 0;
+  double counted_blocks = 0;
+  std::vector<OpTally> ops;
+
+  // Instructions over those of the mean warp: of the longest, and of a block's longest.
+  double longest_warp = 1;
+  double longest_in_block = 1;
+  double distinct_bytes = 0;  // of global memory
+  // Atomics in global memory take turns: everywhere together, and at the busiest place.
+  double atomic_turns = 0;
+  double busiest_turns = 0;
+  double spill_requests = 0;  // a guess, since spills are not in the PTX
+
+  [[nodiscard]] u32 threads() const { return block[0] * block[1] * block[2]; }
+  [[nodiscard]] double warps() const { return blocks * ((threads() + 31) >> 5); }
+  [[nodiscard]] double instructions() const;
+};
+
+// All that a run did.
+struct Tally {
+  std::vector<LaunchTally> launches;
+  int fills = 0;
+  double filled_bytes = 0;
+};
+
+// Brings the counts nearer to those of the machine code, in which a short branch is no branch:
+// every lane goes through both of its sides, and a predicate says where that has an effect.
+void predicate_short_branches(LaunchTally& launch);
+
+}  // namespace ks::cost
