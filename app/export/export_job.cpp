@@ -165,8 +165,10 @@ Image picture_for(const ExportJob& job, ViewSubject subject, const Machine& mach
 void write_view(const ExportJob& job, const ViewSubject& subject, const Machine& machine,
                 Progress& progress) {
   const std::optional<cost::Map> map = cost::map_named(job.view);
-  const Image picture = map ? map_picture(*map, machine, job.venue.request(subject.task, *job.variant, job.block), progress)
-                            : picture_for(job, subject, machine, progress);
+  const Image picture =
+      map ? map_picture(*map, machine, job.venue.request(subject.task, *job.variant, job.block),
+                        progress)
+          : picture_for(job, subject, machine, progress);
   replace_file(job.output, [&](std::FILE* file) { write_png(file, picture); });
 }
 

@@ -104,8 +104,9 @@ bool Chooser::set_up(const Record& record, std::vector<std::string>& notes) {
   choose_recorded_variant(record.setup, notes);
 
   const Look& look = record.look;
-  chosen_.view =
-      std::ranges::count(view_and_map_names(filter, chosen_.variant), look.view) > 0 ? look.view : "output";
+  chosen_.view = std::ranges::count(view_and_map_names(filter, chosen_.variant), look.view) > 0
+                     ? look.view
+                     : "output";
   const Variant* against = chosen_.variant_named(look.against);
   chosen_.against = against != nullptr ? against : &filter.reference();
   chosen_.shows_companion = look.shows_companion;

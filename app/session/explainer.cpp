@@ -71,7 +71,8 @@ std::optional<Explainer::StoryKey> Explainer::story_key() const {
     return std::nullopt;
   const Request& request = explained_.chosen->request;
   const Task& task = *request.task;
-  const auto [x, y] = *curiosity_.pixel;
+  const cost::Point pixel = *curiosity_.pixel;
+  const auto [x, y] = explained_.map ? explained_.map->output_at(pixel[0], pixel[1]) : pixel;
   return StoryKey{
       request, {std::clamp(x, 0, task.output.width - 1), std::clamp(y, 0, task.output.height - 1)}};
 }

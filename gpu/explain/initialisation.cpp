@@ -265,7 +265,7 @@ class Initialisation : public sim::Observer {
             ? ""
             : " on " + line_text(use.front(), finding.place),
         read.region == output_name
-            ? "Declare `fill`, or write each output before it is read."
+            ? "Declare `fill` (`= 0` in contract 2), or write each output before it is read."
             : "Write all that is read first: a halo needs its corners, and a sum its zero.");
     return {finding, read.region};
   }

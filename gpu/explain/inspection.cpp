@@ -57,13 +57,14 @@ void examine_output(const sim::Region& output, const sim::Trail& kernel_line, bo
   evidence.clues.push_back(
       {Finding{.kind = Kind::unwritten,
                .place = kernel_line.empty() ? SourceLine{} : kernel_line.front(),
-               .message = std::format("No thread writes {} of the {} outputs, the first at ({}, "
-                                      "{}) and the last at ({}, {}). On a card they keep "
-                                      "whatever was there before, which may even look right. Round "
-                                      "the grid up so that it covers the output, write "
-                                      "the border and every other case too, or declare `fill`.",
-                                      unwritten, i64{rows.width} * rows.height, (*first)[0],
-                                      (*first)[1], (*last)[0], (*last)[1]),
+               .message = std::format(
+                   "No thread writes {} of the {} outputs, the first at ({}, "
+                   "{}) and the last at ({}, {}). On a card they keep "
+                   "whatever was there before, which may even look right. Round "
+                   "the grid up so that it covers the output, write "
+                   "the border and every other case too, or declare `fill` (`= 0` in contract 2).",
+                   unwritten, i64{rows.width} * rows.height, (*first)[0], (*first)[1], (*last)[0],
+                   (*last)[1]),
                .pixel = first}});
 }
 

@@ -7,10 +7,11 @@ namespace {
 
 // What even and odd operands are filled with. Ones are also -1 and a NaN; the rest are large and
 // small numbers of either sign, as integers and as floats.
-constexpr std::array<std::array<u32, 2>, 6> fillings{{{0, 0},
+constexpr std::array<std::array<u32, 2>, 7> fillings{{{0, 0},
                                                       {~0U, ~0U},
                                                       {0, ~0U},
                                                       {0x7f7f7f7f, 1},
+                                                      {1, 0x7f7f7f7f},
                                                       {0xfe808081, 0x3f6b7a55},
                                                       {0x3e95a5aa, 0xfe808080}}};
 

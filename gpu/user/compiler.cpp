@@ -1,7 +1,6 @@
 #include "gpu/user/compiler.hpp"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -16,6 +15,7 @@
 #include <regex>
 #include <span>
 
+#include "gpu/sim/machine_code.hpp"
 #include "gpu/user/supplies.hpp"
 
 namespace ks {
@@ -160,13 +160,6 @@ SharedCode code_of(const Program& program, const KernelSource& source, bool writ
   code.ptx.resize(size - 1);
   check_nvrtc(nvrtcGetPTX(program.get(), code.ptx.data()));
   return std::make_shared<const Code>(std::move(code));
-}
-
-template <class Record>
-Record record_at(const std::vector<char>& bytes, u64 offset) {
-  Record record{};
-  std::memcpy(&record, &bytes.at(offset + sizeof record - 1) - (sizeof record - 1), sizeof record);
-  return record;
 }
 
 // All the signatures are among its kernels.
@@ -376,27 +369,9 @@ Compilation Compiler::compile(const KernelCase& it, int architecture) const {
 }
 
 std::optional<int> count_instructions(const Compilation& compilation, std::size_t launch) {
-  const std::vector<char>& cubin = compilation.code->cubin;
-  if (cubin.empty()) return std::nullopt;
-  const auto header = record_at<Elf64_Ehdr>(cubin, 0);
-  const auto section = [&](u64 index) {
-    return record_at<Elf64_Shdr>(cubin, header.e_shoff + index * header.e_shentsize);
-  };
-  for (u64 i = 0; i < header.e_shnum; ++i) {
-    const Elf64_Shdr text = section(i);
-    if (&cubin.at(section(header.e_shstrndx).sh_offset + text.sh_name) !=
-        ".text." + compilation.kernels.at(launch).symbol)
-      continue;
-    // Since Volta an instruction is 16 bytes, of which the low 12 bits are the operation.
-    constexpr u64 instruction_bytes = 16;
-    constexpr int nop = 0x918;
-    u64 count = text.sh_size / instruction_bytes;
-    while (count > 1 &&
-           (record_at<u16>(cubin, text.sh_offset + (count - 1) * instruction_bytes) & 0xfff) == nop)
-      --count;
-    return static_cast<int>(count) - 1;
-  }
-  return std::nullopt;
+  const auto code =
+      sim::machine_code_in(compilation.code->cubin, compilation.kernels.at(launch).symbol);
+  return code ? std::optional(code->instructions) : std::nullopt;
 }
 
 const SourceFile* file_compiled_as(const KernelSource& source, std::string_view name) {

@@ -220,6 +220,15 @@ INSTANTIATE_TEST_SUITE_P(Control, TinyKernel, testing::ValuesIn(control()),
                          testing::PrintToStringParamName());
 
 // The lines of `before` start at 5, and with one of them the kernel's at 6 and its body's at 10.
+TEST(Findings, AnUnwrittenFloatStaysSoAsAWholeNumber) {
+  EXPECT_TRUE(simulated(R"(
+    __shared__ float tile[65];
+    tile[t] = v;
+    __syncthreads();
+    out[at] = (unsigned char)(tile[t + 1] + 0.5f);  // <- uninitialised)")
+                  .is_as_marked());
+}
+
 TEST(Finding, OfUnwrittenPixelsIsAtTheKernelAndCountsThem) {
   const Inspection report = simulated("if (x != 40 || y < 5) out[at] = v;").report;
   ASSERT_EQ(report.findings.size(), 1);

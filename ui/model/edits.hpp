@@ -120,15 +120,17 @@ struct Quit {};
 
 }  // namespace edit
 
-using Edit = std::variant<
-    edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns,
-    edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant,
-    edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView, edit::ChooseAgainst,
-    edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel,
-    edit::SaveGuess, edit::RemoveKernel, edit::ToggleSanitizer, edit::CopyText, edit::CopyExplanation,
-    edit::CloseRecording, edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
-    edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure, edit::OpenRecent,
-    edit::ForgetRecent, edit::OpenExample, edit::ResetFilter, edit::ResetEverything, edit::Quit>;
+using Edit =
+    std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns,
+                 edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue,
+                 edit::ChooseVariant, edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView,
+                 edit::ChooseAgainst, edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan,
+                 edit::Measure, edit::NewKernel, edit::SaveGuess, edit::RemoveKernel,
+                 edit::ToggleSanitizer, edit::CopyText, edit::CopyExplanation, edit::CloseRecording,
+                 edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
+                 edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure,
+                 edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
+                 edit::ResetEverything, edit::Quit>;
 using Edits = std::vector<Edit>;
 // How the owner of one part of the model has another part changed.
 using AskFor = std::function<void(const Edit&)>;

@@ -20,7 +20,7 @@ struct Disassembly {
 struct Curiosity {
   bool wants_why = false;  // the source, the findings and the limits
   std::string baseline;
-  std::optional<cost::Point> pixel;  // of the input
+  std::optional<cost::Point> pixel;  // of the picture on display
   ListingKind listing = ListingKind::none;
 };
 

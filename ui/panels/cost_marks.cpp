@@ -130,9 +130,11 @@ void draw_map_marks(const ImageFrame& frame) {
 void draw_story_marks(const ImageFrame& frame) {
   const cost::Story* story = frame.explained.story.get();
   if (story == nullptr || story->warp_reads.empty()) return;
+  const Image& input = *frame.input.current->stored;
+  if (frame.framed().width() != input.width() || frame.framed().height() != input.height()) return;
   const ViewState& view = frame.view;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
-  const auto [first, end] = pixels_in_sight(view, *frame.input.current->stored);
+  const auto [first, end] = pixels_in_sight(view, input);
   const auto mark = [&](const std::set<cost::Point>& points, int width, auto paint) {
     for (const auto [x, y] : points) {
       if (x + width <= first.x || x >= end.x || y < first.y || y >= end.y) continue;

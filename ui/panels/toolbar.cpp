@@ -95,9 +95,9 @@ void draw_toolbar(const ImageFrame& frame) {
   } else {
     view_buttons(frame, view_names(*frame.chosen.filter, frame.chosen.variant), frame.chosen.view);
     if (frame.plotted() == nullptr) {
- if (can_be_simulated(*frame.chosen.variant)) map_chooser(frame);
- zoom_buttons(frame.view);
-}
+      if (can_be_simulated(*frame.chosen.variant)) map_chooser(frame);
+      zoom_buttons(frame.view);
+    }
   }
   if (frame.input.slice_count > 1) slice_tools(frame);
   if (!shows_difference) return;
