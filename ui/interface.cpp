@@ -143,7 +143,7 @@ void Interface::turn_to_new_races(const Scene& scene) {
   const bool starts_measuring =
       !std::exchange(was_measuring_, scene.measurements.under_way.has_value()) &&
       scene.measurements.under_way;
-  if (starts_measuring && scene.measurements.under_way == Measurement::race)
+  if (starts_measuring && scene.measurements.under_way == Measurement::race && !view_.explains())
     view_.is_race_in_front = true;
   if (!scene.replay.recording) {
     view_.figures = Figures::live;

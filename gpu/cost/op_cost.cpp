@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/cost/addresses.hpp"
+#include "gpu/cost/repeats.hpp"
 
 namespace ks::cost {
 namespace {
@@ -96,11 +97,15 @@ double turn_cost_of(const Words& it, const sim::Kernel& kernel, u32 op) {
 
 std::vector<OpCost> costs_of(const sim::Kernel& kernel) {
   const bool has_local_memory = !kernel.machine_code || kernel.machine_code->local_accesses > 0;
+  const bool loses_frames =
+      !has_local_memory && std::ranges::any_of(kernel.routines, &sim::Routine::local_bytes);
+  const std::vector<bool> repeats =
+      loses_frames ? repeats_without_local_memory(kernel) : std::vector<bool>(kernel.ops.size());
   std::vector<OpCost> costs;
   costs.reserve(kernel.ops.size());
   for (const sim::Op& op : kernel.ops) {
     const Words it(kernel.statements[op.statement].text);
-    const bool is_removed = it.has(".local") && !has_local_memory;
+    const bool is_removed = (loses_frames && it.has(".local")) || repeats[costs.size()];
     OpCost& cost =
         costs.emplace_back(op.starts_instruction && !is_removed ? cost_of(it) : OpCost{});
     cost.is_double = it.has(".f64");

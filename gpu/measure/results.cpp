@@ -30,7 +30,7 @@ double Race::limit_for(const RaceRow& row) const {
 }
 
 double Race::own_limit_for(const RaceRow& row) const {
-  return std::max(limit_for(row), row.estimate.value_or(Estimate{}).limiter_microseconds);
+  return std::max(limit_for(row), row.has_limiter() ? row.estimate->limiter_microseconds : 0);
 }
 
 bool Race::is_tie(const RaceRow& row) const {

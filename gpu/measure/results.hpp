@@ -70,6 +70,10 @@ struct RaceRow {
   std::optional<Estimate> estimate;
 
   [[nodiscard]] bool is_timed() const { return time.count > 0; }
+  // A row that beats its limiter by more than an estimate's error runs other code than was counted.
+  [[nodiscard]] bool has_limiter() const {
+    return estimate && (!is_timed() || time.median >= 0.9 * estimate->limiter_microseconds);
+  }
   // A wrong answer cannot win, and nor can a pitfall that happened to be right.
   [[nodiscard]] bool may_rank() const {
     return (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::unchecked) &&
@@ -113,7 +117,7 @@ struct Race {
   [[nodiscard]] const RaceRow* row(std::string_view variant) const;
   // What the row cannot be expected to beat: the slower of copy and empty, or memcpy. 0 if unknown.
   [[nodiscard]] double limit_for(const RaceRow& row) const;
-  // The same, or the time of the row's own limiter if that is longer.
+  // The same, or the time of the row's own limiter if that is longer and `has_limiter`.
   [[nodiscard]] double own_limit_for(const RaceRow& row) const;
   [[nodiscard]] bool is_tie(const RaceRow& row) const;
 };

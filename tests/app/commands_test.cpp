@@ -74,7 +74,7 @@ TEST_F(Commands, WrongCallsExitWithTwoAndWriteNothing) {
   expect_error({"bench", "sobel", "--cache", "hot"}, 2, "warm");
   expect_error({"screenshot", "-o", "a.png", "--size", "9x9"}, 2, "320x200");
   expect_error({"screenshot", "-o", "a.png", "--view", "denoised"}, 2,
-               "input, output, split or difference");
+               "input, output, split, difference, instructions");
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 

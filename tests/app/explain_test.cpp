@@ -96,7 +96,8 @@ TEST(RaceLimits, ARowIsMeasuredAgainstItsOwnLimiter) {
   const auto row = [](const char* name, const Estimate& estimate) {
     return RaceRow{.variant = name, .time = {60, 60, 60, 1}, .estimate = estimate};
   };
-  const Race race{.rows = {row("busy", {35, "issue", 30}), row("lean", {4, "memory", 3})},
+  const Race race{.rows = {row("busy", {35, "issue", 30}), row("lean", {4, "memory", 3}),
+                           row("beyond", {99, "issue", 90})},
                   .copy = {6, 6, 6, 1}};
   const Table table = results_table(race, "busy");
   const auto column =
@@ -104,6 +105,8 @@ TEST(RaceLimits, ARowIsMeasuredAgainstItsOwnLimiter) {
   EXPECT_EQ(table.rows[0].cells[column], "2.00");
   EXPECT_EQ(table.rows[0].cells[column + 1], "issue");
   EXPECT_EQ(table.rows[1].cells[column], "10.0");
+  EXPECT_EQ(table.rows[2].cells[column], "10.0");
+  EXPECT_EQ(table.rows[2].cells[column + 1], "issue?");
   EXPECT_EQ(race.limit_for(race.rows[0]), 6);
 }
 

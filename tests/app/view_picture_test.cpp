@@ -34,7 +34,7 @@ TEST_F(Commands, EveryViewOfEveryFilterIsAPictureOfTheImagesSize) {
 
 TEST_F(Commands, AViewThatIsNoPictureIsRefused) {
   expect_error({"apply", "sobel", "sample:oct", "--view", "denoised", "-o", "a.png"}, 2,
-               "input, output, split or difference");
+               "input, output, split, difference, instructions");
   expect_error({"apply", "sobel", "sample:oct", "--view", "output", "-o", "a.npy"}, 2,
                "must end in .png");
   expect_error({"apply", "sobel", "sample:oct-stack", "--view", "output", "-o", "a.png"}, 2,

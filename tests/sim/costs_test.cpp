@@ -220,7 +220,7 @@ std::string bell(const char* suffix, const char* mark) {
 
 std::string wrapped(const char* divisor, const char* mark) {
   return std::format(
-      "for (unsigned i = 1; i < 12; ++i) v += in[y * pitch + (x + 37 * i) % {}];{}\nout[at] = v;",
+      "for (unsigned i = 1; i < 12; ++i) v += in[y * pitch + (x + i) % {}];{}\nout[at] = v;",
       divisor, mark);
 }
 
@@ -305,6 +305,15 @@ TEST(LocalMemory, IsAsTheCubinHasIt) {
   const Costed spilled(spilling, input, {.budget = 100'000});
   EXPECT_THAT(kinds_in(spilled.it), testing::Contains(Finding::Kind::local_memory));
   EXPECT_EQ(spilled.it.profile.kernels.at(0).machine_code->registers, 24);
+}
+
+TEST(LocalMemory, VolatileCoordinatesChangeNothing) {
+  const cost::Profile plain = explained_variant("sobel", "texture", "sample:noise:64x64").profile;
+  const cost::Profile tricked =
+      explained_variant("sobel", "texture-volatile", "sample:noise:64x64").profile;
+  if (!plain.kernels.at(0).machine_code) GTEST_SKIP() << "this build has no machine code";
+  EXPECT_EQ(tricked.totals.texture_requests, plain.totals.texture_requests);
+  EXPECT_NEAR(tricked.totals.instructions / plain.totals.instructions, 1, 0.1);
 }
 
 TEST(Maps, CreditEachOutputWithWhatItsThreadDid) {

@@ -142,8 +142,9 @@ std::vector<Family> families() {
         "vote.sync.{all,any,uni}.pred pd, {,!}pa, -1", "vote.sync.ballot.b32 D, pa, -1",
         "match.any.sync.b{32,64} d32, A, -1", "match.all.sync.b{32,64} d32|pd, A, -1",
         "bar.red.popc.u32 D, 0, pa", "bar.red.{and,or}.pred pd, 0, pa", "activemask.b32 D",
-        "mov.u32 D, %{laneid,lanemask_lt,lanemask_le,lanemask_eq,lanemask_ge,lanemask_gt}",
-        "mov.u32 D, %{ntid.x,nctaid.x,ctaid.x}"}},
+        ("mov.u32 D, "
+         "%{laneid,lanemask_lt,lanemask_le,lanemask_eq,lanemask_ge,lanemask_gt,ntid.x,nctaid.x,"
+         "ctaid.x}")}},
   };
 }
 

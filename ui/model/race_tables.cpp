@@ -137,7 +137,9 @@ Table results_table(const Race& race, std::string_view baseline) {
        {"× limit", true,
         "The time over that of the row's limiter, or of the copy or the empty kernel if that "
         "is longer; on the CPU, over memcpy's."},
-       {"limiter", false, "The resource that is estimated to be busy longest."},
+       {"limiter", false,
+        "The resource that is estimated to be busy longest. ? marks a row that beats that "
+        "estimate, which then sets no limit."},
        {"estimate", true, "From the simulator's counts. It is no measurement."},
        {"verdict", false}}};
   for (const RaceRow& row : race.rows) {
@@ -155,7 +157,7 @@ Table results_table(const Race& race, std::string_view baseline) {
           quartiles_cell(time), row.is_timed() ? std::to_string(time.count) : "", speed_up,
           per_nanosecond(race.conditions.outputs), per_nanosecond(race.conditions.bytes),
           row.is_timed() && limit > 0 ? figure(time.median / limit) : "",
-          row.estimate ? row.estimate->limiter : "",
+          row.estimate ? row.estimate->limiter + (row.has_limiter() ? "" : "?") : "",
           row.estimate && !row.is_timed() ? "≈ " + time_text(row.estimate->microseconds) : "",
           verdict_text(row)},
          mood_of(row),
