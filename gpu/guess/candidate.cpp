@@ -29,10 +29,26 @@ std::string_view type_of(const KernelParameter& array) {
 }
 
 // Too few channels leave the input's bounds, and too many leave the output unfilled.
-std::vector<int> channels_to_try(const KernelParameter& array, bool is_told_channels) {
+std::vector<int> channels_to_try(const KernelParameter& array, const Reading& reading) {
   if (array.kind == Use::texture || array.is_counted_into) return {1};
   if (lanes_of(array) == 3 || lanes_of(array) == 4) return {lanes_of(array)};
-  return is_told_channels ? std::vector{3, 1, 4} : std::vector{1, 3, 4};
+  return reading.has(Meaning::channels) ? std::vector{3, 1, 4} : reading.channel_counts;
+}
+
+// Of dim3(…) or cover(…), for an image that is far larger than a block. None if they need more than
+// that.
+std::vector<double> sides_at_one_size(const std::string& grid) {
+  const std::vector<Token> tokens = tokens_in(grid);
+  std::vector<double> sides;
+  try {
+    for (const Number side : evaluate_numbers(text_of(inside_group(tokens, 1)),
+                                              {{"width", 100'001}, {"height", 60'001}}))
+      sides.push_back(real_of(side));
+  } catch (const Refusal&) {
+    return {};
+  }
+  sides.resize(3, 1);
+  return sides;
 }
 
 std::vector<std::string> grids_to_try(const Reading& reading) {
@@ -44,8 +60,20 @@ std::vector<std::string> grids_to_try(const Reading& reading) {
   } else {
     grids = {"cover(width, height, 3)", "cover(3, width, height)"};
   }
-  // The program's own grid suits only its own block, unless it is the plain cover of that.
-  if (!reading.own_grid.empty() && !reading.block.empty()) grids.push_back(reading.own_grid);
+  if (reading.own_grid.empty() || reading.block.empty()) return grids;
+
+  // A cover suits any block, so one that has about the threads of the program's own grid comes
+  // first. Without such a one, the program knows best.
+  std::vector<double> own = sides_at_one_size(reading.own_grid);
+  for (std::size_t axis = 0; axis < own.size(); ++axis)
+    own[axis] *= static_cast<double>(reading.block[axis]);
+  const auto alike = std::ranges::find_if(grids, [&](const std::string& cover) {
+    return std::ranges::equal(own, sides_at_one_size(cover),
+                              [](double a, double b) { return std::abs(a / b - 1) < 0.02; });
+  });
+  const bool has_alike = alike != grids.end();
+  if (has_alike) std::rotate(grids.begin(), alike, alike + 1);
+  grids.insert(grids.begin() + (has_alike ? 1 : 0), reading.own_grid);
   return grids;
 }
 
@@ -54,23 +82,9 @@ void multiply(std::vector<Candidate>& candidates, Value Candidate::* member,
               const std::function<std::vector<Value>(const Candidate&)>& values_for) {
   std::vector<Candidate> longer;
   for (const Candidate& start : candidates) {
-    for (const Value& value : values_for(start)) longer.emplace_back(start).*member = value;
+    for (const auto& value : values_for(start)) longer.emplace_back(start).*member = value;
   }
   candidates = std::move(longer);
-}
-
-// Whether the program's own grid has about a thread for each pixel.
-bool is_plain_cover(const Reading& reading) {
-  if (reading.block.empty() || reading.own_grid.empty()) return true;
-  const std::string sides = reading.own_grid.substr(5, reading.own_grid.size() - 6);
-  try {
-    std::vector<i64> grid = evaluate(sides, {{"width", 1001}, {"height", 601}});
-    grid.resize(3, 1);
-    const double threads = 1.0 * grid[0] * grid[1] * reading.block[0] * reading.block[1];
-    return std::abs(threads / (1001 * 601) - 1) < 0.1;
-  } catch (const Refusal&) {
-    return false;
-  }
 }
 
 std::string times(const std::string& text, u32 factor) {
@@ -240,12 +254,11 @@ std::vector<Candidate> candidates_for(const Reading& reading) {
   if (images.size() == 2 && images[1]->outwardness - images[0]->outwardness < certain)
     all.push_back({images.back(), images.front()});
 
-  const bool is_told = reading.has(Meaning::channels);
   multiply<int>(all, &Candidate::input_channels,
-                [&](const Candidate& it) { return channels_to_try(*it.input, is_told); });
+                [&](const Candidate& it) { return channels_to_try(*it.input, reading); });
   multiply<int>(all, &Candidate::output_channels, [&](const Candidate& it) {
     return it.input == it.output ? std::vector{it.input_channels}
-                                 : channels_to_try(*it.output, is_told);
+                                 : channels_to_try(*it.output, reading);
   });
   // A pitch that is too large leaves the bounds, where one that is too small may go unnoticed.
   using enum Candidate::Unit;
@@ -257,7 +270,6 @@ std::vector<Candidate> candidates_for(const Reading& reading) {
                                                                 : std::vector{false};
   });
   std::vector<std::string> grids = grids_to_try(reading);
-  if (!is_plain_cover(reading)) std::ranges::rotate(grids, grids.end() - 1);
   multiply<std::string>(all, &Candidate::grid, [&](const Candidate&) { return grids; });
   return all;
 }

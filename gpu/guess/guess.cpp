@@ -83,13 +83,41 @@ Signature signature_of(const KernelSource& source, const CompilerFlags& flags,
   }
 }
 
-// Ragged for any block, and not square.
-SharedInput trial_input() {
+// Noise above the black rows. It is ragged for any block, and not square.
+SharedInput trial_input(int black_rows = 0) {
   Image image({SampleType::u8, 77, 45, 3});
   std::mt19937 random(1);
-  for (int y = 0; y < image.height(); ++y)
+  for (int y = 0; y < image.height() - black_rows; ++y)
     std::ranges::generate(image.row(y), [&] { return static_cast<std::byte>(random()); });
   return image_input("a trial", share(std::move(image)));
+}
+
+Request request_for(const UserKernel& kernel, const SharedInput& input) {
+  constexpr u64 budget = 20'000'000;
+  const Filter& filter = *kernel.new_filter();
+  const Variant& variant = kernel.variants().front();
+  return {plan_task(filter, input, Settings(filter.params)), &variant, variant.blocks.preferred,
+          Simulation{.total_budget = budget}};
+}
+
+// A grey kernel that reads past its input's end stays inside a colour one, but never reaches its
+// lower half.
+bool heeds_lower_half(const UserKernel& kernel, const Image& output) {
+  const Run run(Machine{}, request_for(kernel, trial_input(22)));
+  Progress progress;
+  run.launch(progress);
+  return !are_identical(output, *run.received());
+}
+
+// A race in the output hides that parts of it are unwritten, but those keep what they held.
+bool fills_output(Run& run) {
+  const SharedImage output = run.received();
+  Image marked(output->layout());
+  for (int y = 0; y < marked.height(); ++y) std::ranges::fill(marked.row(y), std::byte{1});
+  run.overwrite_output(marked);
+  Progress progress;
+  run.launch(progress);
+  return run.inspection()->is_stopped || are_identical(*output, *run.received());
 }
 
 class Guesser {
@@ -149,9 +177,10 @@ class Guesser {
     if (!numbers.empty()) return std::format("the meaning of {} is unclear", comma_list(numbers));
     if (!reading_.has(Meaning::width) && !reading_.has(Meaning::count))
       return "it is unclear which argument is the image's width or size";
-    return std::format("the size of `{}` or of `{}` is unclear, or the kernel has a mistake",
-                       candidates_for(reading_).front().input->own_name,
-                       candidates_for(reading_).front().output->own_name);
+    const Candidate first = candidates_for(reading_).front();
+    return std::format(
+        "the size of `{}`{} is unclear, or the kernel has a mistake", first.input->own_name,
+        first.input == first.output ? "" : " or of `" + first.output->own_name + '`');
   }
 
   // Dense rows are right whichever arrays a pitch is for. Padded ones are what the program has, so
@@ -193,11 +222,7 @@ class Guesser {
   // A race or an uninitialised read is the kernel's own mistake, and is shown once it runs.
   Trial simulated(const Candidate& candidate) {
     const UserKernel kernel("the guess", source_, nullptr, {flags_, latest_});
-    const Filter& filter = *kernel.new_filter();
-    const Variant& variant = kernel.variants().front();
-    constexpr u64 budget = 20'000'000;
-    Run run(Machine{}, {plan_task(filter, input_, Settings(filter.params)), &variant,
-                        variant.blocks.preferred, Simulation{.total_budget = budget}});
+    Run run(Machine{}, request_for(kernel, input_));
     Progress progress;
     run.launch(progress);
     for (const Finding& finding : run.findings()) {
@@ -213,18 +238,16 @@ class Guesser {
                                    name_of(finding.kind), sentence)};
     }
     const SharedImage output = run.received();
+    const Slot& input = candidate.input->slot;
+    if (candidate.input_channels > 1 && input.pointee_bytes == input.pointee_sample_bytes &&
+        !reading_.has(Meaning::channels) && !heeds_lower_half(kernel, *output))
+      return {nullptr, "it reads only a part of a colour image"};
     const auto reads_output = [](const Finding& it) {
       return it.kind == Finding::Kind::uninitialised &&
              it.message.find("of the output") != std::string::npos;
     };
     if (std::ranges::any_of(run.findings(), reads_output)) return {output, "", true};
-    if (run.findings().empty()) return {output};
-    // A race in the output hides that parts of it are unwritten, but those keep what they held.
-    Image marked(output->layout());
-    for (int y = 0; y < marked.height(); ++y) std::ranges::fill(marked.row(y), std::byte{1});
-    run.overwrite_output(marked);
-    run.launch(progress);
-    if (run.inspection()->is_stopped || are_identical(*output, *run.received())) return {output};
+    if (run.findings().empty() || fills_output(run)) return {output};
     return {nullptr, "it leaves a part of the output unwritten"};
   }
 

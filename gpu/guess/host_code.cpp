@@ -1,6 +1,7 @@
 #include "gpu/guess/host_code.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 #include <utility>
 
@@ -354,7 +355,7 @@ std::vector<i64> HostCode::block() const {
   std::vector<i64> sides;
   for (const Phrase& side : sides_of({launch_.configuration[1], caller_})) {
     const double count = real_of(constant(side).value_or(0));
-    if (!(count >= 1 && count <= 1024)) return {};
+    if (std::isnan(count) || count < 1 || count > 1024) return {};
     sides.push_back(static_cast<i64>(count));
   }
   if (sides.empty() || sides.size() > 3) return {};

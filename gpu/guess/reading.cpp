@@ -14,15 +14,14 @@ using Kind = KernelParameter::Kind;
 // The kernel's code, and that of the device functions which it reaches.
 std::vector<Token> code_of(const Outline& outline, const Part& kernel) {
   std::vector<Token> code(kernel.body.begin(), kernel.body.end());
-  std::set<const Part*> added;
-  for (std::size_t before = 0; std::exchange(before, code.size()) != code.size();) {
-    std::set<std::string_view> words;
-    for (const Token& token : code) words.insert(token.text);
-    for (const Part& part : outline.parts) {
-      if (part.kind == Part::Kind::function && part.is_marked && !part.names.empty() &&
-          words.contains(part.names[0]) && added.insert(&part).second)
-        code.insert(code.end(), part.body.begin(), part.body.end());
-    }
+  std::multimap<std::string_view, Tokens> unreached;
+  for (const Part& part : outline.parts) {
+    if (part.kind == Part::Kind::function && part.is_marked && !part.names.empty())
+      unreached.emplace(part.names[0], part.body);
+  }
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    while (const auto function = unreached.extract(code[at].text))
+      code.insert(code.end(), function.mapped().begin(), function.mapped().end());
   }
   return code;
 }
@@ -66,6 +65,7 @@ class Reader {
     settle_sizes();
     settle_tables();
     read_layouts();
+    read_channel_counts();
     read_constants();
     read_configuration();
     return reading_;
@@ -192,7 +192,9 @@ class Reader {
       name_two_sides();
     const bool has_sides = reading_.has(Meaning::width) && reading_.has(Meaning::height);
     for (KernelParameter& it : reading_.parameters) {
-      // Beside the sides, a `size` is mostly a window's, and a small constant `step` is no pitch.
+      // Beside the sides, a `size` is mostly a window's, and so is a second width that is a small
+      // constant. A small
+      // constant `step` is no pitch.
       constexpr double largest_step = 64;
       const bool is_small = it.first_value && real_of(*it.first_value) <= largest_step;
       const bool counts_pixels =
@@ -200,7 +202,10 @@ class Reader {
           it.host_text.find('*') != std::string::npos ||
           (reading_.dimensions == 1 && !it.first_value);
       if ((it.meaning == Meaning::count && has_sides && (is_small || !counts_pixels)) ||
-          (it.meaning == Meaning::pitch && is_small))
+          (is_small &&
+           (it.meaning == Meaning::pitch ||
+            (it.meaning != Meaning::channels &&
+             std::ranges::count(reading_.parameters, it.meaning, &KernelParameter::meaning) > 1))))
         it.meaning = Meaning::other;
       if (it.meaning != Meaning::other) it.kind = Kind::size;
     }
@@ -256,18 +261,43 @@ class Reader {
         reading_.dimensions > 1;
   }
 
+  void read_channel_counts() {
+    const bool names_them = std::ranges::any_of(code_, [](const Token& token) {
+      return token.text.size() > 1 && token.is_word() &&
+             meaning_of(token.text) == Meaning::channels;
+    });
+    const auto mentions = [&](std::string_view count) {
+      return names_them || outline_.code.mentions(code_, {count}) ||
+             std::ranges::any_of(outline_.parts, [&](const Part& part) {
+               return part.kind == Part::Kind::variable && !part.names.empty() &&
+                      has_tokens(part.head, {"=", count}) && has_tokens(code_, {part.names[0]});
+             });
+    };
+    if (mentions("3") || reading_.is_planar || outline_.code.mentions(code_, {"uchar3", "float3"}))
+      reading_.channel_counts.push_back(3);
+    if (mentions("4") || outline_.code.mentions(code_, {"uchar4", "float4"}))
+      reading_.channel_counts.push_back(4);
+  }
+
   // A variable without a value of its own is zero, unless the host fills it.
   void read_constants() {
     const Tokens all = outline_.code.tokens;
+    std::set<std::string_view> used;
+    for (const Token& token : code_) used.insert(token.text);
+    for (const auto& [name, macro] : outline_.code.macros) {
+      if (!used.contains(name)) continue;
+      for (const Token& token : macro.body) used.insert(token.text);
+    }
     const bool copies = std::ranges::any_of(
         all, [](const Token& it) { return it.text.starts_with("cudaMemcpyToSymbol"); });
     for (const Part& part : outline_.parts) {
-      if (part.kind != Part::Kind::variable || !part.is_marked || has_tokens(part.head, {"="}) ||
-          !(outline_.code.mentions(part.head, {"__constant__"}) ||
-            (copies && !has_tokens(part.head, {"__shared__"}))))
+      if (part.kind != Part::Kind::variable || !part.is_marked || has_tokens(part.head, {"="}))
         continue;
+      const bool may_be_filled = outline_.code.mentions(part.head, {"__constant__"}) ||
+                                 (copies && !has_tokens(part.head, {"__shared__"}));
+      if (!may_be_filled) continue;
       for (const std::string_view name : part.names) {
-        if (!outline_.code.mentions(code_, {name}) || is_assigned(code_, name)) continue;
+        if (!used.contains(name) || is_assigned(code_, name)) continue;
         const std::string symbol = part.scope + std::string(name);
         if (reading_.constants.emplace_back(symbol, host_.values_copied_to(name)).second.empty()) {
           throw Refusal(

@@ -33,7 +33,8 @@ struct Reading {
   bool is_block_fixed = false;
   int dimensions = 1;  // of the indices that it reads
   bool is_planar = false;
-  std::string own_grid;  // empty unless it follows the image's size
+  std::vector<int> channel_counts{1};  // that its code gives some sign of
+  std::string own_grid;                // empty unless it follows the image's size
   std::string shared_bytes;
 
   [[nodiscard]] bool has(Meaning meaning) const;

@@ -12,6 +12,13 @@ namespace {
 
 using Truth = std::optional<bool>;  // empty where only the compiler can tell
 
+constexpr int deepest_nesting = 256;
+
+CompileError nested_too_deeply(const SourceFile& file, int line) {
+  return CompileError({diagnostic_at(
+      file, line, std::format("brackets and #if may nest {} deep", deepest_nesting))});
+}
+
 // One #if with its #elif and #else.
 struct Branching {
   Truth around = true;  // whether the code around it counts
@@ -27,6 +34,12 @@ struct Branching {
     was_taken = condition;
   }
 };
+
+// Of `NAME`, `NAME(…)` or `defined NAME`, which starts at `first`.
+std::size_t last_of_operand(Tokens condition, std::size_t first) {
+  if (token_at(condition, first + 1) == "(") return after_group(condition, first + 1) - 1;
+  return condition[first] == "defined" && first + 1 < condition.size() ? first + 1 : first;
+}
 
 // NOLINTBEGIN(misc-no-recursion): each file is read once, and `budget` bounds a macro's expansion
 class Preprocessor {
@@ -56,6 +69,7 @@ class Preprocessor {
     };
     for (const Directive& directive : directives_in(file.text)) {
       read_up_to(directive.places.front(), directive.places.back() + 1);
+      if (branchings.size() > deepest_nesting) throw nested_too_deeply(file, directive.line);
       KeptDirective kept{.file = index,
                          .line = directive.line,
                          .words = directive.words,
@@ -107,22 +121,19 @@ class Preprocessor {
         text += token.text;
         continue;
       }
+      const std::size_t last = last_of_operand(condition, at);
       const bool asks = token == "defined";
-      const bool has_brackets = token_at(condition, at + 1) == "(";
-      const std::string_view name = token_at(condition, at + (!asks          ? 0
-                                                              : has_brackets ? 2
-                                                                             : 1))
-                                        .text;
-      const Truth exists = is_defined(name);
+      const Token& name = asks ? condition[condition[last] == ")" ? last - 1 : last] : token;
+      const Truth exists = is_defined(name.text);
       if (!exists) return false;
       if (asks || !*exists) {
         // A macro with arguments that is not defined belongs to a missing header.
         text += *exists || token == "true" ? " 1 " : " 0 ";
-        at = has_brackets ? after_group(condition, at + 1) - 1 : at + (asks ? 1 : 0);
-      } else if (const Macro& macro = *defined_.find(name)->second;
-                 macro.takes_arguments || !expand(macro.body, text, budget)) {
-        return false;
+        at = last;
+        continue;
       }
+      const Macro& macro = *defined_.find(name.text)->second;
+      if (macro.takes_arguments || !expand(macro.body, text, budget)) return false;
     }
     return true;
   }
@@ -202,9 +213,14 @@ class Preprocessor {
 Preprocessed::Preprocessed(const KernelSource& source, const CompilerFlags& flags,
                            const Words& open) {
   Preprocessor(source, flags, open, *this).read(source.front());
+  for (int depth = 0; const Token& token : tokens) {
+    depth = std::max(depth + token.bracket_step(), 0);
+    if (depth > deepest_nesting) throw nested_too_deeply(source[token.file], token.line);
+  }
 }
 
 bool Preprocessed::mentions(Tokens among, std::initializer_list<std::string_view> words) const {
+  constexpr std::size_t most_followed = 64;
   std::set<std::string_view> followed;
   for (std::vector<Tokens> waiting{among}; !waiting.empty();) {
     const Tokens next = waiting.back();
@@ -212,7 +228,8 @@ bool Preprocessed::mentions(Tokens among, std::initializer_list<std::string_view
     for (const Token& token : next) {
       if (token.is_among(words)) return true;
       const auto [first, last] = macros.equal_range(token.text);
-      if (first == last || !followed.insert(token.text).second) continue;
+      if (first == last || followed.size() == most_followed || !followed.insert(token.text).second)
+        continue;
       for (auto macro = first; macro != last; ++macro) waiting.emplace_back(macro->second.body);
     }
   }

@@ -33,7 +33,7 @@ struct KeptDirective {
 };
 
 struct Preprocessed {
-  // The `open` macros get their values later.
+  // The `open` macros get their values later. Throws CompileError for absurd nesting.
   Preprocessed(const KernelSource& source, const CompilerFlags& flags, const Words& open);
   Preprocessed(const Preprocessed&) = delete;
   Preprocessed& operator=(const Preprocessed&) = delete;

@@ -85,7 +85,7 @@ void store_number(Number number, Slot::Kind kind, u32 bytes, std::byte* to) {
   } else {
     const double span = std::ldexp(1, 8 * static_cast<int>(bytes));
     const bool is_signed = kind == Slot::Kind::integer || bytes == sizeof(i64);
-    if (!(value >= -span / 2 && value < (is_signed ? span / 2 : span)))
+    if (std::isnan(value) || value < -span / 2 || value >= (is_signed ? span / 2 : span))
       throw Refusal(std::format("{} does not fit in a {}-bit integer", value, 8 * bytes));
     store(static_cast<i64>(value));
   }

@@ -11,6 +11,7 @@ namespace ks {
 
 // A parameter, or a member of one. slots.cuh writes these.
 struct Slot {
+  // NOLINTNEXTLINE(performance-enum-size): the table has whole words
   enum class Kind : u32 { unknown, boolean, natural, integer, real, pointer, structure };
 
   Kind kind = Kind::unknown;

@@ -36,10 +36,6 @@ std::size_t end_of_token(std::string_view code, std::size_t at) {
                                   code.begin());
 }
 
-int bracket_step(const Token& token) {
-  return token.is_among({"(", "[", "{"}) ? 1 : token.is_among({")", "]", "}"}) ? -1 : 0;
-}
-
 int angle_step(const Token& token) {
   return token == "<" ? 1 : token == ">" ? -1 : 0;
 }
@@ -49,7 +45,7 @@ std::size_t start_of_name(Tokens tokens, std::size_t end) {
   std::size_t at = end;
   for (int angles = 0, brackets = 0;
        at > 0 && (angles < 0 || (at == end && tokens[at - 1] == ">"));) {
-    brackets += bracket_step(tokens[--at]);
+    brackets += tokens[--at].bracket_step();
     if (brackets == 0) angles += angle_step(tokens[at]);
     if (tokens[at] == ";") return end;
   }
@@ -66,6 +62,13 @@ bool Token::is_word() const {
 
 bool Token::is_among(std::initializer_list<std::string_view> texts) const {
   return std::ranges::find(texts, text) != texts.end();
+}
+
+int Token::bracket_step() const {
+  const char sign = text.empty() ? ' ' : text[0];
+  return sign == '(' || sign == '[' || sign == '{'   ? 1
+         : sign == ')' || sign == ']' || sign == '}' ? -1
+                                                     : 0;
 }
 
 std::vector<Token> tokens_in(std::string_view code, int file, int first_line) {
@@ -102,7 +105,7 @@ std::size_t after_group(Tokens tokens, std::size_t open) {
   int brackets = 0;
   int angles = 0;
   for (std::size_t at = open; at < tokens.size(); ++at) {
-    brackets += bracket_step(tokens[at]);
+    brackets += tokens[at].bracket_step();
     if (is_angle && brackets == 0) angles += angle_step(tokens[at]);
     if (brackets <= 0 && angles == 0) return at + 1;
     if (brackets < 0 || (brackets == 0 && tokens[at] == ";")) return at;
@@ -124,7 +127,7 @@ std::vector<Tokens> split_at_commas(Tokens tokens, Angles angles) {
       start = at + 1;
     }
     const bool opens =
-        bracket_step(tokens[at]) > 0 || (angles == Angles::enclose && tokens[at] == "<");
+        tokens[at].bracket_step() > 0 || (angles == Angles::enclose && tokens[at] == "<");
     at = opens ? after_group(tokens, at) : at + 1;
   }
   if (start < tokens.size()) parts.push_back(tokens.subspan(start));
@@ -143,8 +146,10 @@ bool has_tokens(Tokens tokens, std::initializer_list<std::string_view> texts) {
 }
 
 std::optional<Chevrons> chevrons_at(Tokens tokens, std::size_t open) {
-  const std::size_t close = find_tokens(tokens, {">", ">", ">", "("}, open + 3);
-  if (close == tokens.size()) return std::nullopt;
+  constexpr std::size_t longest_configuration = 1000;
+  const Tokens near = tokens.first(std::min(open + longest_configuration, tokens.size()));
+  const std::size_t close = find_tokens(near, {">", ">", ">", "("}, open + 3);
+  if (close == near.size()) return std::nullopt;
   const std::size_t start = start_of_name(tokens, open);
   const std::size_t end = after_group(tokens, close + 3);
   if (start == open || tokens[end - 1] != ")") return std::nullopt;

@@ -21,6 +21,8 @@ struct Token {
   // A name or a keyword.
   [[nodiscard]] bool is_word() const;
   [[nodiscard]] bool is_among(std::initializer_list<std::string_view> texts) const;
+  // 1 for ( [ {, -1 for ) ] }, else 0.
+  [[nodiscard]] int bracket_step() const;
   bool operator==(std::string_view other) const { return text == other; }
 };
 

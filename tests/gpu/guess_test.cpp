@@ -126,12 +126,25 @@ int main() {
             HasSubstr("<<<dim3(ceil((1.0 * width) / 14), ceil_div(height, 14)), block, 1024>>>")));
 }
 
+TEST(Guesses, PreferACoverThatIsLikeTheProgramsOwnGrid) {
+  EXPECT_THAT(
+      guess_for(
+          R"(__global__ void k(const float* in, float* out, int cols, int rows, int halfWidth) {
+  const int r = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int c = 0; c < cols && r < rows; ++c) out[r * cols + c] = in[r * cols + c] / halfWidth;
+}
+int main() { k<<<(H + 63) / 64, 64>>>(a, b, W, H, 7); })"),
+      AllOf(HasSubstr("block 64\n"),
+            HasSubstr("<<<cover(height), block>>>(in, out, width, height, halfWidth)")));
+}
+
 TEST(Guesses, SayWhatIsUnclear) {
   const std::string copy =
       kernel_taking("const uchar* in, uchar* out, int w, int h", "out[i] = in[i];");
   const std::string second = replaced(copy, "void k", "void other");
   for (const auto& [program, cause] : Assignments{
            {"", "there is no kernel in it"},
+           {std::string(300, '{'), "may nest 256 deep"},
            {"int main() { blur<<<1, 1>>>(); }", "only launches one"},
            {copy + second, "it has 2 kernels (k, other)"},
            {kernel_taking("const uchar* a, const uchar* b, uchar* c, int w, int h",
@@ -146,6 +159,8 @@ TEST(Guesses, SayWhatIsUnclear) {
             "the values of `t` are unclear"},
            {"template <int R>" + copy, "template argument int R is unclear"},
            {replaced(copy, "= in[i]", "= in[i - 1]"), "line 5 is out-of-bounds"},
+           {replaced(copy, "= in[i]", "= in[i + 1] / 3"), "line 5 is out-of-bounds"},
+           {replaced(copy, "= in[i]", "= in[2 * y * 2 * w + 2 * x]"), "line 5 is out-of-bounds"},
            {replaced(copy, "out[i]", "if (x % 2) out[i]"), "is unwritten"},
            {replaced(replaced(copy, "int h", "int h, int q"), "out[i]", "out[y * q + x]"),
             "the meaning of `q` is unclear"}}) {
