@@ -1,6 +1,7 @@
 #include "app/session/live_runner.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ks {
 namespace {
@@ -18,6 +19,14 @@ SharedDiagnosis diagnosis_of(const Run& run, const Screening& screening) {
   return std::make_shared<const Diagnosis>(std::move(diagnosis));
 }
 
+// One frame's times flicker too fast to read.
+std::vector<LaunchTime> smoothed(const std::vector<LaunchTime>& before,
+                                 std::vector<LaunchTime> latest) {
+  for (std::size_t i = 0; i < std::min(before.size(), latest.size()); ++i)
+    latest[i].microseconds = std::lerp(before[i].microseconds, latest[i].microseconds, 0.1);
+  return latest;
+}
+
 }  // namespace
 
 Result LiveRunner::run(const Request& request, const Screening& screening, bool wants_host_copy,
@@ -26,6 +35,7 @@ Result LiveRunner::run(const Request& request, const Screening& screening, bool 
     request_ = request;
     runs_.clear();
     host_copy_.reset();
+    launch_times_.clear();
   }
   const auto idle = std::ranges::find(runs_, 1, &std::shared_ptr<const Run>::use_count);
   const bool is_new = idle == runs_.end();
@@ -49,12 +59,8 @@ Result LiveRunner::run(const Request& request, const Screening& screening, bool 
   if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
     extent_ = extent_of(*host_copy_);
   }
-  return {run,
-          host_copy_,
-          extent_,
-          microseconds,
-          diagnosis_of(*run, screening),
-          run->launch_times(progress)};
+  launch_times_ = smoothed(launch_times_, run->launch_times(progress));
+  return {run, host_copy_, extent_, microseconds, diagnosis_of(*run, screening), launch_times_};
 }
 
 std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {

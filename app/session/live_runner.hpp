@@ -30,6 +30,7 @@ class LiveRunner {
   SharedDeviceImage on_card_;
   SharedImage host_copy_;
   Extent extent_;
+  std::vector<LaunchTime> launch_times_;
 };
 
 // The output of the fastest CPU variant, for what is shown beside the live result.

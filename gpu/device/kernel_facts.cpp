@@ -145,6 +145,7 @@ std::optional<int> sass_instructions(int architecture, std::string_view mangled_
 }
 
 std::string short_kernel_name(const std::string& mangled_name) {
+  if (!mangled_name.starts_with("_Z")) return mangled_name;  // or `f` would be read as float
   const std::unique_ptr<char, decltype(&std::free)> plain(
       abi::__cxa_demangle(mangled_name.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!plain) return mangled_name;

@@ -12,9 +12,9 @@
 namespace ks {
 namespace {
 
-// "List<Plain, List<Plain, Plain>>"
+// "SlotList<PlainSlot, SlotList<PlainSlot, PlainSlot>>"
 std::string shapes_of(const PlannedLaunch& launch) {
-  std::string text = "kernelscope::List<";
+  std::string text = "kernelscope::SlotList<";
   std::vector<std::size_t> left{launch.argument_count};
   const auto close_lists = [&] {
     for (; !left.empty() && left.back() == 0; left.pop_back()) text += '>';
@@ -24,7 +24,7 @@ std::string shapes_of(const PlannedLaunch& launch) {
     text += text.ends_with('<') ? "" : ", ";
     --left.back();
     const bool has_braces = argument.kind == Argument::Kind::braces;
-    text += has_braces ? "kernelscope::List<" : "kernelscope::Plain";
+    text += has_braces ? "kernelscope::SlotList<" : "kernelscope::PlainSlot";
     if (has_braces) left.push_back(argument.members);
     close_lists();
   }
@@ -44,9 +44,11 @@ std::string bindings_for(std::size_t count) {
   }
   return std::format(
       "namespace kernelscope {{ template <class Whole_> auto bindings_of(Whole_& whole_, "
-      "Count<{0}>) {{ if constexpr (!__is_aggregate(Whole_) || (requires {{ Whole_{{{1}}}; }} && "
-      "!requires {{ Whole_{{{1}, {{}}}}; }})) {{ auto& [{2}] = whole_; return List<{3}>{{}}; }} "
-      "else {{ return List<>{{}}; }} }} }} ",
+      "SlotCount<{0}>) {{ if constexpr (!__is_aggregate(Whole_) || (requires {{ Whole_{{{1}}}; }} "
+      "&& "
+      "!requires {{ Whole_{{{1}, {{}}}}; }})) {{ auto& [{2}] = whole_; return SlotList<{3}>{{}}; "
+      "}} "
+      "else {{ return SlotList<>{{}}; }} }} }} ",
       count, empties, names, types);
 }
 

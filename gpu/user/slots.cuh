@@ -1,5 +1,6 @@
 // Compiled before every user's kernel. It has the compiler write down the types of a kernel's
-// parameters, which slots.cpp reads back from the PTX.
+// parameters, which slots.cpp reads back from the PTX. The names that slots.cpp writes after the
+// user's text are ones that no macro is likely to have.
 
 namespace kernelscope {
 
@@ -17,17 +18,17 @@ struct Table {
 };
 
 template <class... Each>
-struct List {};
+struct SlotList {};
 template <unsigned Value>
-struct Count {};
-struct Plain {};  // an argument without braces; one with them is a List
+struct SlotCount {};
+struct PlainSlot {};  // an argument without braces; one with them is a SlotList
 
 template <class T>
 T copy_of(T);
 template <class T>
 T& any_of();
 template <class T>
-List<T> pointee_of(T*);
+SlotList<T> pointee_of(T*);
 
 template <class T>
 constexpr bool is_array = false;
@@ -56,7 +57,7 @@ constexpr bool is_const<const T> = true;
 
 // A struct without a member x is taken for bytes, or for floats if it is aligned as they are.
 template <class T>
-constexpr void note_pointee(Slot& slot, List<T>) {
+constexpr void note_pointee(Slot& slot, SlotList<T>) {
   slot.is_constant = is_const<T>;
   if constexpr (requires { sizeof(T); }) {
     slot.pointee_bytes = sizeof(T);
@@ -78,8 +79,8 @@ constexpr void note(Slot* slots, unsigned& used, unsigned offset, Shape);
 
 // The members lie in order, each at the next multiple of its alignment.
 template <class... Members, class... Shapes>
-constexpr unsigned note_members(Slot* slots, unsigned& used, unsigned at, List<Members...>,
-                                List<Shapes...>) {
+constexpr unsigned note_members(Slot* slots, unsigned& used, unsigned at, SlotList<Members...>,
+                                SlotList<Shapes...>) {
   if constexpr (sizeof...(Members) == sizeof...(Shapes)) {
     ((at = (at + alignof(Members) - 1) / alignof(Members) * alignof(Members),
       note<Members>(slots, used, at, Shapes{}), at += sizeof(Members)),
@@ -92,23 +93,23 @@ template <class Element, class>
 using Repeated = Element;
 
 template <class Element, unsigned long Length, class... Shapes>
-auto members_of(Element (&)[Length], List<Shapes...>) {
+auto members_of(Element (&)[Length], SlotList<Shapes...>) {
   if constexpr (Length == sizeof...(Shapes)) {
-    return List<Repeated<Element, Shapes>...>{};
+    return SlotList<Repeated<Element, Shapes>...>{};
   } else {
-    return List<>{};
+    return SlotList<>{};
   }
 }
 
 // bindings_of, for each count of members that is needed, follows the user's text.
 template <class T, class... Shapes>
   requires(__is_class(T))
-auto members_of(T& it, List<Shapes...>) {
-  return bindings_of(it, Count<sizeof...(Shapes)>{});
+auto members_of(T& it, SlotList<Shapes...>) {
+  return bindings_of(it, SlotCount<sizeof...(Shapes)>{});
 }
 
 template <class... Each>
-constexpr unsigned length_of(List<Each...>) {
+constexpr unsigned length_of(SlotList<Each...>) {
   return sizeof...(Each);
 }
 
@@ -117,8 +118,8 @@ constexpr void note(Slot* slots, unsigned& used, unsigned offset, Shape) {
   Slot& slot = slots[used++] = {kind_of<T>(), offset, sizeof(T)};
   if constexpr (kind_of<T>() == pointer) {
     note_pointee(slot, decltype(pointee_of(any_of<T>())){});
-  } else if constexpr (kind_of<T>() == structure && !is_same<Shape, Plain> &&
-                       !is_same<Shape, List<>>) {
+  } else if constexpr (kind_of<T>() == structure && !is_same<Shape, PlainSlot> &&
+                       !is_same<Shape, SlotList<>>) {
     using Members = decltype(members_of(any_of<T>(), Shape{}));
     const unsigned end = note_members(slots, used, offset, Members{}, Shape{});
     // Another size means that some member is packed or aligned otherwise.
@@ -128,12 +129,12 @@ constexpr void note(Slot* slots, unsigned& used, unsigned offset, Shape) {
 }
 
 template <unsigned Members, class... Parameters, class... Shapes>
-constexpr auto parameters_of(void (*)(Parameters...), List<Shapes...>) {
+constexpr auto parameters_of(void (*)(Parameters...), SlotList<Shapes...>) {
   Table<sizeof...(Parameters) + Members> table{sizeof...(Parameters)};
   if constexpr (sizeof...(Parameters) == sizeof...(Shapes)) {
     (note<Parameters>(table.slots, table.used, 0, Shapes{}), ...);
   } else {
-    (note<Parameters>(table.slots, table.used, 0, Plain{}), ...);
+    (note<Parameters>(table.slots, table.used, 0, PlainSlot{}), ...);
   }
   return table;
 }
@@ -152,7 +153,7 @@ constexpr Table<1> variable_of() {
   using Element = typename Innermost<T>::Type;
   const bool has_numbers = kind_of<Element>() != structure || requires { any_of<Element>().x; };
   Table<1> table{1, 1, {{has_numbers ? pointer : structure, 0, sizeof(T)}}};
-  note_pointee(table.slots[0], List<Element>{});
+  note_pointee(table.slots[0], SlotList<Element>{});
   return table;
 }
 

@@ -120,15 +120,15 @@ TEST_F(Described, LaunchesShareBuffersTablesAndVariables) {
       "buffer table i32[2] = {step, 3}",
       "buffer between f32[height][width]",
       "output dst = src",
-      "constant scale = {0.5}",
+      "constant c = {0.5}",
       "constant seen = {1}",
       "launch first" + over_image + "(texture(src), between, table, width, height)",
       "launch second" + over_image + "(texture(between), dst, width, height)"};
   const std::string code =
-      "#define SHIFT 1\n__constant__ float scale[2];\n__device__ int seen;\n"
+      "#define SHIFT 1\n__constant__ float c[2];\nstatic __device__ int seen;\n"
       "__global__ void first(cudaTextureObject_t in, float* out, const int* table, int w, int h)" +
       each_pixel +
-      "out[i] = tex2D<uchar>(in, x + 1, y) * scale[0] + scale[1] + table[0]; atomicAdd(&seen, 1); "
+      "out[i] = tex2D<uchar>(in, x + 1, y) * c[0] + c[1] + table[0]; atomicAdd(&seen, 1); "
       "}\n"
       "__global__ void second(cudaTextureObject_t in, uchar* out, int w, int h)" +
       each_pixel + "out[i] = out[i] / 10 + tex2D<float>(in, x, 0) + seen + SHIFT; }";
@@ -205,6 +205,60 @@ TEST_F(Described, ANewFilterHasTheToleranceAndTheReferenceOfItsChoice) {
       HasSubstr("equals the reference (within a tolerance of 0.5) in 4 cases, and refuses 15"));
   folder.write("mine.cu", adding("", {"reference gone.cu"}));
   expect_error({"check", "mine.cu"}, 1, "mine.cu:6: error: there is no file gone.cu");
+}
+
+TEST_F(Described, BothContractsCanServeOneFilter) {
+  folder.write("one.cu", R"(#pragma kernelscope contract 1
+#pragma kernelscope new_filter f
+#pragma kernelscope param float gain 0.5 0 1
+#pragma kernelscope tune Count 2 3
+__global__ void kernel(const Sample* in, Sample* out, int w, int h, int pitch, Params p))" +
+                             each_pixel +
+                             "out[y * pitch + x] = in[y * pitch + x] * p.gain + Count + 0 * i; }");
+  folder.write("two.cu",
+               described({"new_filter f", "param float gain 0.5 0 1",
+                          "input src f32[height][width]", "output dst i32[height][width]",
+                          "launch k" + over_image + "(src, dst, width, height, gain)"},
+                         "__global__ void k(const float* in, int* out, int w, int h, float gain)" +
+                             each_pixel + "out[i] = in[i] * gain + 2; }"));
+  EXPECT_THAT(values_of(applied({"f", "in.png", "--kernel", "one.cu"})),
+              ElementsAre(7, 12, 17, 22, 27, 129));
+  const Race race =
+      raced({"f", "in.png", "--kernel", "one.cu", "--kernel", "two.cu", "--set", "gain=0.25"}, 0);
+  EXPECT_EQ(race.row("two.cu")->verdict.outcome, Outcome::matches);
+}
+
+TEST_F(Described, ErodeAndSurfaceNameTheirParametersAsInContractOne) {
+  folder.write(
+      "erode.cu",
+      described(
+          {"filter erode", "input src Sample[height][width]", "output dst Sample[height][width]",
+           "launch k<DILATE>" + over_image + "(src, dst, width, height, radius_x, p.radius_y)"},
+          "template <bool Max, class T = Sample> __global__ void k(const T* in, T* out, int w, int "
+          "h, int rx, int ry)" +
+              each_pixel + R"(
+  T best = in[i];
+  for (int v = max(y - ry, 0); v <= min(y + ry, h - 1); ++v)
+    for (int u = max(x - rx, 0); u <= min(x + rx, w - 1); ++u) best = (in[v * w + u] > best) == Max ? in[v * w + u] : best;
+  out[i] = best;
+})"));
+  raced({"erode", "sample:noise:70x33:u16", "--kernel", "erode.cu", "--variant", "erode.cu",
+         "--set", "op=dilate", "--set", "width=5"},
+        0);
+  expect_error(
+      {"apply", "erode", "in.png", "--kernel", "erode.cu", "--set", "op=open", "-o", "x.npy"}, 1,
+      "cannot follow op=open");
+
+  folder.write(
+      "rows.cu",
+      described({"filter surface", "input src u8[height][width]", "output rows i32[width] = -1",
+                 "launch k<<<cover(width), block>>>(src, rows, width, height, threshold)"},
+                R"(__global__ void k(const uchar* in, int* rows, int w, int h, int level) {
+  for (int x = blockIdx.x * blockDim.x + threadIdx.x, y = h - 1; x < w && y >= 0; --y) if (in[y * w + x] >= level) rows[x] = y;
+})"));
+  EXPECT_THAT(
+      values_of(applied({"surface", "in.png", "--kernel", "rows.cu", "--set", "threshold=41"})),
+      ElementsAre(-1, 1, 1));
 }
 
 TEST_F(Described, FindingsNameTheProgramsLineAndTheBuffer) {
