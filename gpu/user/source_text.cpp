@@ -107,6 +107,8 @@ std::string without_comments(std::string_view text) {
         at > 0 && std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0;
     if (pair == "//" || pair == "/*") {
       blank_up_to(end_of_comment(text, at));
+    } else if (pair == "\xc2\xa0") {  // a no-break space, as in code from a web page
+      blank_up_to(at + 2);
     } else if (pair == "R\"" && !follows_digit) {
       code[at] = '"';  // so that an empty string is left
       at += 2;

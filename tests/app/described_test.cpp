@@ -17,7 +17,9 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string over_image = "<<<cover(width, height), block>>>";
+std::string over_image() {
+  return "<<<cover(width, height), block>>>";
+}
 
 class Described : public Commands {
  protected:
@@ -88,8 +90,8 @@ TEST_F(Described, InputsComeInTheirLayouts) {
 TEST_F(Described, ColourOutputsAreSavedInEachFormat) {
   const Values expected{10, 1, 0, 20, 1, 1, 30, 1, 2, 40, 1, 3, 50, 1, 4, 255, 1, 5};
   EXPECT_EQ(output_of({"input src u8[height][width]", "output dst u8[3][height][width] = 1",
-                       "launch k" + over_image + "(src, dst, width, height)"},
-                      "__global__ void k(uchar* in, uchar* out, int w, int h)" + each_pixel +
+                       "launch k" + over_image() + "(src, dst, width, height)"},
+                      "__global__ void k(uchar* in, uchar* out, int w, int h)" + each_pixel() +
                           "out[i] = in[i]; out[2 * w * h + i] = i; }"),
             expected);
   EXPECT_THAT(folder.read("out.npy"),
@@ -101,8 +103,8 @@ TEST_F(Described, ColourOutputsAreSavedInEachFormat) {
 TEST_F(Described, ArgumentsTakeTheirParametersTypes) {
   EXPECT_THAT(output_of({"param float gain 0.1 0 1", "tune N 7 8", "input src u8[height][width]",
                          "output dst f64[9] = -1",
-                         "launch ns::k<N, Sample><<<1, 1>>>({1, {2.5, -4}, dst, {5, 6}}, gain, 1 "
-                         "<< 40, nullptr, true)"},
+                         std::string("launch ns::k<N, Sample><<<1, 1>>>") +
+                             "({1, {2.5, -4}, dst, {5, 6}}, gain, 1 << 40, nullptr, true)"},
                         R"(struct P { char a; float2 b; double* out; short c[2]; };
 namespace ns { template <int N, class T> __global__ void k(P p, double gain, size_t big, int* none, bool flag) {
   const double all[]{double(p.a), p.b.x, p.b.y, double(p.c[1]), gain, double(big), double(flag && !none), N + sizeof(T)};
@@ -122,16 +124,16 @@ TEST_F(Described, LaunchesShareBuffersTablesAndVariables) {
       "output dst = src",
       "constant c = {0.5}",
       "constant seen = {1}",
-      "launch first" + over_image + "(texture(src), between, table, width, height)",
-      "launch second" + over_image + "(texture(between), dst, width, height)"};
+      "launch first" + over_image() + "(texture(src), between, table, width, height)",
+      "launch second" + over_image() + "(texture(between), dst, width, height)"};
   const std::string code =
       "#define SHIFT 1\n__constant__ float c[2];\nstatic __device__ int seen;\n"
       "__global__ void first(cudaTextureObject_t in, float* out, const int* table, int w, int h)" +
-      each_pixel +
+      each_pixel() +
       "out[i] = tex2D<uchar>(in, x + 1, y) * c[0] + c[1] + table[0]; atomicAdd(&seen, 1); "
       "}\n"
       "__global__ void second(cudaTextureObject_t in, uchar* out, int w, int h)" +
-      each_pixel + "out[i] = out[i] / 10 + tex2D<float>(in, x, 0) + seen + SHIFT; }";
+      each_pixel() + "out[i] = out[i] / 10 + tex2D<float>(in, x, 0) + seen + SHIFT; }";
   EXPECT_THAT(output_of(lines, code, {"in.png", "--set", "step=4"}),
               ElementsAre(122, 128, 129, 125, 131, 151));
 
@@ -157,9 +159,9 @@ TEST_F(Described, AFilterOfOursIsHeldToOurReferenceAndItsNamedParameters) {
   folder.write("edges.cu",
                described({"filter sobel", "ignore_border 1", "input src f32[height][width]",
                           "output dst i32[height][width]",
-                          "launch k" + over_image + "(src, dst, width, height, p.invert)"},
+                          "launch k" + over_image() + "(src, dst, width, height, p.invert)"},
                          "__global__ void k(const float* in, int* out, int w, int h, bool invert)" +
-                             each_pixel + R"(
+                             each_pixel() + R"(
   if (x == 0 || y == 0 || x == w - 1 || y == h - 1) return;
   const float* p = in + i;
   const float across = p[1 - w] + 2 * p[1] + p[1 + w] - p[-1 - w] - 2 * p[-1] - p[w - 1];
@@ -181,10 +183,10 @@ TEST_F(Described, AFilterOfOursIsHeldToOurReferenceAndItsNamedParameters) {
 TEST_F(Described, ANewFilterHasTheToleranceAndTheReferenceOfItsChoice) {
   const auto adding = [&](const std::string& amount, const Arguments& more) {
     Arguments lines{"new_filter f", "input src u8[height][width]", "output dst f32[height][width]",
-                    "launch k" + over_image + "(src, dst, width, height)"};
+                    "launch k" + over_image() + "(src, dst, width, height)"};
     lines.insert(lines.end(), more.begin(), more.end());
     return described(lines, "__global__ void k(const uchar* in, float* out, int w, int h)" +
-                                each_pixel + "out[i] = in[i] " + amount + "; }");
+                                each_pixel() + "out[i] = in[i] " + amount + "; }");
   };
   folder.write("exact.cu", adding("", {}));
   save("exact.npy", image_of(SampleType::f32, 3, {10, 20, 30, 40, 50, 255}));
@@ -213,14 +215,14 @@ TEST_F(Described, BothContractsCanServeOneFilter) {
 #pragma kernelscope param float gain 0.5 0 1
 #pragma kernelscope tune Count 2 3
 __global__ void kernel(const Sample* in, Sample* out, int w, int h, int pitch, Params p))" +
-                             each_pixel +
+                             each_pixel() +
                              "out[y * pitch + x] = in[y * pitch + x] * p.gain + Count + 0 * i; }");
   folder.write("two.cu",
                described({"new_filter f", "param float gain 0.5 0 1",
                           "input src f32[height][width]", "output dst i32[height][width]",
-                          "launch k" + over_image + "(src, dst, width, height, gain)"},
+                          "launch k" + over_image() + "(src, dst, width, height, gain)"},
                          "__global__ void k(const float* in, int* out, int w, int h, float gain)" +
-                             each_pixel + "out[i] = in[i] * gain + 2; }"));
+                             each_pixel() + "out[i] = in[i] * gain + 2; }"));
   EXPECT_THAT(values_of(applied({"f", "in.png", "--kernel", "one.cu"})),
               ElementsAre(7, 12, 17, 22, 27, 129));
   const Race race =
@@ -233,10 +235,10 @@ TEST_F(Described, ErodeAndSurfaceNameTheirParametersAsInContractOne) {
       "erode.cu",
       described(
           {"filter erode", "input src Sample[height][width]", "output dst Sample[height][width]",
-           "launch k<DILATE>" + over_image + "(src, dst, width, height, radius_x, p.radius_y)"},
+           "launch k<DILATE>" + over_image() + "(src, dst, width, height, radius_x, p.radius_y)"},
           "template <bool Max, class T = Sample> __global__ void k(const T* in, T* out, int w, int "
           "h, int rx, int ry)" +
-              each_pixel + R"(
+              each_pixel() + R"(
   T best = in[i];
   for (int v = max(y - ry, 0); v <= min(y + ry, h - 1); ++v)
     for (int u = max(x - rx, 0); u <= min(x + rx, w - 1); ++u) best = (in[v * w + u] > best) == Max ? in[v * w + u] : best;
@@ -265,12 +267,12 @@ TEST_F(Described, FindingsNameTheProgramsLineAndTheBuffer) {
   const std::string program =
       "#include <opencv2/opencv.hpp>\n__global__ void k(const uchar* in, uchar* out, int w, int "
       "h)" +
-      each_pixel + "out[i] = in[i];\n}\nint main() {}";
+      each_pixel() + "out[i] = in[i];\n}\nint main() {}";
   folder.write("theirs.cu", program);
   folder.write("mine.cu",
                described({"new_filter f", "input src u8[height][width]",
                           "buffer rows u8[height][width]", "output dst u8[height][width]",
-                          "launch k" + over_image + "(rows, dst, width, height)"},
+                          "launch k" + over_image() + "(rows, dst, width, height)"},
                          "#include \"theirs.cu\""));
   EXPECT_THAT(
       run({"explain", "mine.cu", "in.png"}).out,
@@ -303,9 +305,9 @@ TEST_F(Described, TheCardsGuardsKnowItsArrays) {
     folder.write("f.cu",
                  described({"new_filter f", "input src u8[height][width]",
                             "output dst u8[height][width]", "buffer spare u8[height][width]",
-                            "launch k" + over_image + "(src, dst, spare, width, height)"},
+                            "launch k" + over_image() + "(src, dst, spare, width, height)"},
                            "__global__ void k(uchar* in, uchar* out, uchar* spare, int w, int h)" +
-                               each_pixel + statement + '}'));
+                               std::format("{}{} }}", each_pixel(), statement)));
     const Finished finished =
         run({"apply", "f", "in.png", "--kernel", "f.cu", "--run-anyway", "-o", "x.npy"});
     EXPECT_EQ(finished.status, 1);
@@ -320,7 +322,7 @@ TEST_F(Described, AGuessIsShownAndDescribeSavesIt) {
       "my-shift.cu",
       "\xef\xbb\xbf// caf\xe9\r\n#include <gain.h>\r\n__global__ void k(uchar* in, int* out, int "
       "w, int h, int by)" +
-          each_pixel +
+          each_pixel() +
           "out[i] = gain * in[i] + by;\r\n}\r\nint main() { k<<<g, b>>>(p, q, w, h, BY); }");
   const Arguments flags{"-I", "lib", "-DBY=5"};
   const auto with_flags = [&](Arguments words) {

@@ -10,15 +10,16 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-const Arguments grey_to_grey{"new_filter f", "input src u8[height][width]",
-                             "output dst u8[height][width]"};
-const std::string usual_launch =
-    "launch k<<<cover(width, height), block>>>(src, dst, width, height)";
-const std::string usual_head =
-    "__global__ void k(const uchar* in, uchar* out, int w, int h)" + each_pixel;
+std::string usual_launch() {
+  return "launch k<<<cover(width, height), block>>>(src, dst, width, height)";
+}
 
-std::string grey_program(const std::string& code, const Arguments& more = {usual_launch}) {
-  Arguments lines = grey_to_grey;
+std::string usual_head() {
+  return "__global__ void k(const uchar* in, uchar* out, int w, int h)" + each_pixel();
+}
+
+std::string grey_program(const std::string& code, const Arguments& more = {usual_launch()}) {
+  Arguments lines{"new_filter f", "input src u8[height][width]", "output dst u8[height][width]"};
   lines.insert(lines.end(), more.begin(), more.end());
   return described(lines, code);
 }
@@ -65,12 +66,12 @@ TEST(Descriptions, ThatAreWrongNameTheirLineAndWhatWouldBeRight) {
                    {"ignore_border wide", "write: ignore_border"},
                    {"reference a.png", "write: reference"},
                    {"grid 4", "grid is contract 1's"}}) {
-    EXPECT_THAT(complaints_about(grey_program("", {line, usual_launch})),
+    EXPECT_THAT(complaints_about(grey_program("", {line, usual_launch()})),
                 AllOf(HasSubstr("mine.cu:5: error: "), HasSubstr(cause)));
   }
   EXPECT_THAT(complaints_about(grey_program("", {})),
               HasSubstr("needs a line such as '#pragma kernelscope launch"));
-  EXPECT_THAT(complaints_about(grey_program("", Arguments(33, usual_launch))),
+  EXPECT_THAT(complaints_about(grey_program("", Arguments(33, usual_launch()))),
               HasSubstr("at most 32 launches"));
   EXPECT_THAT(complaints_about(described({"filter minconv"})), HasSubstr("needs contract 1"));
   EXPECT_THAT(complaints_about(replaced(sobel_kernel(), "block 32x8", "tolerance 1")),
@@ -153,7 +154,7 @@ BOTH Level operator+(Level l, int n) { return l.get() + n; }
 __device__ cv::Vec3b operator-(cv::Vec3b v) { return v; }
 __device__ int unused() { return cv::missing(); }
 extern "C" {
-)cu" + usual_head + R"cu(
+)cu" + usual_head() + R"cu(
   register uint sum = std::min<int>(std::abs(in[i] - UINT8_MAX), std::numeric_limits<uchar>::max());
 #pragma unroll
   for (int n = 0; n < a::b::offset; ++n) sum += std::sqrt(float(M_PI)) * Look{FLT_EPSILON}.gain;
@@ -168,9 +169,15 @@ int main() try {
             "");
 }
 
+TEST(WholePrograms, MayHaveNoBreakSpaces) {
+  EXPECT_EQ(complaints_about(grey_program(usual_head() + "\u00a0out[i] = 0; }",
+                                          {replaced(usual_launch(), " dst", "\u00a0dst")})),
+            "");
+}
+
 TEST(WholePrograms, KeepTheirLineNumbers) {
   const std::string program =
-      "/* a\n b */ #include <vector>\nvoid host() {\n}\n#define TWO \\\n 2\n" + usual_head +
+      "/* a\n b */ #include <vector>\nvoid host() {\n}\n#define TWO \\\n 2\n" + usual_head() +
       "out[i] = TWO + oops; }";
   EXPECT_THAT(complaints_about(
                   {{"mine.cu", grey_program("#include \"theirs.cu\"")}, {"theirs.cu", program}}),
@@ -180,7 +187,8 @@ TEST(WholePrograms, KeepTheirLineNumbers) {
 
 TEST(WholePrograms, NameWhatAKernelNeedsAndTheHeaderThatIsMissing) {
   const auto needing = [](const std::string& before, const std::string& value) {
-    return complaints_about(grey_program(before + '\n' + usual_head + "out[i] = " + value + "; }"));
+    return complaints_about(
+        grey_program(before + '\n' + usual_head() + "out[i] = " + value + "; }"));
   };
   EXPECT_THAT(needing("#include <stdio.h>\n#include \"helper_math.h\"", "clamp(in[i], 0, 9)"),
               AllOf(HasSubstr("clamp may come from \"helper_math.h\""), Not(HasSubstr("stdio"))));
@@ -199,7 +207,7 @@ TEST(WholePrograms, NameWhatAKernelNeedsAndTheHeaderThatIsMissing) {
 
 TEST(WholePrograms, TakeIncludeFoldersAndMacros) {
   const KernelSource source{
-      {"mine.cu", grey_program("#include <gain.h>\n#if LEVEL > 1\n" + usual_head +
+      {"mine.cu", grey_program("#include <gain.h>\n#if LEVEL > 1\n" + usual_head() +
                                "out[i] = GAIN * LEVEL; }\n#endif")},
       {"lib/gain.h", "#define GAIN 2"}};
   EXPECT_EQ(complaints_about(source, {{"lib"}, {"LEVEL=2"}}), "");
@@ -215,7 +223,7 @@ TEST(WholePrograms, AreFusedWhereContractOneIsNot) {
     const Declaration declaration = parse_declaration(source.front());
     return compile(source, declaration, plain_case(declaration), simulated_architecture).code->ptx;
   };
-  EXPECT_THAT(ptx_of(grey_program(usual_head + "out[i] = in[i] * 0.3f + in[0]; }")),
+  EXPECT_THAT(ptx_of(grey_program(usual_head() + "out[i] = in[i] * 0.3f + in[0]; }")),
               HasSubstr("fma."));
   EXPECT_THAT(ptx_of(sobel_that("strength = in[x] * 0.3f + in[0];")), Not(HasSubstr("fma.")));
 }

@@ -22,7 +22,7 @@ std::string guess_for(const std::string& program, const std::string& name = "min
 }
 
 std::string kernel_taking(const std::string& parameters, const std::string& statement) {
-  return "__global__ void k(" + parameters + ')' + each_pixel + statement + "\n}\n";
+  return "__global__ void k(" + parameters + ')' + each_pixel() + statement + "\n}\n";
 }
 
 TEST(Guesses, ReadNamesInAnyCaseAndWithAffixes) {
@@ -56,8 +56,8 @@ int main() { run(x, y, (float)three / 2); })",
                        "param float gain 1.5 0 6 \"The kernel's argument gain.\"",
                        "param int size_ 5 1 20 \"The kernel's argument size_.\"", "block 16x8",
                        "input a f32[height][width]", "output b f32[height][width]",
-                       "launch k<float, 4><<<cover(width, height), block>>>(b, a, height, width, "
-                       "gain, size_)"}));
+                       std::string("launch k<float, 4><<<cover(width, height), block>>>") +
+                           "(b, a, height, width, gain, size_)"}));
 }
 
 TEST(Guesses, LetTheSimulatorChooseAmongLayouts) {

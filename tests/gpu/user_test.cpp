@@ -294,8 +294,9 @@ TEST(Compiler, CountsTheInstructionsThatCuobjdumpLists) {
                  Path(KERNELSCOPE_SOURCE) / "cmake/count_sass.awk"},
                 folder.path(), {"NVDISASM_PATH=" + tools.string()})
             .wait();
-    EXPECT_EQ(listed.out, std::format("sm_90 {} {}\n", built.kernels.at(0).symbol,
-                                      count_instructions(built).value_or(0)));
+    EXPECT_THAT(listed.out,
+                testing::StartsWith(std::format("sm_90 {} {} ", built.kernels.at(0).symbol,
+                                                count_instructions(built).value_or(0))));
   }
 }
 

@@ -39,10 +39,11 @@ inline std::string described(const std::vector<std::string>& lines, const std::s
 }
 
 // The start of a kernel's body, which leaves the threads outside the image.
-inline const std::string each_pixel =
-    " {\n  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + "
-    "threadIdx.y;\n"
-    "  if (x >= w || y >= h) return;\n  int i = y * w + x;\n  ";
+inline std::string each_pixel() {
+  return " {\n  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + "
+         "threadIdx.y;\n"
+         "  if (x >= w || y >= h) return;\n  int i = y * w + x;\n  ";
+}
 
 inline std::string sobel_kernel() {
   return shipped_kernel("start/sobel.cu");

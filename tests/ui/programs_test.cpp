@@ -32,7 +32,7 @@ TEST_F(ProgramFrames, ADroppedProgramRunsOnAGuessThatCanBeSaved) {
   drop(folder.write("brighter.cu",
                     "#include <opencv2/opencv.hpp>\n__global__ void k(uchar* in, uchar* out, int "
                     "w, int h, int lift)" +
-                        each_pixel +
+                        each_pixel() +
                         "out[i] = in[i] + lift;\n}\nint main() { k<<<g, b>>>(p, q, w, h, 7); }"));
   EXPECT_EQ(scene().chosen.filter->name, "brighter");
   EXPECT_EQ(scene().live.result->output->value(0, 0), 17);
@@ -71,10 +71,11 @@ TEST_F(ProgramFrames, AListIsPlotted) {
 TEST_F(ProgramFrames, ColourOfAnotherSizeIsShown) {
   drop(folder.write(
       "tall.cu",
-      described({"new_filter tall", "input src u8[height][width]",
-                 "output dst i32[2 * height][width / 2][3] = 0",
-                 "launch k<<<cover(width / 2, 2 * height), block>>>(dst, width / 2, 2 * height)"},
-                "__global__ void k(int3* out, int w, int h)" + each_pixel + "out[i].x = 1000; }")));
+      described(
+          {"new_filter tall", "input src u8[height][width]",
+           "output dst i32[2 * height][width / 2][3] = 0",
+           "launch k<<<cover(width / 2, 2 * height), block>>>(dst, width / 2, 2 * height)"},
+          "__global__ void k(int3* out, int w, int h)" + each_pixel() + "out[i].x = 1000; }")));
   EXPECT_EQ(colour_of_pixel(10, 10), IM_COL32(255, 0, 0, 255));
   view().focus = Pixel{3, 50};
   EXPECT_THAT(words_on_screen(), HasSubstr("x 3  y 50  in –  out 1000 0 0"));

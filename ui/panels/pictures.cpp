@@ -117,17 +117,19 @@ Side Pictures::input_side(const ImageFrame& frame) const {
       &stored};
 }
 
-Side Pictures::output_side(const ImageFrame& frame) const {
+Side Pictures::map_side(const ImageFrame& frame, const MapPicture& map) const {
   Side side = input_side(frame);
-  if (const std::optional<MapPicture>& map = frame.explained.map) {
-    side.layer = {derived_.texture(), {0, full_scale<u8>}, 0, reduction_};
-    if (map->values->width() == map->picture->width() &&
-        map->values->height() == map->picture->height())
-      side.values = map->values.get();
-    if (frame.live.result && frame.chosen.finds_surface())
-      side.layer.lines = {{output_.texture(), colour::accent}};
-    return side;
-  }
+  side.layer = {derived_.texture(), {0, full_scale<u8>}, 0, reduction_};
+  if (map.values->width() == map.picture->width() && map.values->height() == map.picture->height())
+    side.values = map.values.get();
+  if (frame.live.result && frame.chosen.finds_surface())
+    side.layer.lines = {{output_.texture(), colour::accent}};
+  return side;
+}
+
+Side Pictures::output_side(const ImageFrame& frame) const {
+  if (frame.explained.map) return map_side(frame, *frame.explained.map);
+  Side side = input_side(frame);
   if (!frame.live.result || cost::map_named(frame.chosen.view)) return side;
   const Result& result = *frame.live.result;
   const auto use_own_range = [&](const Extent& extent) {

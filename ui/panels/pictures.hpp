@@ -8,6 +8,7 @@
 namespace ks {
 
 struct ImageFrame;
+struct MapPicture;
 
 // A layer, and the stored values that it shows.
 struct Side {
@@ -49,6 +50,7 @@ class Pictures {
   void show_picture(const SharedImage& image, Slot& slot);
   void keep_plotted(const ImageFrame& frame);
   void show_result(const Result& result);
+  [[nodiscard]] Side map_side(const ImageFrame& frame, const MapPicture& map) const;
   [[nodiscard]] std::vector<Line> lines(const ImageFrame& frame) const;
 
   Bridge bridge_;

@@ -5,10 +5,10 @@
 #pragma kernelscope new_filter histogram
 #pragma kernelscope reference histogram_plain.cu
 #pragma kernelscope block 256
-#pragma kernelscope tune BLOCKS_PER_SM 4 1 2 8
+#pragma kernelscope tune BLOCKS_PER_SM 2 1 4 8
 #pragma kernelscope input src u8[height][width]
 #pragma kernelscope output bins u32[256] = 0
-#pragma kernelscope launch count_privately<<<min(BLOCKS_PER_SM * SM_COUNT, ceil_div(width * height, 4 * BLOCK_X)), block>>>(src, bins, width * height)
+#pragma kernelscope launch count_privately<<<min(BLOCKS_PER_SM * SM_COUNT, ceil_div(width * height, 16 * BLOCK_X)), block>>>(src, bins, width * height)
 
 __global__ void count_privately(const unsigned char* src, unsigned* bins, int pixels) {
   __shared__ unsigned counts[256];
