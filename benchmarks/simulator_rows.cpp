@@ -7,6 +7,7 @@
 #include "app/sources/source.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/filters/filters.hpp"
+#include "gpu/measure/explanation.hpp"
 #include "gpu/measure/statistics.hpp"
 #include "gpu/measure/sweep.hpp"
 #include "gpu/measure/verdict.hpp"
@@ -50,6 +51,8 @@ std::string simulator_table(const SharedInput& photograph) {
   const Run unchecked(std::make_shared<const Simulator>(), large);
   const double checked_time = median_microseconds(1, [&] { checked.launch(progress); });
   const double unchecked_time = median_microseconds(1, [&] { unchecked.launch(progress); });
+  const double counted_time =
+      median_microseconds(1, [&] { explain(machine, large, {.checks = true}, progress); });
   const Reference reference = compute_reference(large.task, progress);
   if (!are_identical(*reference.output, *checked.received()) ||
       !are_identical(*reference.output, *unchecked.received()))
@@ -67,6 +70,7 @@ std::string simulator_table(const SharedInput& photograph) {
                      cpu_description()) +
          row(work, 100, instructions / unchecked_time, rate) +
          row("the same with every check", 25, instructions / checked_time, rate) +
+         row("the same with every check and count", 25, instructions / counted_time, rate) +
          row("sobel `global`, sample:oct, two cores, every check", 20, 1e6 / picture_time,
              "pictures a second");
 }

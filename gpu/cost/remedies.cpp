@@ -161,12 +161,17 @@ std::string keep_lanes_together(Trial& trial) {
     const double wasted = op.instructions() * (sim::lane_count - active);
     instructions += op.instructions();
     lanes += op.instructions() * active;
-    op.cost.scale(active / sim::lane_count);
-    op.local *= active / sim::lane_count;
-    op.shared *= active / sim::lane_count;
+    // Fewer, fuller warps would go through it, and move the same bytes of global memory.
+    const Traffic global = op.global;
+    op *= active / sim::lane_count;
+    op.global = global;
     return wasted;
   });
   if (trial.blamed.empty()) return {};
+  // The longest warps are taken to be those that part most.
+  const double share = lanes / instructions / sim::lane_count;
+  for (double* excess : {&trial.after.longest_warp, &trial.after.longest_in_block})
+    *excess = std::max(*excess * share, 1.0);
   const std::string start = std::format(
       "In the mean, {:.1f} of a warp's 32 lanes take part in an instruction, which costs the same "
       "however many are idle. ",

@@ -23,7 +23,8 @@ std::vector<MarkedLine> marked_lines(const Finding& finding) {
                                                                 : "lanes part here"});
     std::ranges::sort(lines, {}, &MarkedLine::place);
   }
-  if (!finding.via.empty()) lines.push_back({finding.via.back(), "called from here"});
+  if (!finding.via.empty() && finding.via.back() != finding.place)
+    lines.push_back({finding.via.back(), "called from here"});
   return lines;
 }
 

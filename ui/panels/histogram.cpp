@@ -77,9 +77,12 @@ void draw_histogram(const ImageFrame& frame) {
   const SampleType type = frame.input.current->grey->type();
   const char* caption = levels.are_outputs ? "strength (log count)" : "samples (log count)";
   text(sample_text(levels.range.low, type), colour::quiet);
-  ImGui::SameLine(ImGui::GetCursorStartPos().x +
-                  (box.size().x - ImGui::CalcTextSize(caption).x) / 2);
-  text(caption, colour::quiet);
+  // Long numbers leave the caption no room.
+  if (const float left = (box.size().x - ImGui::CalcTextSize(caption).x) / 2;
+      ImGui::GetItemRectSize().x < left) {
+    ImGui::SameLine(ImGui::GetCursorStartPos().x + left);
+    text(caption, colour::quiet);
+  }
   text_at_right(sample_text(levels.range.high, type), colour::quiet);
 }
 

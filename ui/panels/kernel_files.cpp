@@ -20,7 +20,7 @@ void draw_diagnostics(const Diagnostics& diagnostics) {
 }
 
 std::string state_of(const KernelFile& file, const Chosen& chosen) {
-  if (file.versions.empty()) return "does not compile";
+  if (file.versions.empty()) return "cannot run";
   const std::string& newest = file.versions.back()->name;
   if (file.has_errors) return "does not compile; the last good version, " + newest + ", stays";
   if (!chosen.machine->card && !chosen.venue.simulates)
