@@ -63,6 +63,9 @@ std::string simulator_table(const SharedInput& photograph) {
   const Request small = plain_sobel(Source({"sample:oct"}).load());
   const double picture_time = median_microseconds(2, [&] { Run(machine, small).launch(progress); });
 
+  const double first_explanation_time = median_microseconds(
+      2, [&] { explain_in_rounds(machine, large, {.makes_maps = true}, 0, progress); });
+
   const std::string work =
       "sobel `global`, " + layout_text(large.task->operand->layout()) + ", one core";
   constexpr std::string_view rate = "million warp instructions a second";
@@ -72,7 +75,9 @@ std::string simulator_table(const SharedInput& photograph) {
          row("the same with every check", 25, instructions / checked_time, rate) +
          row("the same with every check and count", 25, instructions / counted_time, rate) +
          row("sobel `global`, sample:oct, two cores, every check", 20, 1e6 / picture_time,
-             "pictures a second");
+             "pictures a second") +
+         row("the first explanation of the large one, with maps, two cores", 1,
+             1e6 / first_explanation_time, "a second");
 }
 
 }  // namespace ks
