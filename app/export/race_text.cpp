@@ -17,6 +17,22 @@ std::string csv_cell(const std::string& text) {
   return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
 }
 
+std::string measured_cells(const Race& race, const RaceRow& row) {
+  const Summary& time = row.time;
+  const auto timed = [&](int decimals, double value) {
+    return row.is_timed() && std::isfinite(value) ? std::format("{:.{}f}", value, decimals) : "";
+  };
+  const auto rate = [&](u64 amount) {
+    return timed(0, 1e6 * static_cast<double>(amount) / time.median);
+  };
+  return std::format("{},{},{},{},{},{},{},{},{},{},{},{}", csv_cell(row.variant),
+                     row.block ? size_text(*row.block) : "", name_of(row.verdict.outcome),
+                     timed(3, time.median), timed(3, time.lower_quartile),
+                     timed(3, time.upper_quartile), time.count, name_of(row.cache),
+                     row.rank > 0 ? std::to_string(row.rank) : "", rate(race.conditions.outputs),
+                     rate(race.conditions.bytes), timed(3, time.median / race.limit_for(row)));
+}
+
 std::string estimate_cells(const RaceRow& row) {
   if (!row.estimate) return ",,,";
   return std::format(",{:.3f},{},{:.3f}", row.estimate->microseconds,
@@ -94,21 +110,7 @@ std::string races_csv(const Races& races) {
                       has_estimates ? ",estimate_us,limiter,limiter_us" : "");
   for (const Race& race : races) {
     for (const RaceRow& row : race.rows) {
-      const Summary& time = row.time;
-      const auto timed = [&](int decimals, double value) {
-        return row.is_timed() && std::isfinite(value) ? std::format("{:.{}f}", value, decimals)
-                                                      : "";
-      };
-      const auto rate = [&](u64 amount) {
-        return timed(0, 1e6 * static_cast<double>(amount) / time.median);
-      };
-      text +=
-          std::format("{},{},{},{},{},{},{},{},{},{},{},{}", csv_cell(row.variant),
-                      row.block ? size_text(*row.block) : "", name_of(row.verdict.outcome),
-                      timed(3, time.median), timed(3, time.lower_quartile),
-                      timed(3, time.upper_quartile), time.count, name_of(row.cache),
-                      row.rank > 0 ? std::to_string(row.rank) : "", rate(race.conditions.outputs),
-                      rate(race.conditions.bytes), timed(3, time.median / race.limit_for(row)));
+      text += measured_cells(race, row);
       if (is_sweep) text += std::format(",{},{}", race.axis, number_text(race.axis_value));
       if (has_simulated)
         text += std::format(",{},{}", row.is_simulated, csv_cell(row.smaller_case));

@@ -147,6 +147,7 @@ void Explainer::start_details() {
   });
   answers_.start([this, machine](const auto& job) {
     std::vector<std::string> answers;
+    answers.reserve(job.key->comparisons.size());
     for (const Comparison& comparison : job.key->comparisons)
       answers.push_back(answer_to(*job.key, comparison, *machine, card_, job.progress));
     return answers;

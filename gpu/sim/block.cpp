@@ -236,7 +236,7 @@ Block::Turn Block::run_path(Warp& warp, Path& path) {
       warp.instructions += instructions;
     }
     if (path.op == join) {
-      if (first != join) end_stretch(first, join);
+      end_stretch(first, join);
       warp.arrive(path);
       return Turn::ends_path;
     }

@@ -54,6 +54,9 @@ std::vector<std::string> atomic_patterns() {
 }
 
 std::vector<Family> families() {
+  constexpr const char* special_registers =
+      "mov.u32 D, %{laneid,lanemask_lt,lanemask_le,lanemask_eq,lanemask_ge,lanemask_gt,ntid.x,"
+      "nctaid.x,ctaid.x}";
   const std::string whole = "{s,u}{16,32,64}";
   const std::string any_whole = "{s,u}{8,16,32,64}";
   const std::string rounded = "{rn,rz,rm,rp}";
@@ -142,9 +145,7 @@ std::vector<Family> families() {
         "vote.sync.{all,any,uni}.pred pd, {,!}pa, -1", "vote.sync.ballot.b32 D, pa, -1",
         "match.any.sync.b{32,64} d32, A, -1", "match.all.sync.b{32,64} d32|pd, A, -1",
         "bar.red.popc.u32 D, 0, pa", "bar.red.{and,or}.pred pd, 0, pa", "activemask.b32 D",
-        ("mov.u32 D, "
-         "%{laneid,lanemask_lt,lanemask_le,lanemask_eq,lanemask_ge,lanemask_gt,ntid.x,nctaid.x,"
-         "ctaid.x}")}},
+        special_registers}},
   };
 }
 

@@ -160,7 +160,7 @@ std::string difference_sentence(const Explanation& a, const Explanation& b) {
   }
   std::string reasons;
   for (const std::string& part : main_differences(fast, slow))
-    reasons += (reasons.empty() ? ": " + winner + " has " : ", and ") + part;
+    reasons.append(reasons.empty() ? ": " + winner + " has " : ", and ").append(part);
   return std::format("{} is estimated at {}, and {} at {}, with {} as its limiter{}.", winner,
                      time_text(fast.limits.estimate_us), loser, time_text(slow.limits.estimate_us),
                      limiter, reasons);

@@ -66,12 +66,12 @@ void paint(const MapPicture& map, Plane<const float> values, const Input& input,
   for (int y = 0; y < to.height; ++y) {
     const T* samples = input.grey->plane<T>().row(y);
     const float* costs = values.row(map.output_at(0, y)[1]);
-    u8* pixel = to.row(y);
+    const std::span<u8> pixels(to.row(y), 3 * to.width);
     for (int x = 0; x < to.width; ++x) {
       const int grey = level_of(static_cast<float>(samples[x] - greys.low) * grey_scale, 255);
       const float cost = costs[columns[x]];
-      for (const u8 ink : colours[level_of(cost * scale + offset, shades - 1)])
-        *pixel++ = static_cast<u8>((grey + (std::isnan(cost) ? 0 : 3 * ink)) / 4);
+      for (int at = 3 * x; const u8 ink : colours[level_of(cost * scale + offset, shades - 1)])
+        pixels[at++] = static_cast<u8>((grey + (std::isnan(cost) ? 0 : 3 * ink)) / 4);
     }
   }
 }

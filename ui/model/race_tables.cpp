@@ -52,6 +52,11 @@ std::string quartiles_cell(const Summary& time) {
   return figure(time.lower_quartile / unit) + "–" + figure(time.upper_quartile / unit);
 }
 
+std::string limiter_cell(const RaceRow& row) {
+  if (!row.estimate) return {};
+  return row.estimate->limiter + (row.has_limiter() ? "" : "?");
+}
+
 void drop_if_empty(Table& table, std::string_view title) {
   const auto column =
       std::ranges::find(table.columns, title, &Table::Column::title) - table.columns.begin();
@@ -156,8 +161,7 @@ Table results_table(const Race& race, std::string_view baseline) {
         {{rank_text(race, row), row.variant, block_cell(row), median_cell(&row),
           quartiles_cell(time), row.is_timed() ? std::to_string(time.count) : "", speed_up,
           per_nanosecond(race.conditions.outputs), per_nanosecond(race.conditions.bytes),
-          row.is_timed() && limit > 0 ? figure(time.median / limit) : "",
-          row.estimate ? row.estimate->limiter + (row.has_limiter() ? "" : "?") : "",
+          row.is_timed() && limit > 0 ? figure(time.median / limit) : "", limiter_cell(row),
           row.estimate && !row.is_timed() ? "≈ " + time_text(row.estimate->microseconds) : "",
           verdict_text(row)},
          mood_of(row),
