@@ -63,6 +63,11 @@ class Trial {
     return 100 * sum / before.instructions();
   }
 
+  [[nodiscard]] double room_for_warps() const {
+    return card.multiprocessors * card.resident_threads / sim::lane_count;
+  }
+  [[nodiscard]] bool has_few_warps() const { return before.warps() <= room_for_warps() / 6; }
+
   const LaunchTally& before;
   const CardFigures& card;
   LaunchTally after;
@@ -168,10 +173,11 @@ std::string keep_lanes_together(Trial& trial) {
     return wasted;
   });
   if (trial.blamed.empty()) return {};
-  // The longest warps are taken to be those that part most.
+  // The longest warps are taken to be those that part most. But where warps are few, the time is
+  // that of the longest thread, which full warps do not shorten.
   const double share = lanes / instructions / sim::lane_count;
   for (double* excess : {&trial.after.longest_warp, &trial.after.longest_in_block})
-    *excess = std::max(*excess * share, 1.0);
+    *excess = trial.has_few_warps() ? *excess / share : std::max(*excess * share, 1.0);
   const std::string start = std::format(
       "In the mean, {:.1f} of a warp's 32 lanes take part in an instruction, which costs the same "
       "however many are idle. ",
@@ -285,12 +291,12 @@ std::string combine_atomics(Trial& trial) {
 
 std::string add_threads(Trial& trial) {
   const LaunchTally& before = trial.before;
-  const double room = trial.card.multiprocessors * trial.card.resident_threads / sim::lane_count;
+  const double room = trial.room_for_warps();
   // Only the rounds of a loop can be shared out.
   const double rounds =
       std::ranges::max(before.ops, {}, &OpTally::executions).executions / before.warps();
   const double factor = std::min(room / before.warps(), rounds);
-  if (before.warps() > room / 6 || factor < 4) return {};
+  if (!trial.has_few_warps() || factor < 4) return {};
   trial.after.blocks *= factor;
   const double threads = before.blocks * before.threads();
   return std::format(
