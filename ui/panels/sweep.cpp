@@ -1,4 +1,5 @@
 // Time against a parameter or a size, a curve per variant.
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>
