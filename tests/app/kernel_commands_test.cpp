@@ -54,6 +54,17 @@ INSTANTIATE_TEST_SUITE_P(All, StartingKernels,
                          named_as_it_is);
 INSTANTIATE_TEST_SUITE_P(All, ExampleKernels, testing::ValuesIn(example_kernels()), named_as_it_is);
 
+TEST_F(KernelCommands, AFilterOfContractOneGivesWhatTodaysStartingKernelDoes) {
+  const Path released = shipped_kernels() / "../../tests/released/custom.cu";
+  for (const auto& [kernel, output] :
+       {std::pair{released, "old.npy"}, {shipped_kernels() / "start/custom.cu", "new.npy"}}) {
+    const Finished finished = run({"apply", "sharpen", "sample:noise:70x33", "--kernel", kernel,
+                                   "--set", "radius=3", "-o", output});
+    ASSERT_EQ(finished.status, 0) << finished.err;
+  }
+  EXPECT_EQ(folder.read("old.npy"), folder.read("new.npy"));
+}
+
 TEST_F(KernelCommands, NewNeverOverwrites) {
   folder.write("mine.cu", "my work");
   expect_error({"new", "sobel", "mine.cu"}, 1, "cannot write mine.cu: File exists");
