@@ -17,6 +17,8 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall>")
 include_directories("${PROJECT_SOURCE_DIR}")
 
+string(REGEX MATCH "-fsanitize=address" KERNELSCOPE_IS_SANITIZED "${CMAKE_CXX_FLAGS}")
+
 include(cmake/compile_together.cmake)
 include(cmake/embed.cmake)
 include(cmake/private_libraries.cmake)

@@ -19,6 +19,6 @@ function(optimise_folders target level)
   foreach(folder IN LISTS ARGN)
     set_source_files_properties(
       "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${folder}_cxx.cxx"
-      PROPERTIES COMPILE_OPTIONS ${level})
+      PROPERTIES COMPILE_OPTIONS "${level}")
   endforeach()
 endfunction()

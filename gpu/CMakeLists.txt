@@ -16,6 +16,15 @@ target_compile_definitions(kernelscope_gpu_headers INTERFACE
 add_library(kernelscope_gpu STATIC ${sources})
 compile_folders_together(kernelscope_gpu ${sources})
 optimise_folders(kernelscope_gpu -O1 user guess)
+if(KERNELSCOPE_IS_SANITIZED)
+  # Sanitized, the simulator is some 50 times slower, and tests of whole images would take hours.
+  # Its own tests run again on the sanitized copy.
+  optimise_folders(kernelscope_gpu "-O3;-fno-sanitize=all" sim)
+  file(GLOB simulator_sources CONFIGURE_DEPENDS sim/*.cpp)
+  add_library(sanitized_simulator OBJECT ${simulator_sources})
+  compile_folders_together(sanitized_simulator ${simulator_sources})
+  target_link_libraries(sanitized_simulator PRIVATE kernelscope_gpu_headers TBB::tbb ZLIB::ZLIB)
+endif()
 target_link_libraries(kernelscope_gpu
   PUBLIC kernelscope_gpu_headers
   PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)

@@ -13,12 +13,20 @@ target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJE
 target_compile_options(kernelscope_tests PRIVATE -O0) # they build in a third of the time
 use_private_libraries(kernelscope_tests)
 add_dependencies(kernelscope_tests kernelscope)
-gtest_discover_tests(kernelscope_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+gtest_discover_tests(kernelscope_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 1200)
 
 add_library(keep_libraries OBJECT keep_libraries.cpp)
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+if(KERNELSCOPE_IS_SANITIZED)
   target_link_libraries(kernelscope PRIVATE keep_libraries)
   target_link_libraries(kernelscope_tests PRIVATE keep_libraries)
+
+  add_executable(simulator_tests
+    "$<FILTER:$<TARGET_OBJECTS:kernelscope_tests>,INCLUDE,unity_(sim|support)_>")
+  target_link_libraries(simulator_tests
+    PRIVATE sanitized_simulator keep_libraries kernelscope_app GTest::gmock_main)
+  use_private_libraries(simulator_tests)
+  gtest_discover_tests(simulator_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    TEST_PREFIX Sanitized. PROPERTIES TIMEOUT 1800)
 endif()
 
 # Alone, since ThreadSanitizer reports false races inside oneTBB.
