@@ -27,6 +27,11 @@ std::optional<double> error_at(const Task& task, Plane<const T> expected, Plane<
   return largest;
 }
 
+// The first output that is compared; as many are left out at the far ends.
+Place first_compared(const Task& task, const Leniency& leniency) {
+  return {leniency.border, task.kind == OutputKind::image ? leniency.border : 0};
+}
+
 Image halved(const Image& cells) {
   Image half({SampleType::u8, ceil_div(cells.width(), 2), ceil_div(cells.height(), 2)});
   for (int y = 0; y < cells.height(); ++y) {
@@ -49,8 +54,7 @@ std::string place_text(OutputKind kind, Place place) {
 void for_each_difference(const Task& task, const Image& expected, const Image& actual,
                          const std::function<void(Place, double)>& found,
                          const Leniency& leniency) {
-  const int across = leniency.border;
-  const int down = task.kind == OutputKind::image ? across : 0;
+  const auto [across, down] = first_compared(task, leniency);
   with_any_type(task.output.type, [&]<class T>(T) {
     const Plane<const T> wanted = expected.plane<T>();
     const Plane<const T> got = actual.plane<T>();
@@ -60,6 +64,17 @@ void for_each_difference(const Task& task, const Image& expected, const Image& a
         if (const auto error = error_at(task, wanted, got, {x, y}, leniency)) found({x, y}, *error);
       }
     }
+  });
+}
+
+bool differs_at(const Task& task, const Image& expected, const Image& actual, Place place,
+                const Leniency& leniency) {
+  const auto [across, down] = first_compared(task, leniency);
+  if (place.x < across || place.x >= actual.width() - across || place.y < down ||
+      place.y >= actual.height() - down)
+    return false;
+  return with_any_type(task.output.type, [&]<class T>(T) {
+    return error_at(task, expected.plane<T>(), actual.plane<T>(), place, leniency).has_value();
   });
 }
 

@@ -25,6 +25,10 @@ void for_each_difference(const Task& task, const Image& expected, const Image& a
                          const std::function<void(Place, double error)>& found,
                          const Leniency& leniency = {});
 
+// Whether `for_each_difference` would find this output.
+bool differs_at(const Task& task, const Image& expected, const Image& actual, Place place,
+                const Leniency& leniency = {});
+
 // Where two outputs of a task differ, at every scale.
 class Difference {
  public:

@@ -93,6 +93,17 @@ TEST(Race, ToldItsStandingsItCanBeCancelled) {
   EXPECT_EQ(latest.rows[0].time.count, 1);
 }
 
+TEST(Difference, OfOneOutputKeepsToTheLeniency) {
+  const SharedTask task = task_of("erode", input_of(SampleType::u8, 3, Values(9, 10)));
+  const Image right = output_of(task);
+  const SharedImage wrong = image_of(SampleType::u8, 3, {90, 10, 10, 10, 12, 10, 10, 10, 10});
+  EXPECT_TRUE(differs_at(*task, right, *wrong, {1, 1}, {.absolute = 1, .border = 1}));
+  EXPECT_FALSE(differs_at(*task, right, *wrong, {1, 1}, {.absolute = 2}));
+  EXPECT_TRUE(differs_at(*task, right, *wrong, {0, 0}));
+  EXPECT_FALSE(differs_at(*task, right, *wrong, {0, 0}, {.border = 1}));
+  EXPECT_FALSE(differs_at(*task, right, *wrong, {2, 0}));
+}
+
 TEST(Difference, OnePixelShowsAtEveryLevelAndIsFound) {
   const SharedTask task = task_of("erode", sample("sample:noise:1001x333"));
   const SharedImage right = share(output_of(task));

@@ -16,12 +16,14 @@ struct LimitBar {
   double baseline = 0;
 };
 
-// On the card, from the race if that is of these settings, and else live.
+// On the card, with a warm cache as the estimates assume: from such a race of these settings, and
+// else live.
 double measured_time(const Frame& frame, const Request& request) {
   const Shown shown = frame.races().live(Measurement::race);
-  const RaceRow* row = shown.races != nullptr && shown.is_current
-                           ? shown.races->front().row(request.variant->name)
-                           : nullptr;
+  const RaceRow* row =
+      shown.races != nullptr && shown.is_current && shown.races->front().cache == Cache::warm
+          ? shown.races->front().row(request.variant->name)
+          : nullptr;
   if (row != nullptr && row->is_timed() && row->block == request.block) return row->time.median;
   const Live& live = frame.scene.live;
   return request.variant == frame.scene.chosen.variant && live.is_current
@@ -44,7 +46,7 @@ std::vector<LimitBar> bars_for(const Frame& frame, const Explanation& own,
   bars.push_back({"estimate", estimate_sentence(own.profile), colour::text, limits.estimate_us,
                   others.estimate_us});
   bars.push_back({"measured",
-                  "On the card: the race's median if there is one, else the live time, which "
+                  "On the card: the median of a race with a warm cache, else the live time, which "
                   "includes some 3 µs for its events.",
                   colour::good, measured_time(frame, own.request),
                   baseline != nullptr ? measured_time(frame, baseline->request) : 0});
@@ -108,7 +110,7 @@ void draw_limits(const Frame& frame) {
   const Explanation& own = *explained.chosen;
   const Explanation* baseline =
       explained.baseline && !explained.baseline->is_stopped ? explained.baseline.get() : nullptr;
-  text_within("Estimates for an " + own.profile.card.name, colour::quiet);
+  text_within("Estimates for an " + own.profile.card.name + ", warm cache", colour::quiet);
   draw_limit_bars(bars_for(frame, own, baseline), baseline != nullptr);
   ImGui::Spacing();
   draw_figures(baseline != nullptr ? "both counts" : "counts",

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <format>
 
+#include "gpu/measure/difference.hpp"
 #include "ui/model/explanation_words.hpp"
 #include "ui/panels/findings.hpp"
 #include "ui/panels/panels.hpp"
@@ -46,14 +47,6 @@ void draw_why_tools(const ImageFrame& frame) {
   tooltip("Copy the explanation as a text for a forum.");
 }
 
-bool differs_at(const Image& expected, const Image& actual, cost::Point pixel) {
-  const std::size_t bytes = size_of(actual.type()) * actual.channels();
-  const auto samples = [&](const Image& image) {
-    return image.row(pixel[1]).subspan(pixel[0] * bytes, bytes);
-  };
-  return !std::ranges::equal(samples(expected), samples(actual));
-}
-
 void draw_story(const ImageFrame& frame) {
   const cost::Story* story = frame.explained.story.get();
   if (story == nullptr) return;
@@ -64,9 +57,11 @@ void draw_story(const ImageFrame& frame) {
   const Live& live = frame.live;
   const std::vector<Finding> findings = findings_on_display(frame);
   const auto named = std::ranges::find(findings, story->pixel, &Finding::pixel);
-  const bool differs = live.is_current && live.reference.output && live.result && live.verdict &&
-                       live.verdict->outcome == Outcome::differs &&
-                       differs_at(*live.reference.output, *live.result->output, story->pixel);
+  const bool differs =
+      live.is_current && live.reference.output && live.result && live.verdict &&
+      live.verdict->outcome == Outcome::differs &&
+      differs_at(live.result->task(), *live.reference.output, *live.result->output,
+                 {story->pixel[0], story->pixel[1]}, live.result->request().leniency());
   if (named != findings.end() || (differs && !findings.empty() && findings.front().is_wrong())) {
     paragraph(std::format("{} the {}.",
                           differs ? "It differs from the reference. The cause is"
