@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "gpu/core/sample_type.hpp"
@@ -37,6 +38,11 @@ struct Layout {
                           : round_up(row_bytes(), row_alignment);
   }
   [[nodiscard]] std::size_t bytes() const { return pitch() * static_cast<std::size_t>(height); }
+  // The column and row of the pixel that holds this byte.
+  [[nodiscard]] std::array<int, 2> pixel_at(std::size_t offset) const {
+    return {static_cast<int>(offset % pitch() / (size_of(type) * channels)),
+            static_cast<int>(offset / pitch())};
+  }
   bool operator==(const Layout&) const = default;
 };
 

@@ -41,11 +41,6 @@ class StoryFinder::Watcher final : public sim::Observer {
            region.rows->height == finder_.input_.height;
   }
 
-  static Point point_at(const Layout& rows, u32 offset) {
-    return {static_cast<int>(offset % rows.pitch() / (size_of(rows.type) * rows.channels)),
-            static_cast<int>(offset / rows.pitch())};
-  }
-
   void look_for_pixel(const sim::Access& access) {
     finder_.has_touched_output_ = true;
     const Layout& rows = *access.region.rows;
@@ -75,9 +70,9 @@ class StoryFinder::Watcher final : public sim::Observer {
     for (const Read& read : reads) {
       sim::for_each_lane(read.lanes, [&](int lane) {
         const u32 offset = read.offsets[lane];
-        story.sectors.insert(point_at(input_, offset / sector_bytes * sector_bytes));
+        story.sectors.insert(input_.pixel_at(offset / sector_bytes * sector_bytes));
         for (u32 byte = 0; byte < read.bytes; byte += pixel_bytes) {
-          const Point pixel = point_at(input_, offset + byte);
+          const Point pixel = input_.pixel_at(offset + byte);
           if (pixel[0] < input_.width)
             (lane == writer ? story.thread_reads : story.warp_reads).insert(pixel);
         }

@@ -7,12 +7,13 @@
 #include <algorithm>
 #include <format>
 #include <regex>
+#include <sstream>
 
 #include "gpu/core/text.hpp"
 
 namespace ks {
 namespace embedded {
-std::string_view sass_counts();  // lines of ARCHITECTURE NAME COUNT
+std::string_view sass_counts();  // cmake/count_sass.awk has the format
 }
 
 namespace {
@@ -78,6 +79,8 @@ KernelFacts facts_of_node(cudaGraphNode_t node) {
   };
   const char* name = nullptr;
   call_driver<decltype(cuFuncGetName)>("cuFuncGetName", &name, launch.func);
+  const std::optional<SassCounts> counts =
+      sass_counts_of(name, attribute(CU_FUNC_ATTRIBUTE_BINARY_VERSION));
   return {.name = short_kernel_name(name),
           .grid = sides(launch.gridDimX, launch.gridDimY, launch.gridDimZ),
           .block = sides(launch.blockDimX, launch.blockDimY, launch.blockDimZ),
@@ -85,7 +88,7 @@ KernelFacts facts_of_node(cudaGraphNode_t node) {
           .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) +
                           static_cast<int>(launch.sharedMemBytes),
           .local_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
-          .instructions = sass_instructions(attribute(CU_FUNC_ATTRIBUTE_BINARY_VERSION), name)};
+          .instructions = counts ? std::optional(counts->instructions) : std::nullopt};
 }
 
 }  // namespace
@@ -135,13 +138,18 @@ void add_occupancy(const cudaDeviceProp& card, KernelFacts& kernel) {
                                                  : "blocks";
 }
 
-std::optional<int> sass_instructions(int architecture, std::string_view mangled_name) {
-  const std::string key = std::format("sm_{} {} ", architecture, mangled_name);
+std::optional<SassCounts> sass_counts_of(std::string_view mangled_name,
+                                         std::optional<int> architecture) {
+  const std::string key =
+      std::format("{} {} ", architecture ? std::format("sm_{}", *architecture) : "", mangled_name);
   std::string_view table = embedded::sass_counts();
   const std::size_t line = table.find(key);
   if (line == std::string_view::npos) return std::nullopt;
   table.remove_prefix(line + key.size());
-  return parse_int(table.substr(0, table.find(' ')));
+  SassCounts counts;
+  std::istringstream(std::string(table.substr(0, table.find('\n')))) >> counts.instructions >>
+      counts.local_accesses;
+  return counts;
 }
 
 std::string short_kernel_name(const std::string& mangled_name) {

@@ -35,9 +35,15 @@ std::vector<KernelFacts> facts_of_launch(const Card& card, const std::function<v
 
 void add_occupancy(const cudaDeviceProp& card, KernelFacts& kernel);
 
-// From the table that the build made with cuobjdump, without the padding. Nothing for a kernel that
-// is not ours, or that the driver compiled from PTX.
-std::optional<int> sass_instructions(int architecture, std::string_view mangled_name);
+struct SassCounts {
+  int instructions = 0;    // without the padding
+  int local_accesses = 0;  // among them
+};
+
+// From the table that the build made with cuobjdump, by default for its first architecture. Nothing
+// for a kernel that is not ours, or that the driver compiled from PTX.
+std::optional<SassCounts> sass_counts_of(std::string_view mangled_name,
+                                         std::optional<int> architecture = {});
 
 // "ring<unsigned char, 3>", without namespaces or parameters.
 std::string short_kernel_name(const std::string& mangled_name);

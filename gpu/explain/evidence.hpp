@@ -38,9 +38,6 @@ struct Evidence {
   std::map<std::pair<const sim::Op*, u64>, u16> origins;  // by load and region
 };
 
-// Of the output pixel that holds this byte.
-std::array<int, 2> pixel_at(const sim::Region& output, u32 offset);
-
 // Each observer is defined in the file of its subject.
 std::unique_ptr<sim::Observer> watch_races(Evidence& evidence, bool is_in_order);
 std::unique_ptr<sim::Observer> watch_initialisation(Evidence& evidence, bool is_in_order);

@@ -43,7 +43,7 @@ void examine_output(const sim::Region& output, const sim::Trail& kernel_line, bo
     if (std::ranges::max(row) == 0) continue;
     for (u32 offset = y * rows.pitch(); offset < y * rows.pitch() + row.size(); ++offset) {
       if (contents.undefined_bits[offset] == 0) continue;
-      const std::array<int, 2> pixel = pixel_at(output, offset);
+      const std::array<int, 2> pixel = rows.pixel_at(offset);
       if (const u16 origin = contents.origins.empty() ? 0 : contents.origins[offset]; origin == 0) {
         unwritten += std::exchange(last, pixel) != pixel ? 1 : 0;
         first = first.value_or(pixel);

@@ -164,7 +164,7 @@ class Races : public sim::Observer {
     const Touch touch = touch_of(access.step.op);
     clue.finding.message = describe(clue.finding, earlier, marked, later, touch, region, offset);
     if (region.is_output && !region.is_padding(offset)) {
-      clue.finding.pixel = pixel_at(region, offset);
+      clue.finding.pixel = region.rows->pixel_at(offset);
     } else {
       const bool earlier_reads = marked == Touch::read || marked == Touch::fresh_read;
       clue.victim = earlier_reads && earlier.block == later.block ? earlier.thread_in_block
@@ -184,7 +184,7 @@ class Races : public sim::Observer {
                                                later.thread_in_block / sim::lane_count;
     std::string where = std::format("byte {} of {}", offset, region.name);
     if (region.is_output && !region.is_padding(offset)) {
-      const auto [x, y] = pixel_at(region, offset);
+      const auto [x, y] = region.rows->pixel_at(offset);
       where = std::format("({}, {}) of {}", x, y, region.name);
     }
     const std::string second = sim::thread_text(later);

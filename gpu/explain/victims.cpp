@@ -35,7 +35,7 @@ class Victims : public sim::Observer {
  private:
   void settle(Clue& clue) const {
     if (const std::optional<u32> offset = last_written_[*clue.victim])
-      clue.finding.pixel = pixel_at(*output_, *offset);
+      clue.finding.pixel = output_->rows->pixel_at(*offset);
     clue.victim.reset();
   }
 
@@ -45,12 +45,6 @@ class Victims : public sim::Observer {
 };
 
 }  // namespace
-
-std::array<int, 2> pixel_at(const sim::Region& output, u32 offset) {
-  const Layout& rows = *output.rows;
-  return {static_cast<int>(offset % rows.pitch() / (size_of(rows.type) * rows.channels)),
-          static_cast<int>(offset / rows.pitch())};
-}
 
 std::unique_ptr<sim::Observer> watch_victims(Evidence& evidence) {
   return std::make_unique<Victims>(evidence);

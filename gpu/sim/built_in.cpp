@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "gpu/sim/machine_code.hpp"
+#include "gpu/device/kernel_facts.hpp"
 
 namespace ks::embedded {
 std::string_view kernels_ptx();
@@ -44,7 +44,9 @@ std::shared_ptr<const Kernel> built_in_kernel(const void* function) {
     const std::string_view text = module_with(entry);
     if (!modules.contains(&text.front())) modules.emplace(&text.front(), parse_module(text));
     const std::shared_ptr<Kernel> fresh = decode_kernel(modules.at(&text.front()), entry, own_file);
-    fresh->machine_code = built_in_machine_code(entry);
+    if (const std::optional<SassCounts> counts = sass_counts_of(entry))
+      fresh->machine_code = {.instructions = counts->instructions,
+                             .local_accesses = counts->local_accesses};
     kernel = fresh;
   }
   return kernel;

@@ -3,11 +3,6 @@
 #include <elf.h>
 
 #include <cstring>
-#include <sstream>
-
-namespace ks::embedded {
-std::string_view sass_counts();
-}
 
 namespace ks::sim {
 namespace {
@@ -78,17 +73,6 @@ std::optional<MachineCode> machine_code_in(std::span<const char> cubin, std::str
     if (operation != nop) code.instructions = static_cast<int>(i);
     if (operation == load_local || operation == store_local) ++code.local_accesses;
   }
-  return code;
-}
-
-std::optional<MachineCode> built_in_machine_code(std::string_view entry) {
-  std::string_view table = embedded::sass_counts();
-  const std::size_t name = table.find(' ' + std::string(entry) + ' ');
-  if (name == std::string_view::npos) return std::nullopt;
-  table.remove_prefix(name + 1 + entry.size());
-  MachineCode code;
-  std::istringstream(std::string(table.substr(0, table.find('\n')))) >> code.instructions >>
-      code.local_accesses;
   return code;
 }
 

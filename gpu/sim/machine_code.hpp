@@ -8,7 +8,4 @@ namespace ks::sim {
 // padding and the closing branch.
 std::optional<MachineCode> machine_code_in(std::span<const char> cubin, std::string_view entry);
 
-// Of one of our kernels, from the table that the build made. Nothing in a build of PTX alone.
-std::optional<MachineCode> built_in_machine_code(std::string_view entry);
-
 }  // namespace ks::sim
