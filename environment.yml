@@ -38,6 +38,12 @@ dependencies:
   - libtiff=4.7
   - libwebp-base=1.6
   - libexif=0.6
+  - dcmtk=3.7
+  - openjpeg=2.5
+  - libmatio=1.5
+  - hdf5=1.14
+  - libzip=1.12
+  - pugixml=1.15
   - cli11=2.7
   - nlohmann_json=3.12
   # tests

@@ -2,11 +2,14 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(libjpeg-turbo REQUIRED)
 find_package(PNG REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp libwebpdemux)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/readers/[^/]*$")
 add_library(kernelscope_app STATIC ${sources})
 compile_folders_together(kernelscope_app ${sources})
 target_compile_options(kernelscope_app PRIVATE -O2)
@@ -15,10 +18,13 @@ optimise_folders(kernelscope_app -O0 commands options)
 target_link_libraries(kernelscope_app
   PUBLIC kernelscope_ui CLI11::CLI11
   PRIVATE nlohmann_json::nlohmann_json libjpeg-turbo::jpeg PNG::PNG TIFF::TIFF PkgConfig::exif
-    PkgConfig::webp)
+    PkgConfig::webp pugixml::pugixml ZLIB::ZLIB)
 target_compile_definitions(kernelscope_app PUBLIC KERNELSCOPE_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(readers)
 
 add_executable(kernelscope main.cpp)
 target_link_libraries(kernelscope PRIVATE kernelscope_app)
 use_private_libraries(kernelscope)
+add_dependencies(kernelscope kernelscope_readers)
 target_compile_options(kernelscope PRIVATE -O0) # it is nearly all CLI11

@@ -168,13 +168,19 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
   CLI::App& apply = add("apply", apply_command, "Run a filter and save its output");
   add_filter_name(apply, options);
   add_inputs(apply, options)->required();
-  apply.add_option("-o,--output", options.output, ".npy, .tif, .png or .csv")
+  apply
+      .add_option("-o,--output", options.output, ".npy, .tif, .png or .csv; with --each, a folder")
       ->type_name("FILE")
       ->required();
   add_apply_flags(apply, options.apply);
   add_view_choice(apply, options);
   add_one_variant(apply, options);
   add_run_options(apply, options);
+
+  CLI::App& info = add("info", info_command, "Say how an input is read");
+  add_inputs(info, options)->required();
+  info.add_option("--json", options.json, "Write JSON; - is standard output")->type_name("FILE");
+  add_source_flags(info, options.source);
 
   CLI::App& bench = add("bench", bench_command, "Check and time a filter's variants");
   add_filter_name(bench, options);

@@ -2,11 +2,18 @@
 # every package that has a part in it. The C library and the display's libraries stay the system's.
 cmake_minimum_required(VERSION 3.28...4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/needed_libraries.cmake")
-needed_libraries(names "${c_library}|${display_library}")
-foreach(name IN LISTS names)
-  file(REAL_PATH "${toolchain}/lib/${name}" real)
-  file(INSTALL "${real}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${library_folder}" RENAME "${name}" TYPE FILE)
-endforeach()
+function(install_libraries folder)
+  foreach(name IN LISTS ARGN)
+    file(REAL_PATH "${toolchain}/lib/${name}" real)
+    file(INSTALL "${real}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}" RENAME "${name}" TYPE FILE)
+  endforeach()
+endfunction()
+needed_libraries(names "${program}" "${c_library}|${display_library}")
+needed_libraries(module_names "${module}" "${c_library}")
+list(REMOVE_ITEM module_names ${names})
+install_libraries("${library_folder}" ${names})
+install_libraries("${library_folder}/${module_folder}" ${module_names})
+list(APPEND names ${module_names})
 
 # Those whose code is compiled in, and the fonts.
 set(packages cli11 cuda-cccl_linux-64 cuda-crt-dev_linux-64 cuda-cudart-dev_linux-64

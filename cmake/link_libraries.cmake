@@ -1,10 +1,10 @@
-# Run after a program is linked: fills `folder` with links to the toolchain's libraries that it needs.
+# Run after a program or module is linked: fills `folder` with links to the toolchain's libraries that it needs.
 cmake_minimum_required(VERSION 3.28...4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/needed_libraries.cmake")
 
 find_program(ldconfig ldconfig PATHS /sbin)
 execute_process(COMMAND "${ldconfig}" -p OUTPUT_VARIABLE system_libraries)
-needed_libraries(names "${c_library}")
+needed_libraries(names "${program}" "${c_library}")
 file(MAKE_DIRECTORY "${folder}")
 file(LOCK "${folder}" DIRECTORY)
 foreach(name IN LISTS names)

@@ -3,6 +3,7 @@
 set(shared_folder share/kernelscope)
 
 install(TARGETS kernelscope RUNTIME DESTINATION bin)
+install(TARGETS kernelscope_readers LIBRARY DESTINATION ${private_folder}/lib)
 
 install(FILES assets/kernelscope.desktop DESTINATION share/applications)
 install(FILES assets/kernelscope.png DESTINATION share/icons/hicolor/128x128/apps)
@@ -18,6 +19,8 @@ install(DIRECTORY "${CUDAToolkit_ROOT}/include/" DESTINATION ${private_folder}/i
 
 install(CODE "
   set(program [[$<TARGET_FILE:kernelscope>]])
+  set(module [[$<TARGET_FILE:kernelscope_readers>]])
+  set(module_folder ${module_folder})
   set(toolchain [[${KERNELSCOPE_PREFIX}]])
   set(objdump [[${CMAKE_OBJDUMP}]])
   set(library_folder ${private_folder}/lib)

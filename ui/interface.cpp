@@ -63,7 +63,8 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   draw_status(frame.image(), scene.export_progress);
   dialogs_.browser.draw(scene.input, edits);
   dialogs_.exporting.draw(scene.input, scene.chosen, edits);
-  dialogs_.spacing.draw(scene.input.reading, edits);
+  dialogs_.spacing.draw(scene.input, edits);
+  dialogs_.selection.draw(scene.input, edits);
   dialogs_.kernel.draw(edits);
   dialogs_.figure.draw(frame);
   dialogs_.raw.draw(scene.input.raw_prompt, pictures_.bridge(), edits);

@@ -2,6 +2,7 @@
 #include <format>
 #include <iostream>
 
+#include "app/commands/apply_each.hpp"
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
 #include "app/export/export_job.hpp"
@@ -27,15 +28,25 @@ void choose_view(ExportJob& job, const Choices& choices, const Options& options)
   }
 }
 
+// With --each, one that cannot be opened must not stop the others.
+Options without_inputs(Options options) {
+  options.inputs.clear();
+  options.source = {};
+  return options;
+}
+
 }  // namespace
 
 int apply_command(const Options& options) {
   if (options.output.empty()) throw UsageError("--output needs the name of a file");
-  const Choices choices(options);
+  const Choices choices(options.apply.is_for_each ? without_inputs(options) : options);
   const Variant& variant = choices.variant();
   ExportJob job{
       choices.source, choices.filter,       choices.settings, &variant, choices.block_for(variant),
       options.output, options.apply.picture};
+  job.height_map = options.apply.height_map;
+  job.refractive_index = options.apply.refractive_index;
+  job.names_files = options.apply.names_files;
   job.venue = choices.venue;
   job.on_printed = [](const std::string& text) { std::cerr << text; };
   choose_view(job, choices, options);
@@ -48,12 +59,13 @@ int apply_command(const Options& options) {
       !choices.machine.card && !cuda_driver_version().empty())
     std::cerr << variant.name << " runs, since the card cannot: " << choices.machine.why_no_card
               << '\n';
+  if (options.apply.is_for_each) return apply_to_each(job, choices.machine, options);
   const ExportReport report = [&] {
     TerminalProgress terminal(choices.filter->name + ' ' + variant.name);
     return run_export(job, choices.machine, terminal.progress());
   }();
-  for (const std::string& note : report.notes) std::cerr << note << '\n';
-  if (report.errors) std::cout << errors_text(*report.errors, options.source.spacing);
+  print_notes(report.notes);
+  if (report.errors) std::cout << errors_text(*report.errors, report.spacing);
   return 0;
 }
 

@@ -106,6 +106,7 @@ Findings measure(const Choices& choices, const Options& options) {
   const auto simulated = std::ranges::find_if(
       entries, [&](const Entry& entry) { return !choices.why_simulated(*entry.variant).empty(); });
   if (simulated != entries.end()) std::cerr << choices.why_simulated(*simulated->variant) << '\n';
+  print_notes(choices.source->notes());
   if (!experiment.input->reading.empty()) std::cerr << experiment.input->reading << '\n';
   const std::string measuring = "measuring " + choices.filter->name;
   TerminalProgress terminal(measuring);

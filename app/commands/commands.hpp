@@ -7,6 +7,7 @@ namespace ks {
 
 int window_command(const Options& options);
 int apply_command(const Options& options);
+int info_command(const Options& options);
 int bench_command(const Options& options);
 int explain_command(const Options& typed);
 int compare_command(const Options& options);

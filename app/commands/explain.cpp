@@ -102,6 +102,7 @@ int explain_command(const Options& typed) {
   if (options.json == "-" && options.markdown == "-")
     throw UsageError("only one of --json and --markdown can go to standard output");
   const SharedTask task = plan_task(*choices.filter, choices.source->load(), choices.settings);
+  print_notes(choices.source->notes());
   if (!task->input->reading.empty()) std::cerr << task->input->reading << '\n';
   std::vector<Request> requests;
   for (const Variant* variant : variants_to_explain(choices))

@@ -41,6 +41,10 @@ void deliver(const std::string& destination, const std::string& text) {
   }
 }
 
+void print_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) std::cerr << note << '\n';
+}
+
 TerminalProgress::TerminalProgress(std::string label)
     : label_(std::move(label)),
       display_([this](const std::stop_token& stop) { show_until(stop); }) {

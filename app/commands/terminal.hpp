@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "gpu/core/progress.hpp"
 
@@ -21,6 +22,9 @@ void clean_up_at_ending_signals();
 
 // To a file, to standard output for "-", or nowhere for an empty name.
 void deliver(const std::string& destination, const std::string& text);
+
+// To standard error, a line each.
+void print_notes(const std::vector<std::string>& notes);
 
 // While this lives, Ctrl-C cancels its progress, and standard error shows how far slow work has
 // come: in place on a terminal, else as an occasional line.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/export/export.hpp"
+#include "app/export/height_map.hpp"
 #include "app/export/height_picture.hpp"
 #include "app/export/view_picture.hpp"
 #include "app/sources/task_stream.hpp"
@@ -18,7 +19,7 @@ namespace {
 // What the user should know about the slices, in a few lines however many there are.
 class SliceNotes {
  public:
-  explicit SliceNotes(const ExportJob& job) : job_(job) {}
+  explicit SliceNotes(const ExportJob& job) : job_(job), lines_(job.source->notes()) {}
 
   void add(const Task& task) {
     const Input& input = *task.input;
@@ -90,12 +91,16 @@ void require_png(const Path& picture) {
 }
 
 void check_destinations(const ExportJob& job) {
-  for (const Path& destination : {job.output, job.picture}) {
+  require_suitable_flags(job);
+  for (const Path& destination : {job.output, job.picture, job.height_map}) {
     if (destination.empty()) continue;
     job.source->require_not_an_input(destination);
     require_writable(destination);
   }
-  if (!job.picture.empty()) require_png(job.picture);
+  if (!job.height_map.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(job.height_map)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(job.output)))
+    throw UsageError("--height-map and --output name the same file");
   if (job.view.empty()) return;
   require_png(job.output);
   if (job.source->is_series())
@@ -173,12 +178,11 @@ void write_view(const ExportJob& job, const ViewSubject& subject, const Machine&
 }
 
 // The picture has no colour bar, so this is its key.
-std::string picture_key(const ExportJob& job, const Image& rows) {
-  const SurfaceStatistics range = surface_statistics(rows);
+std::string picture_key(const ExportJob& job, const SurfaceStatistics& range,
+                        const std::optional<Spacing>& spacing) {
   if (range.gap_share == 1)
     return job.picture.string() + ": all white, since every column is a gap";
   const auto depth = [&](double row) {
-    const std::optional<Spacing>& spacing = job.source->options().spacing;
     return std::format("row {}{}", row,
                        spacing ? std::format(" ({:.6g} µm)", row * spacing->row) : "");
   };
@@ -186,7 +190,55 @@ std::string picture_key(const ExportJob& job, const Image& rows) {
                      depth(range.least), depth(std::max(range.greatest, range.least + 1)));
 }
 
+std::optional<Spacing> in_tissue(std::optional<Spacing> spacing, const ExportJob& job) {
+  if (spacing) spacing->row /= job.refractive_index;
+  return spacing;
+}
+
+// A height map is no use without µm, so it takes the file's spacing unasked.
+std::optional<Spacing> height_map_spacing(const ExportJob& job) {
+  const Source& source = *job.source;
+  const std::optional<Spacing> spacing =
+      source.options().spacing ? source.options().spacing : source.file_spacing();
+  if (!spacing && !job.height_map.empty())
+    throw Refusal(
+        std::format("--height-map is in µm, and {} gives no spacing: say --spacing X,Y[,Z]",
+                    source.inputs()[0]));
+  if (!source.options().spacing && job.height_map.empty() && job.refractive_index != 1)
+    throw UsageError(
+        "--refractive-index divides depths in µm, which need --spacing or --height-map");
+  return in_tissue(spacing, job);
+}
+
+void require_surface(const ExportJob& job, OutputKind kind, bool has_truth) {
+  const char* flag = !job.picture.empty()        ? "--picture"
+                     : !job.height_map.empty()   ? "--height-map"
+                     : job.refractive_index != 1 ? "--refractive-index"
+                     : has_truth                 ? "--truth"
+                                                 : nullptr;
+  if (flag != nullptr && kind != OutputKind::rows)
+    throw UsageError(std::format("{} is for surfaces, and {} finds none", flag, job.filter->name));
+}
+
+std::vector<std::string> slice_files(const ExportJob& job, OutputKind kind) {
+  if (!job.names_files) return {};
+  if (kind != OutputKind::rows && kind != OutputKind::matches)
+    throw UsageError(
+        std::format("--file-names is for tables of surfaces or matches, and {} gives neither",
+                    job.filter->name));
+  std::vector<std::string> files(job.source->slice_count());
+  for (int slice = 0; std::string& file : files) file = job.source->slice_file(slice++);
+  return files;
+}
+
 }  // namespace
+
+void require_suitable_flags(const ExportJob& job) {
+  if (!job.picture.empty()) require_png(job.picture);
+  if (!job.height_map.empty()) require_height_map_format(job.height_map);
+  if (job.names_files && lower_case(job.output.extension().string()) != ".csv")
+    throw UsageError("--file-names adds a column to a CSV, so the output must be one");
+}
 
 ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& progress) {
   check_destinations(job);
@@ -194,20 +246,20 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   const int count = job.source->slice_count();
   TaskStream tasks(*job.source, *job.filter, job.settings);
   const Layout image = tasks.first().input->grey->layout();
-  Outputs outputs{tasks.first().kind, tasks.first().output, count, job.source->is_stack(), {},
-                  options.spacing};
+  Outputs outputs{tasks.first().kind,
+                  tasks.first().output,
+                  count,
+                  job.source->is_stack(),
+                  {},
+                  in_tissue(options.spacing, job),
+                  slice_files(job, tasks.first().kind)};
 
   std::optional<Image> rows;
   std::optional<Image> truth;
   const bool has_truth = job.scores_truth && !options.truth.empty();
-  if (!job.picture.empty() || has_truth) {
-    if (outputs.kind != OutputKind::rows) {
-      throw UsageError(std::format("{} is for surfaces, and {} finds none",
-                                   job.picture.empty() ? "--truth" : "--picture",
-                                   job.filter->name));
-    }
-    rows.emplace(Layout{SampleType::i32, image.width, count});
-  }
+  require_surface(job, outputs.kind, has_truth);
+  const std::optional<Spacing> map_spacing = height_map_spacing(job);
+  if (outputs.kind == OutputKind::rows) rows.emplace(Layout{SampleType::i32, image.width, count});
   if (has_truth)
     truth = read_truth(options.truth, image.width, count, image.height, options.decimal_comma);
 
@@ -240,13 +292,17 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     replace_file(job.picture,
                  [&](std::FILE* file) { write_png(file, height_picture(*rows, options.spacing)); });
   }
+  if (!job.height_map.empty())
+    write_height_map(job.height_map, *rows, map_spacing->row, outputs.is_stack);
 
-  ExportReport report{notes.lines()};
+  ExportReport report{.notes = notes.lines(), .spacing = outputs.spacing};
+  if (rows) report.surface = surface_statistics(*rows);
   if (job.variant->pitfall) {
     report.notes.insert(report.notes.begin(),
                         job.variant->name + " is a pitfall: its result is wrong on purpose");
   }
-  if (!job.picture.empty()) report.notes.push_back(picture_key(job, *rows));
+  if (!job.picture.empty())
+    report.notes.push_back(picture_key(job, *report.surface, report.spacing));
   simulator_notes.append_to(report.notes);
   if (truth) report.errors = surface_errors(*rows, *truth, image.height);
   return report;

@@ -24,16 +24,24 @@ struct ExportJob {
   const Variant* against = nullptr;  // what the view "difference" compares with
   Venue venue;
   std::function<void(const std::string&)> on_printed;  // by a simulated kernel
+  Path height_map;                                     // the depths in µm, or empty
+  double refractive_index = 1;                         // divides every depth in µm
+  bool names_files = false;                            // in a last column of a CSV
 };
 
 struct ExportReport {
-  std::vector<std::string> notes;       // with the simulator's findings last
-  std::optional<SurfaceErrors> errors;  // if there is a truth
+  std::vector<std::string> notes;            // with the simulator's findings last
+  std::optional<SurfaceErrors> errors;       // if there is a truth
+  std::optional<SurfaceStatistics> surface;  // if the output is one
+  std::optional<Spacing> spacing;            // with rows as deep as they are in the tissue
 };
 
 // Safe on any thread. What can be refused is refused before the work, and an exception, Cancelled
 // too, leaves no file half written.
 ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& progress);
+
+// Throws UsageError for flags that suit no input, such as a height map of edges.
+void require_suitable_flags(const ExportJob& job);
 
 // A few lines, with µm beside rows if there is a spacing.
 std::string errors_text(const SurfaceErrors& errors, const std::optional<Spacing>& spacing);

@@ -5,17 +5,11 @@
 #include <sstream>
 
 #include "app/export/race_text.hpp"
+#include "app/formats/formats.hpp"
 #include "ui/model/race_tables.hpp"
 
 namespace ks {
 namespace {
-
-// A file's name must not become two cells, or a spreadsheet's formula.
-std::string csv_cell(const std::string& text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? '\'' + text : text;
-  if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
-  return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
-}
 
 std::string measured_cells(const Race& race, const RaceRow& row) {
   const Summary& time = row.time;

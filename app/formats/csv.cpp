@@ -1,5 +1,7 @@
 #include <format>
+#include <iomanip>
 #include <iterator>
+#include <sstream>
 
 #include "app/formats/formats.hpp"
 
@@ -8,28 +10,34 @@ namespace {
 
 std::string header_of(const Outputs& outputs) {
   const std::string slice = outputs.is_stack ? "slice," : "";
+  const std::string end = outputs.slice_files.empty() ? "\n" : ",file\n";
   switch (outputs.kind) {
   case OutputKind::rows:
-    return slice + (outputs.spacing ? "column,row,depth_um\n" : "column,row\n");
+    return slice + (outputs.spacing ? "column,row,depth_um" : "column,row") + end;
   case OutputKind::series: return "value\n";
   case OutputKind::image: return "";
   case OutputKind::matches: break;
   }
   std::string header = slice + "column,row";
   for (int i = 0; i < outputs.layout.channels / 2; ++i) header += std::format(",dx{0},dy{0}", i);
-  return header + '\n';
+  return header + end;
+}
+
+std::string line_end(const Outputs& outputs, int slice) {
+  return outputs.slice_files.empty() ? "\n" : ',' + csv_cell(outputs.slice_files.at(slice)) + '\n';
 }
 
 void append_surface(std::string& text, const Outputs& outputs, const Image& rows, int slice) {
   const auto out = std::back_inserter(text);
   const std::string start = outputs.is_stack ? std::format("{},", slice) : "";
+  const std::string end = line_end(outputs, slice);
   for (int x = 0; x < rows.width(); ++x) {
     const i32 row = rows.plane<i32>()(x, 0);
     std::format_to(out, "{}{},{}", start, x, row);
     if (outputs.spacing) text += ',';
     // Twelve digits, so that 3 × 3.87 is 11.61 and not 11.610000000000001.
     if (outputs.spacing && row >= 0) std::format_to(out, "{:.12g}", row * outputs.spacing->row);
-    text += '\n';
+    text += end;
   }
 }
 
@@ -37,15 +45,23 @@ void append_surface(std::string& text, const Outputs& outputs, const Image& rows
 void append_row(std::string& text, const Outputs& outputs, const Image& output, int slice, int y) {
   const auto out = std::back_inserter(text);
   const bool is_table = outputs.kind == OutputKind::matches;
+  const std::string end = line_end(outputs, slice);
   for (int x = 0; x < output.width(); ++x) {
     if (is_table && outputs.is_stack) std::format_to(out, "{},", slice);
     if (is_table) std::format_to(out, "{},{},", x, y);
     for (int c = 0; c < output.channels(); ++c) text += number_text(output.value(x, y, c)) + ',';
-    if (outputs.kind != OutputKind::image || x == output.width() - 1) text.back() = '\n';
+    if (outputs.kind != OutputKind::image || x == output.width() - 1)
+      text.replace(text.size() - 1, 1, end);
   }
 }
 
 }  // namespace
+
+std::string csv_cell(const std::string& text) {
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? '\'' + text : text;
+  if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
+  return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
+}
 
 void write_csv(std::FILE* file, const Outputs& outputs) {
   write_all(file, header_of(outputs));

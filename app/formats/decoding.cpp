@@ -6,6 +6,8 @@
 #include <cmath>
 #include <format>
 
+#include "ui/model/source_options.hpp"
+
 namespace ks {
 namespace {
 
@@ -61,6 +63,12 @@ Layout checked_layout(SampleType type, i64 width, i64 height, int channels) {
   return {type, static_cast<int>(width), static_cast<int>(height), channels};
 }
 
+int checked_slices(i64 count) {
+  if (count >= 1 && count <= most_slices) return static_cast<int>(count);
+  throw std::runtime_error(
+      std::format("it has {} slices, and must have 1 to {}", count, most_slices));
+}
+
 Bytes part_of(Bytes file, u64 offset, u64 size) {
   if (offset > file.size() || size > file.size() - offset) throw_cut_short();
   return file.subspan(offset, size);
@@ -86,6 +94,17 @@ void decode_samples(const u8* from, std::size_t step, Encoding encoding, int cou
   if (is_exact || !to.note.empty()) return;
   to.note = std::format("its {}{} samples were rounded to {}, which loses precision", encoding.kind,
                         8 * encoding.bytes, name_of(to.image.type()));
+}
+
+void invert(Image& image, Encoding encoding, int bits) {
+  if (encoding.kind == 'f') return;
+  const double most = encoding.kind == 'i' ? -1 : std::exp2(bits) - 1;
+  with_pixel_type(image.type(), [&]<class T>(T) {
+    for (int y = 0; y < image.height(); ++y) {
+      for (T& sample : std::span(image.plane<T>().row(y), image.layout().row_samples()))
+        sample = static_cast<T>(most - sample);
+    }
+  });
 }
 
 Image rgb_of_cmyk(const Image& cmyk, Inks inks) {

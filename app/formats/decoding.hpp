@@ -21,6 +21,9 @@ Layout checked_layout(SampleType type, i64 width, i64 height, int channels);
 // Throws unless the file goes that far.
 Bytes part_of(Bytes file, u64 offset, u64 size);
 
+// Throws unless a stack may have that many.
+int checked_slices(i64 count);
+
 // Little-endian, as the host is.
 template <class Number>
 Number number_at(Bytes file, u64 offset) {
@@ -44,6 +47,9 @@ struct Encoding {
 // note if one had to be rounded.
 void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Decoded& to,
                     int x, int y, int x_step = 1);
+
+// Integers of `bits` bits whose least value is white get it as black. Floats stay as they are.
+void invert(Image& image, Encoding encoding, int bits);
 
 // Applies an EXIF or TIFF orientation, 1 to 8.
 Image upright(Image image, int orientation);

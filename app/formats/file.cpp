@@ -88,11 +88,7 @@ void naming_failures(const Path& path, const std::function<void()>& write) {
 
 }  // namespace
 
-void throw_cut_short() {
-  throw std::runtime_error("the file is cut short");
-}
-
-InputFile::InputFile(const Path& path) {
+InputFile::InputFile(const Path& path) : path_(path) {
   // Asked first, since opening a pipe would wait for its writer.
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) throw_errno();

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <vector>
 
+#include "gpu/core/errors.hpp"
 #include "gpu/core/sample_type.hpp"
 
 namespace ks {
@@ -26,7 +27,9 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 // Of a saved race, a screenshot's record or the settings.
 constexpr u64 largest_json_bytes = 64'000'000;
 
-[[noreturn]] void throw_cut_short();
+[[noreturn]] inline void throw_cut_short() {
+  throw std::runtime_error("the file is cut short");
+}
 
 // A file open for reading. It is not mapped: a mapping counts as resident memory, and ends the
 // program when the file shrinks under it.
@@ -35,6 +38,7 @@ class InputFile {
   // Throws for a file that is missing, unreadable or empty.
   explicit InputFile(const Path& path);
 
+  [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] u64 size() const { return size_; }
   // For libraries that read by themselves. The functions below do not move it.
   [[nodiscard]] std::FILE* stream() const { return file_.get(); }
@@ -50,6 +54,7 @@ class InputFile {
   [[nodiscard]] std::vector<u8> whole() const { return part(0, size_); }
 
  private:
+  Path path_;
   File file_{nullptr, std::fclose};
   u64 size_ = 0;
 };
@@ -65,6 +70,11 @@ struct UnknownFormat : NeedsOptions {
   using NeedsOptions::NeedsOptions;
 };
 
+// The file has no such channel, dataset or axes.
+struct WrongSelection : UsageError {
+  using UsageError::UsageError;
+};
+
 // Gives whatever `read` throws the form "cannot open PATH: cause".
 template <class Read>
 auto naming_file(const Path& path, Read read) {
@@ -77,6 +87,8 @@ auto naming_file(const Path& path, Read read) {
     static_cast<std::runtime_error&>(error) = std::runtime_error(named(error.what()));
     error.file = path;
     throw;
+  } catch (const WrongSelection& error) {
+    throw WrongSelection(named(error.what()));
   } catch (const std::system_error& error) {
     throw std::runtime_error(named(error.code().message()));
   } catch (const std::runtime_error& error) {

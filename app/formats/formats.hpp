@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 
@@ -12,11 +13,26 @@
 // that can follow "cannot open NAME: ".
 namespace ks {
 
+// Where a DICOM file belongs among others.
+struct DicomPlace {
+  std::string series;  // an identifier, which is only compared
+  std::optional<int> series_number;
+  std::optional<int> instance_number;
+  std::optional<std::array<double, 3>> position;  // of its first frame, in mm
+  Size size;
+};
+
 // What a file holds, from its header.
 struct Contents {
   int pages = 1;
   bool is_stack = false;
   bool is_series = false;
+  std::string_view format;
+  Selectable selectable;
+  std::optional<Spacing> spacing;
+  std::vector<std::string> notes;  // what is left out, and what was guessed
+  std::vector<Path> other_files;   // that hold its samples, or that a DICOMDIR lists
+  std::optional<DicomPlace> place;
 };
 
 // What is kept of a file's header, to read any page straight away and from any thread.
@@ -32,8 +48,18 @@ Decoded read_bmp(const InputFile& file);
 // PBM, PGM, PPM and PFM.
 Decoded read_pnm(const InputFile& file);
 bool has_pnm_header(Bytes start);
-Pages open_tiff(const InputFile& file);
-Pages open_npy(const InputFile& file);
+Pages open_tiff(const InputFile& file, const Selection& selection);
+Pages open_npy(const InputFile& file, const Selection& selection);
+Pages open_npz(const InputFile& file, const Selection& selection);
+Pages open_nifti(const InputFile& file, const Selection& selection);
+bool has_nifti_header(const InputFile& file);
+Pages open_nrrd(const InputFile& file, const Selection& selection);
+Pages open_heidelberg(const InputFile& file, const Selection& selection);
+Pages open_hdf5(const InputFile& file, const Selection& selection);
+// Version 5 or 7.3.
+Pages open_matlab(const InputFile& file, const Selection& selection);
+// A file without pixels, such as a report or a DICOMDIR, has no pages.
+Pages open_dicom(const InputFile& file, const Selection& selection);
 // A filter's output as f64: a list, a plane, or with a third dimension the channels of its pixels.
 Image read_npy_output(const InputFile& file);
 
@@ -62,6 +88,7 @@ struct Outputs {
   bool is_stack = false;
   std::function<Image(int slice)> produce;  // called once for each, in order
   std::optional<Spacing> spacing;           // gives a surface as CSV its depths
+  std::vector<std::string> slice_files;     // gives a table as CSV a last column, `file`
 };
 
 // The text of a PNG's chunk named kernelscope, wherever it lies. Empty if there is none.
@@ -70,5 +97,7 @@ void write_png(std::FILE* file, const Image& image, std::string record = {});
 void write_tiff(std::FILE* file, const Outputs& outputs);
 void write_npy(std::FILE* file, const Outputs& outputs);
 void write_csv(std::FILE* file, const Outputs& outputs);
+// Quoted where that is needed, and never taken for a formula by a spreadsheet.
+std::string csv_cell(const std::string& text);
 
 }  // namespace ks

@@ -1,20 +1,26 @@
+// NumPy's arrays, alone or in a .npz archive.
 #include <algorithm>
 #include <format>
 #include <functional>
+#include <map>
 #include <ranges>
 #include <vector>
 
+#include "app/formats/array_pages.hpp"
 #include "app/formats/formats.hpp"
+#include "app/formats/library_readers.hpp"
 #include "app/formats/stored_array.hpp"
 
 namespace ks {
 namespace {
 
 struct NpyHeader {
-  Encoding encoding;
-  bool is_fortran = false;
-  std::vector<i64> shape;
+  Array array;
   u64 offset = 0;
+};
+
+struct NotNumbers : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 // The text after "'key':", up to the first of `ends`.
@@ -34,7 +40,7 @@ Encoding parse_encoding(std::string_view descr) {
   if (descr.size() == 3)
     encoding = {descr[1] == 'b' ? 'u' : descr[1], descr[2] - '0', descr[0] == '>'};
   if (!encoding.is_known()) {
-    throw std::runtime_error(
+    throw NotNumbers(
         std::format("it holds '{}', and only integers and real floats can be read", descr));
   }
   return encoding;
@@ -54,34 +60,24 @@ std::vector<i64> parse_shape(std::string_view text) {
   return shape;
 }
 
-void check_shape(const std::vector<i64>& shape) {
-  if (shape.empty() || shape.size() > 3) {
-    throw std::runtime_error(std::format(
-        "it has {} dimensions, and a series has 1, an image 2 and a stack 3", shape.size()));
-  }
-  if (shape.size() > 1) checked_layout(SampleType::u8, shape.back(), shape[shape.size() - 2], 1);
-  const i64 most = shape.size() == 1 ? longest_series : most_slices;
-  if (shape.size() != 2 && (shape[0] < 1 || shape[0] > most)) {
-    throw std::runtime_error(std::format("it has {} {}, and must have 1 to {}", shape[0],
-                                         shape.size() == 1 ? "values" : "slices", most));
-  }
-}
-
-NpyHeader read_npy_header(const InputFile& file) {
-  const std::vector<u8> preamble = file.part(0, 12);
+NpyHeader read_npy_header(ByteStream& stream) {
+  const std::vector<u8> preamble = stream.part(0, 12);
   const bool is_version_1 = preamble[6] == 1;
   const u64 start = is_version_1 ? 10 : 12;
   const u64 length = is_version_1 ? number_at<u16>(preamble, 8) : number_at<u32>(preamble, 8);
-  const std::vector<u8> text = file.part(start, length);
+  if (length > 1 << 20) throw std::runtime_error("the .npy header is damaged (it is too long)");
+  const std::vector<u8> text = stream.part(start, length);
   const std::string_view dictionary = as_text(text);
-  NpyHeader header{parse_encoding(header_field(dictionary, "descr", "'\"")),
-                   header_field(dictionary, "fortran_order", ",} ") == "True",
-                   parse_shape(header_field(dictionary, "shape", ")")), start + length};
-  check_shape(header.shape);
-  u64 bytes = static_cast<u64>(header.encoding.bytes);
-  for (const i64 side : header.shape) bytes *= static_cast<u64>(side);
-  file.require(header.offset, bytes);
-  return header;
+  return {{.encoding = parse_encoding(header_field(dictionary, "descr", "'\"")),
+           .shape = parse_shape(header_field(dictionary, "shape", ")")),
+           .is_fortran = header_field(dictionary, "fortran_order", ",} ") == "True"},
+          start + length};
+}
+
+int checked_series_length(i64 values) {
+  if (values >= 1 && values <= longest_series) return static_cast<int>(values);
+  throw std::runtime_error(
+      std::format("it has {} values, and must have 1 to {}", values, longest_series));
 }
 
 SampleType series_type(Encoding encoding) {
@@ -105,37 +101,68 @@ std::string shape_text(const Outputs& outputs) {
 
 }  // namespace
 
-Pages open_npy(const InputFile& file) {
-  NpyHeader header = read_npy_header(file);
-  const std::size_t dimensions = header.shape.size();
-  header.shape.insert(header.shape.begin(), 3 - dimensions, 1);
-  const Contents contents{static_cast<int>(header.shape[0]), dimensions == 3, dimensions == 1};
-  const StoredArray array{
-      header.encoding,
-      {contents.is_series ? series_type(header.encoding) : header.encoding.pixel_type(),
-       static_cast<int>(header.shape[2]), static_cast<int>(header.shape[1])},
-      header.offset};
-  if (header.is_fortran && !contents.is_series)
-    return {contents, fortran_order_reader(array, contents.pages)};
-  return {contents, std::bind_front(&StoredArray::read, array)};
+Pages open_npy(const InputFile& file, const Selection& selection) {
+  const auto [array, offset] = read_npy_header(*plain_stream(file.path()));
+  if (array.shape.size() != 1) return plain_array_pages(file, offset, array, selection);
+  const StoredArray series{array.encoding,
+                           {series_type(array.encoding), checked_series_length(array.shape[0]), 1},
+                           offset};
+  file.require(offset, series.page_bytes());
+  return {{.is_series = true}, std::bind_front(&StoredArray::read, series)};
+}
+
+Pages open_npz(const InputFile& file, const Selection& selection) {
+  const LibraryReaders& readers = library_readers();
+  const Path& path = file.path();
+  constexpr std::string_view extension = ".npy";
+  std::vector<Array> arrays;
+  std::map<std::string, u64> offsets;
+  readers.visit_zip(path, [&](const std::string& entry, u64 size, ByteStream& stream) {
+    if (!entry.ends_with(extension)) return;
+    NpyHeader header;
+    try {
+      header = read_npy_header(stream);
+    } catch (const NotNumbers&) {
+      return;  // such as a text that was saved beside the scan
+    }
+    if (header.offset + header.array.bytes() > size) throw_cut_short();
+    header.array.name = entry.substr(0, entry.size() - extension.size());
+    offsets[header.array.name] = header.offset;
+    arrays.push_back(std::move(header.array));
+  });
+  return pages_among(std::move(arrays), selection, [&](const Array& array) {
+    return array_pages(array, selection, Access::in_batches,
+                       [&readers, path, array, entry = array.name + std::string(extension),
+                        offset = offsets.at(array.name)] {
+                         return samples_in(readers.open_zip_entry(path, entry), offset, array);
+                       });
+  });
 }
 
 Image read_npy_output(const InputFile& file) {
-  NpyHeader header = read_npy_header(file);
-  std::vector<i64>& shape = header.shape;
-  if (shape.size() == 1) shape.insert(shape.begin(), 1);
+  const auto [array, offset] = read_npy_header(*plain_stream(file.path()));
+  std::vector<i64> shape = array.shape;
+  if (shape.empty() || shape.size() > 3)
+    throw std::runtime_error(
+        std::format("it has {} dimensions, and an output has 1 to 3", shape.size()));
+  if (shape.size() == 1) {
+    shape = {1, checked_series_length(shape[0])};
+  } else {
+    checked_layout(SampleType::f64, shape[1], shape[0], 1);
+  }
   shape.resize(3, 1);
-  if (shape[2] > 4) throw std::runtime_error("it is a stack, and an output has at most 4 channels");
+  if (shape[2] < 1 || shape[2] > 4)
+    throw std::runtime_error("it is a stack, and an output has at most 4 channels");
   const auto [height, width, channels] = std::array{shape[0], shape[1], shape[2]};
+  const std::vector<u8> samples = file.part(offset, array.bytes());
   Decoded output{Image({SampleType::f64, static_cast<int>(width), static_cast<int>(height),
                         static_cast<int>(channels)})};
-  const auto bytes = static_cast<std::size_t>(header.encoding.bytes);
-  const std::vector<u8> samples = file.part(header.offset, bytes * height * width * channels);
+  const auto bytes = static_cast<std::size_t>(array.encoding.bytes);
   for (int y = 0; y < height; ++y) {
     for (int c = 0; c < channels; ++c) {
-      const i64 first = header.is_fortran ? c * width * height + y : y * width * channels + c;
-      decode_samples(&samples[first * bytes], bytes * (header.is_fortran ? height : channels),
-                     header.encoding, static_cast<int>(width), output, c, y,
+      const i64 first = array.is_fortran ? c * width * height + y : y * width * channels + c;
+      decode_samples(&samples[first * bytes], bytes * (array.is_fortran ? height : channels),
+                     array.encoding, static_cast<int>(width), output, c, y,
                      static_cast<int>(channels));
     }
   }

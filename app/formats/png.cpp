@@ -1,9 +1,11 @@
 #include <png.h>
 
+#include <format>
 #include <vector>
 
 #include "app/formats/decoding.hpp"
 #include "app/formats/formats.hpp"
+#include "app/formats/streams.hpp"
 
 namespace ks {
 namespace {
@@ -50,6 +52,14 @@ void read_header(const Png<true>& reader, const InputFile& file) {
   png_read_info(reader.png, reader.info);
 }
 
+// An animation counts its frames in the chunk acTL, which comes before the pixels.
+std::string animation_note(const Png<true>& reader) {
+  png_unknown_chunkp chunks = nullptr;
+  if (png_get_unknown_chunks(reader.png, reader.info, &chunks) == 0 || chunks->size < 4) return {};
+  const u32 frames = png_get_uint_32(chunks->data);
+  return frames > 1 ? std::format("only the first of its {} frames is read", frames) : "";
+}
+
 }  // namespace
 
 std::string read_png_record(const InputFile& file) {
@@ -72,13 +82,14 @@ std::string read_png_record(const InputFile& file) {
 
 Decoded read_png(const InputFile& file) {
   const Png<true> reader;
+  png_set_keep_unknown_chunks(reader.png, PNG_HANDLE_CHUNK_ALWAYS,
+                              reinterpret_cast<png_const_bytep>("acTL"), 1);
   read_header(reader, file);
   const bool is_colour = (png_get_color_type(reader.png, reader.info) & PNG_COLOR_MASK_COLOR) != 0;
   const Layout layout = checked_layout(
       png_get_bit_depth(reader.png, reader.info) == 16 ? SampleType::u16 : SampleType::u8,
       png_get_image_width(reader.png, reader.info), png_get_image_height(reader.png, reader.info),
       is_colour ? 3 : 1);
-  constexpr u64 best_deflate_ratio = 1032;
   file.require(0, png_get_rowbytes(reader.png, reader.info) * layout.height / best_deflate_ratio);
   Image image(layout);
   png_set_expand(reader.png);
@@ -88,7 +99,7 @@ Decoded read_png(const InputFile& file) {
   png_read_update_info(reader.png, reader.info);
   png_read_image(reader.png, row_pointers(image.view()).data());
   png_read_end(reader.png, nullptr);
-  return {std::move(image)};
+  return {std::move(image), animation_note(reader)};
 }
 
 void write_png(std::FILE* file, const Image& image, std::string record) {

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view blanks = " \t\r\n\v\f";
 constexpr std::string_view word_ends = " \t\r\n\v\f#";
+constexpr u64 room_for_comments = 1 << 16;
 
 class Words {
  public:
@@ -31,6 +32,8 @@ class Words {
     skip_comment();
     return at_ + 1;
   }
+
+  [[nodiscard]] std::size_t position() const { return at_; }
 
  private:
   bool skip_comment() {
@@ -76,7 +79,18 @@ std::optional<PnmHeader> parse_header(Bytes start) {
   return header;
 }
 
-Image read_text(const InputFile& file, const PnmHeader& header, const Layout& layout) {
+std::string note_on_rest(Bytes rest) {
+  const std::size_t start = as_text(rest).find_first_not_of(blanks);
+  return start != std::string_view::npos && parse_header(rest.subspan(start))
+             ? "only the first of its images is read"
+             : "";
+}
+
+std::string note_on_rest(const InputFile& file, u64 end) {
+  return note_on_rest(file.part(end, std::min(file.size() - end, room_for_comments)));
+}
+
+Decoded read_text(const InputFile& file, const PnmHeader& header, const Layout& layout) {
   file.require(header.offset, layout.row_samples() * layout.height);
   const std::vector<u8> text = file.part(header.offset, file.size() - header.offset);
   Words words(as_text(text));
@@ -98,11 +112,11 @@ Image read_text(const InputFile& file, const PnmHeader& header, const Layout& la
         sample = static_cast<T>(next_sample());
     }
   });
-  return image;
+  return {std::move(image), note_on_rest(Bytes(text).subspan(words.position()))};
 }
 
 // A set bit is black.
-Image read_bits(const InputFile& file, const PnmHeader& header, const Layout& layout) {
+Decoded read_bits(const InputFile& file, const PnmHeader& header, const Layout& layout) {
   const u64 row_bytes = ceil_div<u64>(layout.width, 8);
   const std::vector<u8> bits = file.part(header.offset, row_bytes * layout.height);
   Image image(layout);
@@ -111,7 +125,7 @@ Image read_bits(const InputFile& file, const PnmHeader& header, const Layout& la
     for (int x = 0; x < layout.width; ++x)
       row[x] = (bits[y * row_bytes + x / 8] << x % 8 & 0x80) != 0 ? 0 : 255;
   }
-  return image;
+  return {std::move(image), note_on_rest(file, header.offset + bits.size())};
 }
 
 }  // namespace
@@ -121,7 +135,6 @@ bool has_pnm_header(Bytes start) {
 }
 
 Decoded read_pnm(const InputFile& file) {
-  constexpr u64 room_for_comments = 1 << 16;
   const std::optional<PnmHeader> header = parse_header(file.start(room_for_comments));
   if (!header || (!header->is_float() && header->most > 65535))
     throw std::runtime_error("the PNM header is damaged or cut short");
@@ -130,8 +143,8 @@ Decoded read_pnm(const InputFile& file) {
                                                  : Encoding{'u', 1};
   const Layout layout = checked_layout(encoding.pixel_type(), header->width, header->height,
                                        header->is_colour() ? 3 : 1);
-  if (header->kind <= '3') return {read_text(file, *header, layout)};
-  if (header->is_bitmap()) return {read_bits(file, *header, layout)};
+  if (header->kind <= '3') return read_text(file, *header, layout);
+  if (header->is_bitmap()) return read_bits(file, *header, layout);
   StoredArray array{encoding, layout, header->offset};
   // A header written on Windows ends in two bytes, which the file's length gives away.
   if (file.size() == array.offset + array.page_bytes() + 1 &&
@@ -139,7 +152,8 @@ Decoded read_pnm(const InputFile& file) {
     ++array.offset;
   Image image = array.read(file, 0).image;
   // PFM starts with the bottom row.
-  return {upright(std::move(image), orientation_of(false, false, header->is_float()))};
+  return {upright(std::move(image), orientation_of(false, false, header->is_float())),
+          note_on_rest(file, array.offset + array.page_bytes())};
 }
 
 }  // namespace ks

@@ -74,7 +74,7 @@ Pages open_raw(const InputFile& file, const RawLayout& layout) {
   if (!is_within_limits(layout)) throw std::runtime_error("raw data must have " + limits_text());
   if (layout.offset > file.size() || layout.file_bytes() != file.size())
     throw std::runtime_error(mismatch_text(layout, file.size()));
-  return {{layout.slices, layout.slices > 1},
+  return {{.pages = layout.slices, .is_stack = layout.slices > 1, .format = "raw"},
           std::bind_front(&StoredArray::read, array_of(layout))};
 }
 

@@ -1,6 +1,8 @@
 #include "app/formats/recognise.hpp"
 
 #include <algorithm>
+#include <array>
+#include <format>
 
 namespace ks {
 namespace {
@@ -13,58 +15,162 @@ bool has_extension(const Path& path, std::initializer_list<std::string_view> ext
   return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
 }
 
-bool is_binary(Bytes start) {
+bool is_binary(std::string_view start) {
   return std::ranges::any_of(start, [](u8 byte) {
     return byte < ' ' && "\t\n\v\f\r\x1a"sv.find(static_cast<char>(byte)) == std::string_view::npos;
   });
 }
 
 // A series under the title P1 can look the same, and a damaged header should be called so.
-bool is_pnm(Bytes start, const Path& path) {
-  const std::string_view text = as_text(start);
-  if (!text.starts_with('P') || text.find_first_of("123456fF") != 1) return false;
-  return is_named_as_image(path) ||
-         (has_pnm_header(start) && !has_extension(path, {".csv", ".tsv"}));
+bool is_pnm(std::string_view start, const InputFile& file) {
+  if (!start.starts_with('P') || start.find_first_of("123456fF") != 1) return false;
+  return format_named(file.path()) != nullptr || (has_pnm_header(file.start(telling_bytes)) &&
+                                                  !has_extension(file.path(), {".csv", ".tsv"}));
 }
 
-Pages one_page(Decoded (*read)(const InputFile&)) {
-  return {{}, [read](const InputFile& file, int) { return read(file); }};
+bool has_at(std::string_view start, std::size_t offset, std::string_view magic) {
+  return start.size() >= offset && start.substr(offset).starts_with(magic);
+}
+
+// Old files have no preamble, and start with one of the first tags of group 2 or 8.
+bool is_dicom(std::string_view start, const InputFile& file) {
+  if (has_at(start, 128, "DICM")) return !has_extension(file.path(), {".tif", ".tiff"});
+  if (start.size() < 8 || has_extension(file.path(), {".raw", ".bin"})) return false;
+  constexpr std::array tags{"\2\0\0\0"sv,  "\2\0\1\0"sv,   "\10\0\0\0"sv,
+                            "\10\0\5\0"sv, "\10\0\10\0"sv, "\10\0\26\0"sv};
+  constexpr std::array types{"UL"sv, "OB"sv, "CS"sv, "UI"sv};
+  const bool has_short_length = start[4] != 0 && has_at(start, 5, "\0\0\0"sv);
+  return std::ranges::count(tags, start.substr(0, 4)) > 0 &&
+         (std::ranges::count(types, start.substr(4, 2)) > 0 || has_short_length) &&
+         start.find("1.2.840.10008.") != std::string_view::npos;
+}
+
+bool is_tiff(std::string_view start, const InputFile& /*file*/) {
+  constexpr std::array magics{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv};
+  return std::ranges::count(magics, start.substr(0, 4)) > 0;
+}
+
+// A block of the user's may come first.
+bool is_hdf5(std::string_view start, const InputFile& /*file*/) {
+  return std::ranges::any_of(std::array{0, 512, 1024, 2048}, [&](int offset) {
+    return has_at(start, offset, "\x89HDF\r\n\x1a\n");
+  });
+}
+
+// Documents are archives too, so the first entry has to be an array.
+bool is_npz(std::string_view start, const InputFile& file) {
+  return start.starts_with("PK") && is_binary(start) &&
+         (has_extension(file.path(), {".npz"}) ||
+          start.substr(0, 300).find(".npy") != std::string_view::npos);
+}
+
+template <Decoded (*Read)(const InputFile&)>
+Pages one_page(const InputFile& /*file*/, const Selection& /*selection*/) {
+  return {{}, [](const InputFile& file, int) { return Read(file); }};
+}
+
+const std::vector<FileFormat>& file_formats() {
+  using enum FileKind;
+  using Start = std::string_view;
+  using In = const InputFile&;
+  static const std::vector<FileFormat> formats{
+      {"png",
+       picture,
+       {".png"},
+       [](Start it, In) { return it.starts_with("\x89PNG"); },
+       one_page<read_png>},
+      {"jpeg",
+       picture,
+       {".jpg", ".jpeg"},
+       [](Start it, In) { return it.starts_with("\xff\xd8\xff"); },
+       one_page<read_jpeg>},
+      {"npy",
+       picture,
+       {".npy"},
+       [](Start it, In) { return it.starts_with("\x93NUMPY"); },
+       open_npy},
+      {"dicom", scanner, {".dcm", ".dicom"}, is_dicom, open_dicom},
+      {"bmp",
+       picture,
+       {".bmp"},
+       [](Start it, In) { return it.starts_with("BM") && is_binary(it); },
+       one_page<read_bmp>},
+      {"webp",
+       picture,
+       {".webp"},
+       [](Start it, In) { return it.starts_with("RIFF") && has_at(it, 8, "WEBP"); },
+       one_page<read_webp>},
+      {"tiff", picture, {".tif", ".tiff"}, is_tiff, open_tiff},
+      {"pnm", picture, {".pbm", ".pgm", ".ppm", ".pnm", ".pfm"}, is_pnm, one_page<read_pnm>},
+      {"heidelberg",
+       scanner,
+       {".vol"},
+       [](Start it, In) { return it.starts_with("HSF-OCT"); },
+       open_heidelberg},
+      {"nrrd",
+       container,
+       {".nrrd", ".nhdr"},
+       [](Start it, In) { return it.starts_with("NRRD000"); },
+       open_nrrd},
+      {"matlab",
+       container,
+       {".mat"},
+       [](Start it, In) { return it.starts_with("MATLAB") && is_binary(it); },
+       open_matlab},
+      {"hdf5", container, {".h5", ".hdf5"}, is_hdf5, open_hdf5},
+      {"npz", container, {".npz"}, is_npz, open_npz},
+      {"nifti",
+       container,
+       {".nii", ".nii.gz"},
+       [](Start it, In file) { return is_binary(it) && has_nifti_header(file); },
+       open_nifti}};
+  return formats;
 }
 
 }  // namespace
 
-bool is_named_as_image(const Path& path) {
-  return has_extension(path, {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pbm",
-                              ".pgm", ".ppm", ".pnm", ".pfm", ".npy"});
-}
-
-std::optional<Pages> open_as_image(const InputFile& file, const Path& path) {
-  const std::vector<u8> start = file.start(telling_bytes);
-  const std::string_view text = as_text(start);
-  if (text.starts_with("\x89PNG")) return one_page(read_png);
-  if (text.starts_with("\xff\xd8\xff")) return one_page(read_jpeg);
-  if (text.starts_with("\x93NUMPY")) return open_npy(file);
-  if (text.starts_with("BM") && is_binary(start)) return one_page(read_bmp);
-  if (text.starts_with("RIFF") && text.size() >= 12 && text.substr(8, 4) == "WEBP")
-    return one_page(read_webp);
-  for (const std::string_view magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (text.starts_with(magic)) return open_tiff(file);
+const FileFormat* format_named(const Path& path) {
+  const std::string name = lower_case(path.filename().string());
+  for (const FileFormat& format : file_formats()) {
+    if (std::ranges::any_of(format.extensions,
+                            [&](std::string_view it) { return name.ends_with(it); }))
+      return &format;
   }
-  if (is_pnm(start, path)) return one_page(read_pnm);
-  return std::nullopt;
+  return nullptr;
 }
 
-Pages open_by_content(const InputFile& file, const Path& path, const TextOptions& text) {
-  if (std::optional<Pages> pages = open_as_image(file, path)) return std::move(*pages);
+const FileFormat* format_of(const InputFile& file) {
+  const std::vector<u8> start = file.start(telling_bytes);
+  for (const FileFormat& format : file_formats()) {
+    if (format.matches(as_text(start), file)) return &format;
+  }
+  return nullptr;
+}
+
+Pages open_by_content(const InputFile& file, const Selection& selection, const TextOptions& text) {
+  if (const FileFormat* format = format_of(file)) {
+    Pages pages = format->open(file, selection);
+    pages.contents.format = format->name;
+    return pages;
+  }
+  const Path& path = file.path();
   const std::vector<u8> start = file.start(telling_bytes);
   if (as_text(start).starts_with("\xff\xfe") && has_extension(path, {".csv", ".tsv", ".txt"}))
     throw std::runtime_error("it is UTF-16 text: save it as UTF-8");
-  if (is_binary(start) || is_named_as_image(path) || has_extension(path, {".raw", ".bin"})) {
+  const FileFormat* meant = format_named(path);
+  const bool is_meant_as_picture = meant != nullptr && meant->kind == FileKind::picture;
+  if (is_binary(as_text(start)) || is_meant_as_picture || has_extension(path, {".raw", ".bin"})) {
     throw UnknownFormat(
-        "it is not a PNG, JPEG, TIFF, WebP, BMP, PNM, PFM or .npy file, nor numbers as UTF-8 text; "
-        "samples without a header need --raw WxH[xN]:TYPE");
+        (meant == nullptr || is_meant_as_picture
+             ? "it is not a PNG, JPEG, TIFF, WebP, BMP, PNM, PFM, NumPy, DICOM, Heidelberg, NIfTI, "
+               "NRRD, "
+               "MATLAB or HDF5 file, nor numbers as UTF-8 text"
+             : std::format(
+                   "it does not start as a {} file does, so it is damaged or of another kind",
+                   meant->extensions[0])) +
+        "; samples without a header need --raw WxH[xN]:TYPE");
   }
-  return {{.is_series = true},
+  return {{.is_series = true, .format = "text"},
           [text](const InputFile& from, int) { return read_text_series(from, text); }};
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "app/formats/decoding.hpp"
 
 namespace ks {
@@ -16,9 +14,5 @@ struct StoredArray {
   [[nodiscard]] u64 page_bytes() const { return row_bytes() * layout.height; }
   [[nodiscard]] Decoded read(const InputFile& file, int page) const;
 };
-
-// For the same array with the page varying fastest, then the row, then the column.
-std::function<Decoded(const InputFile&, int page)> fortran_order_reader(const StoredArray& array,
-                                                                        int pages);
 
 }  // namespace ks

@@ -62,12 +62,14 @@ class PieceReader {
     const Image& image = decoded.image;
     TIFF* tiff = tiff_.get();
     const int rows = std::min(size_.height, image.height() - top);
+    const auto stored_plane = static_cast<u16>(page_.is_planar ? page_.first_sample + plane : 0);
+    const int first = page_.is_planar ? 0 : page_.first_sample;
     const auto room = static_cast<tmsize_t>(row_bytes_ * size_.height);
     const tmsize_t got =
-        is_tiled_
-            ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), piece_.get(),
-                                  room)
-            : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), piece_.get(), room);
+        is_tiled_ ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, stored_plane),
+                                        piece_.get(), room)
+                  : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, stored_plane),
+                                         piece_.get(), room);
     tiff_.require(got >= static_cast<tmsize_t>(row_bytes_) * rows);
 
     const Encoding encoding = page_.is_packed() ? Encoding{'u', 4} : page_.encoding;
@@ -79,7 +81,7 @@ class PieceReader {
         row = reinterpret_cast<const u8*>(unpacked_.data());
       }
       for (int c = 0; c < std::min(size_.channels, image.channels()); ++c) {
-        decode_samples(row + c * sample_bytes, size_.channels * sample_bytes, encoding,
+        decode_samples(row + (first + c) * sample_bytes, size_.channels * sample_bytes, encoding,
                        std::min(size_.width, image.width() - left), decoded,
                        left * image.channels() + plane + c, top + y, image.channels());
       }
@@ -135,17 +137,19 @@ Image through_palette(const TiffFile& tiff, const TiffPage& page, const Image& i
 
 // Makes 0 black in integers, and stretches samples of under 8 bits to 0 … 255.
 void normalise(Image& image, const TiffPage& page) {
-  const bool inverts = page.photometric == PHOTOMETRIC_MINISWHITE && page.encoding.kind != 'f';
-  if (!inverts && page.bits >= 8) return;
-  const double most = page.encoding.kind == 'i' ? -1 : std::exp2(page.bits) - 1;
-  with_pixel_type(image.type(), [&]<class T>(T) {
-    for (int y = 0; y < image.height(); ++y) {
-      for (T& sample : std::span(image.plane<T>().row(y), image.layout().row_samples())) {
-        const double level = inverts ? most - sample : sample;
-        sample = static_cast<T>(page.bits < 8 ? level * 255 / most : level);
-      }
-    }
-  });
+  if (page.photometric == PHOTOMETRIC_MINISWHITE) invert(image, page.encoding, page.bits);
+  if (page.bits >= 8) return;
+  for (int y = 0; y < image.height(); ++y) {
+    for (u8& sample : std::span(image.plane<u8>().row(y), image.layout().row_samples()))
+      sample = static_cast<u8>(sample * 255 / ((1 << page.bits) - 1));
+  }
+}
+
+bool has_alpha(const TiffFile& tiff) {
+  u16 count = 0;
+  const u16* kinds = nullptr;
+  return TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) != 0 && count > 0 &&
+         kinds[0] != EXTRASAMPLE_UNSPECIFIED;
 }
 
 // Before anything is allocated for them.
@@ -163,8 +167,7 @@ void require_samples(const InputFile& file, const TiffFile& tiff, const TiffPage
     file.require(TIFFGetStrileOffset(handle, i), TIFFGetStrileByteCount(handle, i));
 }
 
-Decoded read_colours(const InputFile& file, const TiffFile& tiff, int slice) {
-  const TiffPage page(tiff);
+Decoded read_colours(const InputFile& file, const TiffFile& tiff, const TiffPage& page, int slice) {
   require_samples(file, tiff, page);
   const bool is_cmyk = page.layout.channels == 4;
   if (page.photometric > PHOTOMETRIC_MASK && !is_cmyk) return {read_as_rgb(tiff, page)};
@@ -180,7 +183,7 @@ Decoded read_colours(const InputFile& file, const TiffFile& tiff, int slice) {
 
 }  // namespace
 
-TiffPage::TiffPage(const TiffFile& tiff)
+TiffPage::TiffPage(const TiffFile& tiff, std::optional<int> sample)
     : bits(tiff.field<u16>(TIFFTAG_BITSPERSAMPLE)),
       samples(tiff.field<u16>(TIFFTAG_SAMPLESPERPIXEL)),
       photometric(tiff.field<u16>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK)),
@@ -204,10 +207,17 @@ TiffPage::TiffPage(const TiffFile& tiff)
                                                                               : 1;
   layout = checked_layout(encoding.pixel_type(), tiff.field<u32>(TIFFTAG_IMAGEWIDTH),
                           tiff.field<u32>(TIFFTAG_IMAGELENGTH), channels);
+  has_further_samples = photometric <= PHOTOMETRIC_RGB &&
+                        samples > channels + (channels == 3 || has_alpha(tiff) ? 1 : 0);
+  if (!has_further_samples || !sample) return;
+  if (*sample >= samples) throw std::runtime_error("its pages differ in their channels");
+  first_sample = *sample;
+  layout.channels = 1;
 }
 
-Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice) {
-  Decoded decoded = read_colours(file, tiff, slice);
+Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice,
+                       std::optional<int> sample) {
+  Decoded decoded = read_colours(file, tiff, TiffPage(tiff, sample), slice);
   return {upright(std::move(decoded.image), tiff.field<u16>(TIFFTAG_ORIENTATION)), decoded.note};
 }
 

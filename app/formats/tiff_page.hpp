@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "app/formats/stored_array.hpp"
 #include "app/formats/tiff_file.hpp"
 
@@ -8,7 +10,8 @@ namespace ks {
 // The tags of a TIFF's current directory that say how its samples are stored.
 struct TiffPage {
   // Throws for a kind of sample that cannot be read, and for a size past the limits.
-  explicit TiffPage(const TiffFile& tiff);
+  // `sample` is read alone if the page has further samples.
+  explicit TiffPage(const TiffFile& tiff, std::optional<int> sample = {});
 
   [[nodiscard]] bool is_packed() const { return bits != 8 * encoding.bytes; }
 
@@ -19,9 +22,12 @@ struct TiffPage {
   bool is_compressed;
   Encoding encoding;  // once packed samples are unpacked
   Layout layout;      // of the samples that are kept: no alpha, and a palette's indices
+  bool has_further_samples = false;  // than grey or RGB, and alpha
+  int first_sample = 0;
 };
 
 // The current page or, for a `slice` above 0, one like it whose samples follow without a directory.
-Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice);
+Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice,
+                       std::optional<int> sample);
 
 }  // namespace ks

@@ -71,6 +71,19 @@ KernelProcess::Setup process_setup(const Options& options) {
           options.is_interactive};
 }
 
+std::shared_ptr<const Source> open_source(const std::vector<std::string>& inputs,
+                                          const Options& options) {
+  SourceOptions reading = options.source;
+  reading.takes_file_spacing |= options.is_interactive && !reading.spacing;
+  auto source = std::make_shared<const Source>(inputs, reading);
+  if (options.source.takes_file_spacing && !options.is_interactive && !source->file_spacing()) {
+    source->require_sound_headers();
+    throw Refusal(std::format("{} gives no spacing for --spacing auto: say --spacing X,Y[,Z] in µm",
+                              inputs[0]));
+  }
+  return source;
+}
+
 Simulation simulation_for(const Options& options) {
   return {options.instruction_limit};
 }
@@ -139,7 +152,7 @@ void Choices::lay_flags_over(Setup& setup, const Options& options) const {
 void Choices::choose_filter(const Options& options) {
   if (!options.filter.empty()) filter = &shelf->filter_named(options.filter);
   if (filter == nullptr) {
-    if (!source && !inputs.empty()) source = std::make_shared<Source>(inputs, options.source);
+    if (!source && !inputs.empty()) source = open_source(inputs, options);
     filter = &filter_named(source && source->is_series() ? "minconv"
                            : !recording.empty()          ? recording.front().conditions.filter
                                                          : "surface");
@@ -200,7 +213,7 @@ Choices::Choices(const Options& options)
   require_available(options);
   if (inputs.empty()) inputs = filter->example;
   if (!source)
-    source = std::make_shared<Source>(inputs, lacks_input ? SourceOptions{} : options.source);
+    source = lacks_input ? std::make_shared<Source>(inputs) : open_source(inputs, options);
   if (screenshot) lay_flags_over(screenshot->record.setup, options);
 }
 

@@ -45,6 +45,10 @@ struct Choices {
   bool asks_for_simulator_;
 };
 
+// The window takes a file's spacing by itself. A command that asks for it is refused without one.
+std::shared_ptr<const Source> open_source(const std::vector<std::string>& inputs,
+                                          const Options& options);
+
 Simulation simulation_for(const Options& options);
 KernelProcess::Setup process_setup(const Options& options);
 

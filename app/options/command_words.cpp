@@ -38,10 +38,16 @@ std::vector<std::string> source_words(const SourceOptions& options) {
     if (raw->offset > 0) add("--raw-offset", std::to_string(raw->offset));
     if (raw->order == ByteOrder::big) add("--raw-order", "big");
   }
+  const Selection& selection = options.selection;
+  if (!selection.dataset.empty()) add("--dataset", selection.dataset);
+  if (!selection.axes.empty()) add("--axes", selection.axes);
+  if (selection.channel) add("--channel", std::to_string(*selection.channel));
+  if (selection.is_as_stored) words.emplace_back("--as-stored");
   if (options.transpose) words.emplace_back("--transpose");
   if (options.flip_x) add("--flip", "x");
   if (options.flip_y) add("--flip", "y");
-  if (options.spacing) add("--spacing", spacing_text(*options.spacing));
+  if (options.spacing)
+    add("--spacing", options.takes_file_spacing ? "auto" : spacing_text(*options.spacing));
   if (!options.truth.empty()) add("--truth", options.truth);
   return words;
 }
@@ -72,6 +78,10 @@ std::vector<std::string> apply_words(const ExportJob& job) {
     words.push_back(is_sample_name(input) ? input : path(input));
   words.insert(words.end(), {"-o", path(job.output)});
   if (!job.picture.empty()) words.insert(words.end(), {"--picture", path(job.picture)});
+  if (!job.height_map.empty()) words.insert(words.end(), {"--height-map", path(job.height_map)});
+  if (job.refractive_index != 1)
+    words.insert(words.end(), {"--refractive-index", number_text(job.refractive_index)});
+  if (job.names_files) words.emplace_back("--file-names");
 
   const Settings defaults(job.filter->params);
   for (const Param& param : job.filter->params) {

@@ -70,7 +70,8 @@ struct Options {
   std::optional<std::string> caption;
 
   [[nodiscard]] std::vector<std::string> files_to_write() const {
-    std::vector<std::string> files{output, apply.picture, json, csv, markdown};
+    if (apply.is_for_each) return {};  // its folder may not be there yet
+    std::vector<std::string> files{output, apply.picture, apply.height_map, json, csv, markdown};
     std::erase_if(files, [](const std::string& name) { return name.empty() || name == "-"; });
     return files;
   }

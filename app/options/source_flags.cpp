@@ -25,6 +25,14 @@ ByteOrder parse_order(const std::string& text) {
   throw UsageError(std::format("--raw-order takes little or big, not '{}'", text));
 }
 
+double parse_refractive_index(const std::string& text) {
+  const double index = parse_number(text).value_or(0);
+  if (index >= 1 && index <= largest_refractive_index) return index;
+  throw UsageError(
+      std::format("--refractive-index takes a number from 1 to {}, such as 1.38, not '{}'",
+                  largest_refractive_index, text));
+}
+
 // CLI11 calls back in the order of declaration, whatever the order on the command line.
 void add_raw_flags(CLI::App& command, std::optional<RawLayout>& raw) {
   const auto layout = [&]() -> RawLayout& {
@@ -46,6 +54,27 @@ void add_raw_flags(CLI::App& command, std::optional<RawLayout>& raw) {
       "The byte order of raw samples; by default little");
 }
 
+void add_selection_flags(CLI::App& command, Selection& selection) {
+  add_text_flag(
+      command, "--channel", "N",
+      [&](const std::string& text) {
+        selection.channel = parse_int(text);
+        if (selection.channel.value_or(-1) < 0)
+          throw UsageError(std::format("--channel takes a number from 0, not '{}'", text));
+      },
+      "The channel or colour to read, from 0");
+  command
+      .add_option("--dataset", selection.dataset,
+                  "The array, variable or series to read; info lists them")
+      ->type_name("NAME");
+  add_text_flag(
+      command, "--axes", "LETTERS",
+      [&](const std::string& text) { selection.axes = parse_axes(text); },
+      "What an array's sides are, such as zyx or yxc: slices, rows, columns, channels, times");
+  command.add_flag("--as-stored", selection.is_as_stored,
+                   "Take every page, picture and leading index for a slice");
+}
+
 void flip(SourceOptions& options, const std::string& text) {
   const std::string axes = lower_case(text);
   if (axes != "x" && axes != "y" && axes != "xy")
@@ -65,15 +94,19 @@ void add_source_flags(CLI::App& command, SourceOptions& options) {
   command.add_flag("--decimal-comma", options.decimal_comma,
                    "In text series, 1,5 is one and a half");
   add_raw_flags(command, options.raw);
+  add_selection_flags(command, options.selection);
   command.add_flag("--transpose", options.transpose, "Swap rows and columns on loading");
   add_text_flag(
       command, "--flip", "x|y|xy", [&](const std::string& text) { flip(options, text); },
       "Mirror left to right (x) or top to bottom (y), after --transpose")
       ->trigger_on_parse();
   add_text_flag(
-      command, "--spacing", "X,Y[,Z]",
-      [&](const std::string& text) { options.spacing = parse_spacing(text); },
-      "Micrometres between columns, rows and slices");
+      command, "--spacing", "X,Y[,Z]|auto",
+      [&](const std::string& text) {
+        options.takes_file_spacing = lower_case(text) == "auto";
+        if (!options.takes_file_spacing) options.spacing = parse_spacing(text);
+      },
+      "Micrometres between columns, rows and slices, or the file's own");
   command.add_option("--truth", options.truth, "A labelled surface to compare with")
       ->type_name("FILE.csv");
 }
@@ -81,6 +114,24 @@ void add_source_flags(CLI::App& command, SourceOptions& options) {
 void add_apply_flags(CLI::App& command, ApplyOptions& options) {
   command.add_option("--picture", options.picture, "Also draw the height map in colour")
       ->type_name("FILE.png");
+  command
+      .add_option("--height-map", options.height_map,
+                  "Also write the depths in µm, as f32 with NaN at gaps: .npy, .tif or .csv")
+      ->type_name("FILE");
+  add_text_flag(
+      command, "--refractive-index", "N",
+      [&](const std::string& text) { options.refractive_index = parse_refractive_index(text); },
+      "Divide depths in µm by this; by default 1");
+  command.add_flag("--file-names", options.names_files,
+                   "Give a CSV a last column with each slice's file");
+  CLI::Option* each = command.add_flag(
+      "--each", options.is_for_each,
+      "Keep the inputs apart: -o is a folder, which gets a file for each and summary.csv");
+  command
+      .add_option("--format", options.format,
+                  "Of the files of --each; by default csv for a surface, else npy")
+      ->check(CLI::IsMember({"npy", "tif", "png", "csv"}))
+      ->needs(each);
 }
 
 }  // namespace ks

@@ -16,6 +16,11 @@ void add_source_flags(CLI::App& command, SourceOptions& options);
 
 struct ApplyOptions {
   std::string picture;
+  std::string height_map;
+  double refractive_index = 1;
+  bool names_files = false;
+  bool is_for_each = false;
+  std::string format;  // of the files of --each
 };
 
 void add_apply_flags(CLI::App& command, ApplyOptions& options);

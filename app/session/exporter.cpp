@@ -10,6 +10,9 @@ void Exporter::collect() {
 ExportJob Exporter::job_for(const edit::Export& to) const {
   ExportJob job{opened_.source(), chosen_.filter, chosen_.settings, chosen_.variant,
                 chosen_.block(),  to.output,      to.picture};
+  job.height_map = to.height_map;
+  job.refractive_index = to.refractive_index;
+  job.names_files = to.names_files;
   job.venue = chosen_.venue;
   return job;
 }

@@ -11,8 +11,6 @@
 namespace ks {
 namespace {
 
-namespace fs = std::filesystem;
-
 SharedImage truth_for(const Opened& opened, const SourceOptions& options) {
   if (options.truth.empty()) return nullptr;
   if (opened.input->is_series()) throw UsageError("a labelled surface needs an image, not series");
@@ -32,8 +30,7 @@ bool fits_as_truth(const Opened& opened, const SourceOptions& options) {
 // For the names of exports: "scan" of "../scan.png", and "oct" of "sample:oct".
 std::string short_name(const std::string& input) {
   if (input.starts_with("sample:")) return input.substr(7, input.find(':', 7) - 7);
-  const Path path = fs::absolute(input).lexically_normal();
-  return (path.has_filename() ? path : path.parent_path()).stem();
+  return stem_of(own_name(input));
 }
 
 }  // namespace
@@ -105,6 +102,8 @@ void Inputs::show(Opened opened) {
   if (is_new_source) {
     state_.source_name = short_name(source.inputs().front());
     state_.reading = source.options();
+    state_.selectable = source.selectable();
+    state_.file_spacing = source.file_spacing();
     state_.slice = opened_.slice;
     state_.slice_count = source.slice_count();
     state_.is_playing = false;
@@ -112,8 +111,10 @@ void Inputs::show(Opened opened) {
 
     add_recent(state_.recent, {source.inputs(), source.options()});
     if (state_.reading.raw) last_raw_ = state_.reading.raw;
+    std::vector<std::string> notes = source.notes();
     if (const Input& input = *opened_.input; !input.note.empty())
-      messenger_.say(input.name + ": " + input.note);
+      notes.push_back(input.name + ": " + input.note);
+    messenger_.post(notes, false);
     read_ahead(1);
   }
   state_.current = opened_.input;
@@ -132,8 +133,11 @@ void Inputs::return_to_image() {
 }
 
 void Inputs::apply(const edit::Open& open) {
-  // The next scan is likely from the same scanner, so orientation and spacing stay.
+  // The next scan is likely from the same scanner, so the orientation stays, and so does a spacing
+  // that was typed unless the file has its own.
   SourceOptions options = state_.reading;
+  if (std::exchange(options.takes_file_spacing, true)) options.spacing.reset();
+  options.selection = {};
   options.raw = open.raw;
   options.truth.clear();
   options.columns = open.columns;
@@ -222,10 +226,15 @@ void Inputs::apply(const edit::Reread& reread) {
   const SourceOptions& before = state_.reading;
   if (options == before) return;
   const bool is_transposed = options.transpose != before.transpose;
+  const bool is_reselected = options.selection != before.selection;
+  options.takes_file_spacing |= is_reselected && !options.spacing;
+  if (options.takes_file_spacing) options.spacing.reset();
   if (is_transposed && options.spacing) std::swap(options.spacing->column, options.spacing->row);
   // Labels are of the image as it stood.
-  if (is_transposed || options.flip_x != before.flip_x || options.flip_y != before.flip_y)
+  if (is_transposed || is_reselected || options.flip_x != before.flip_x ||
+      options.flip_y != before.flip_y)
     options.truth.clear();
+  if (is_reselected) messenger_.dismiss();  // its notes are of the reading before
   load(opened_.source()->inputs(), options, opened_.slice);
 }
 

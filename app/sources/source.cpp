@@ -1,11 +1,15 @@
 #include "app/sources/source.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 #include <numeric>
-#include <set>
 
 #include "app/formats/recognise.hpp"
+#include "app/formats/selecting.hpp"
+#include "app/sources/dicom_series.hpp"
+#include "app/sources/folder.hpp"
+#include "app/sources/odd_pictures.hpp"
 #include "app/sources/samples.hpp"
 
 namespace ks {
@@ -13,62 +17,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_hidden(const Path& path) {
-  return path.filename().string().starts_with('.');
-}
-
-std::vector<Path> files_in(const Path& folder) {
-  std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    // A link whose slice is gone must be named, not passed over.
-    std::error_code broken;
-    const bool is_lost = entry.is_symlink() && !entry.exists(broken) && is_named_as_image(entry);
-    if (!is_hidden(entry) && (is_lost || entry.is_regular_file(broken)))
-      names.push_back(entry.path().filename());
-  }
-  std::ranges::sort(names, naturally_before);
-  std::vector<Path> files;
-  files.reserve(names.size());
-  for (const std::string& name : names) files.push_back(folder / name);
-  return files;
-}
-
-// Raw slices have no header to tell them from other files, so they are those that have the right
-// length and all with the same extension. Where none has it, all stay, to be refused.
-void keep_raw_slices(std::vector<Path>& files, const RawLayout& layout) {
-  std::set<std::string> extensions;
-  for (const Path& file : files) {
-    if (std::error_code gone; fs::file_size(file, gone) == layout.file_bytes())
-      extensions.insert(lower_case(file.extension().string()));
-  }
-  if (extensions.empty()) return;
-  std::erase_if(files, [&](const Path& file) {
-    return !extensions.contains(lower_case(file.extension().string()));
-  });
-}
-
-// Nothing for a file in a folder that is not meant as a slice.
-std::optional<Pages> open_slice(const InputFile& file, const Path& path,
-                                const std::optional<RawLayout>& raw) {
-  if (raw) return open_raw(file, *raw);
-  std::optional<Pages> pages =
-      is_named_as_image(path) ? open_by_content(file, path, {}) : open_as_image(file, path);
-  return pages && pages->contents.is_series ? std::nullopt : pages;
-}
-
 // A shell lists s10.png before s2.png. Other names than such keep the order they were given in.
 bool differ_only_in_numbers(const std::vector<std::string>& inputs) {
-  const auto letters = [](const std::string& input) {
-    std::string rest = lower_case(input);
-    std::erase_if(rest, [](char c) { return c >= '0' && c <= '9'; });
-    return rest;
-  };
   return std::ranges::all_of(inputs, [&](const std::string& input) {
-    return !is_sample_name(input) && letters(input) == letters(inputs[0]);
+    return !is_sample_name(input) && letters_of(input) == letters_of(inputs[0]);
   });
+}
+
+Image one_colour_of(Image image, int channel) {
+  if (channel >= image.channels()) throw_no_such_channel(channel, image.channels());
+  if (image.channels() == 1) return image;
+  Image plane({image.type(), image.width(), image.height()});
+  with_pixel_type(image.type(), [&]<class T>(T) {
+    for (int y = 0; y < image.height(); ++y) {
+      for (int x = 0; x < image.width(); ++x)
+        plane.plane<T>()(x, y) = image.plane<T>()(x * image.channels() + channel, y);
+    }
+  });
+  return plane;
 }
 
 }  // namespace
+
+std::string own_name(const Path& path) {
+  const Path whole = fs::absolute(path).lexically_normal();
+  return (whole.has_filename() ? whole : whole.parent_path()).filename();
+}
+
+std::string stem_of(const Path& name) {
+  return (name.extension() == ".gz" ? name.stem() : name).stem();
+}
 
 void throw_overwrites_input(const Path& output) {
   throw UsageError(
@@ -77,17 +55,27 @@ void throw_overwrites_input(const Path& output) {
 
 Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
     : inputs_(inputs), options_(std::move(options)) {
-  std::vector<std::vector<Part>> opened;
+  std::vector<PartGroup> opened;
   opened.reserve(inputs.size());
   for (const std::string& input : inputs) opened.push_back(open(input, opened.size()));
 
   std::vector<std::size_t> order(inputs.size());
   std::iota(order.begin(), order.end(), 0);
-  if (inputs.size() > 1 && !opened[0][0].contents.is_series && differ_only_in_numbers(inputs))
+  if (inputs.size() > 1 && !opened[0].parts[0].contents.is_series && differ_only_in_numbers(inputs))
     std::ranges::sort(order, naturally_before, [&](std::size_t i) { return inputs[i]; });
+  PartGroup all = inputs.size() == 1 ? PartGroup{.whole = opened[0].whole} : PartGroup{};
   for (const std::size_t i : order) {
-    for (Part& part : opened[i]) add(std::move(part));
+    PartGroup& group = opened[i];
+    for (const std::string& note : group.whole.notes)
+      notes_.push_back(own_name(inputs[i]) + ": " + note);
+    files_.insert(files_.end(), group.files.begin(), group.files.end());
+    std::ranges::move(group.parts, std::back_inserter(all.parts));
   }
+  all.whole.notes.clear();
+  if (inputs.size() > 1 && folders_.empty()) order_series(all);
+  for (const std::string& note : all.whole.notes) notes_.push_back("the stack: " + note);
+  for (SourcePart& part : all.parts) add(std::move(part));
+  if (inputs.size() == 1) directory_ = opened[0].directory;
 
   is_stack_ |= slices_.size() > 1 || !folders_.empty();
   if (!series_.empty() && !images_.empty()) {
@@ -96,70 +84,98 @@ Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
   }
   if (series_.size() > 2)
     throw UsageError(std::format("minconv takes two series, not {}", series_.size()));
+  is_in_one_folder_ = std::ranges::all_of(images_, [&](const SourcePart& part) {
+    return part.path.parent_path() == images_[0].path.parent_path();
+  });
+  note_parts();
+  take_selectable(all.whole);
+  take_spacing(all.whole);
 }
 
-std::vector<Source::Part> Source::open(const std::string& input, std::size_t position) {
+PartGroup Source::open(const std::string& input, std::size_t position) {
   if (is_sample_name(input)) {
-    const Sample sample = sample_named(input);
-    return {
-        {input, sample.contents, [sample](int page) { return Decoded{sample.generate(page)}; }}};
+    Sample sample = sample_named(input);
+    sample.contents.format = "sample";
+    return {{{input, {}, sample.contents, [sample](int page) {
+                return Decoded{sample.generate(page)};
+              }}}};
   }
-  if (std::error_code unreadable; fs::is_directory(input, unreadable)) return open_folder(input);
+  if (std::error_code unreadable; fs::is_directory(input, unreadable)) {
+    folders_.emplace_back(input);
+    return open_folder(input, options_);
+  }
   const std::vector<std::string>& columns = options_.columns;
   const TextOptions text{columns.empty() ? "" : columns[std::min(position, columns.size() - 1)],
                          options_.decimal_comma};
-  return {naming_file(input, [&] {
-    const InputFile file(input);
-    return part_of_file(
-        input, file.size(),
-        options_.raw ? open_raw(file, *options_.raw) : open_by_content(file, input, text));
-  })};
+  SourcePart part = open_part(input, options_, text);
+  if (part.contents.pages == 0) return open_dicom_directory(part, options_);
+  return {{std::move(part)}, {input}};
 }
 
-std::vector<Source::Part> Source::open_folder(const Path& folder) {
-  std::vector<Path> files = naming_file(folder, [&] { return files_in(folder); });
-  if (options_.raw) keep_raw_slices(files, *options_.raw);
-  std::vector<Part> parts;
-  for (const Path& path : files) {
-    try {
-      naming_file(path, [&] {
-        if (!options_.raw && !is_named_as_image(path) && fs::is_empty(path)) return;
-        const InputFile file(path);
-        if (std::optional<Pages> pages = open_slice(file, path, options_.raw))
-          parts.push_back(part_of_file(path, file.size(), std::move(*pages)));
-      });
-    } catch (const std::runtime_error& error) {
-      // It keeps its place and fails when it is loaded, so that the others can be looked at.
-      files_.push_back(path);
-      parts.push_back({path.filename(), {}, [error](int) -> Decoded { throw error; }});
+// A note that many files share is given once.
+void Source::note_parts() {
+  constexpr std::size_t most_notes = 8;
+  std::vector<std::string> told;
+  for (const SourcePart& part : images_) {
+    for (const std::string& note : part.contents.notes) {
+      if (told.size() == most_notes || std::ranges::count(told, note) > 0) continue;
+      told.push_back(note);
+      notes_.push_back(part.name + ": " + note);
     }
   }
-  if (parts.empty()) {
-    const std::string message =
-        std::format("cannot open {}: the folder holds no images", folder.string());
-    if (files.empty()) throw std::runtime_error(message);
-    throw UnknownFormat(message + "; slices without a header need --raw WxH:TYPE");
+  const auto volumes =
+      std::ranges::count_if(images_, [](const SourcePart& it) { return it.contents.pages > 1; });
+  if (folders_.size() < 2 && volumes < 2) return;
+  notes_.push_back(
+      std::format("{} are joined into one stack of {} slices; apply --each keeps its inputs apart",
+                  folders_.size() > 1 ? std::format("{} folders", folders_.size())
+                                      : std::format("{} volumes", volumes),
+                  slices_.size()));
+}
+
+void Source::take_selectable(const Contents& whole) {
+  const std::vector<SourcePart>& parts = is_series() ? series_ : images_;
+  const auto sound = std::ranges::find(parts, false, &SourcePart::is_damaged);
+  if (sound == parts.end()) return;
+  format_ = sound->contents.format;
+  selectable_ = sound->contents.selectable;
+  if (!whole.selectable.datasets.empty()) {
+    selectable_.datasets = whole.selectable.datasets;
+    selectable_.dataset = whole.selectable.dataset;
   }
-  folders_.push_back(folder);
-  return parts;
+  // A slice of a series may be named alone, with the options of its folder.
+  const Selection& selection = options_.selection;
+  if (!selection.dataset.empty() && selectable_.datasets.empty() && !sound->contents.place)
+    throw UsageError(std::format("{} has no datasets for --dataset to choose from", sound->name));
+  if (!selection.axes.empty() && selectable_.shape.empty()) {
+    throw UsageError(
+        std::format("--axes is for arrays of 2 to 5 dimensions, and {} holds none; --transpose "
+                    "swaps rows and columns",
+                    sound->name));
+  }
 }
 
-// The file is opened anew for each page: a stack may have more files than a process may hold open.
-Source::Part Source::part_of_file(const Path& path, u64 size, Pages pages) {
-  files_.push_back(path);
-  return {path.filename(), pages.contents, [path, size, read = std::move(pages.read)](int page) {
-            return naming_file(path, [&] {
-              const InputFile file(path);
-              if (file.size() != size) {
-                throw std::runtime_error(std::format(
-                    "it had {} bytes when it was opened, and now has {}", size, file.size()));
-              }
-              return read(file, page);
-            });
-          }};
+void Source::take_spacing(const Contents& whole) {
+  const auto sound = std::ranges::find(images_, false, &SourcePart::is_damaged);
+  if (sound != images_.end())
+    file_spacing_ = whole.spacing ? whole.spacing : sound->contents.spacing;
+  const auto agrees = [&](const SourcePart& part) {
+    const std::optional<Spacing>& own = part.contents.spacing;
+    const auto is_near = [](double a, double b) { return std::abs(a - b) <= 1e-3 * b; };
+    return part.is_damaged || (own && is_near(own->column, file_spacing_->column) &&
+                               is_near(own->row, file_spacing_->row));
+  };
+  if (file_spacing_ && !std::ranges::all_of(images_, agrees)) {
+    notes_.emplace_back("the files differ in their spacing, so none is taken from them");
+    file_spacing_.reset();
+  }
+  if (file_spacing_ && options_.transpose) std::swap(file_spacing_->column, file_spacing_->row);
+  options_.takes_file_spacing &= file_spacing_.has_value();
+  if (options_.takes_file_spacing) options_.spacing = file_spacing_;
 }
 
-void Source::add(Part part) {
+void Source::add(SourcePart part) {
+  files_.insert(files_.end(), part.contents.other_files.begin(), part.contents.other_files.end());
   if (part.contents.is_series) {
     series_.push_back(std::move(part));
     return;
@@ -175,13 +191,19 @@ void Source::add(Part part) {
 std::string Source::slice_name(int slice) const {
   if (is_series()) return series_[0].name + (is_one_series() ? "" : " and " + series_[1].name);
   const auto [index, page] = slices_.at(static_cast<std::size_t>(slice));
-  const Part& part = images_[index];
+  const SourcePart& part = images_[index];
   return part.contents.is_stack ? std::format("{}, page {}", part.name, page + 1) : part.name;
 }
 
+std::string Source::slice_file(int slice) const {
+  const SourcePart& part = images_[slices_.at(static_cast<std::size_t>(slice)).part];
+  return part.path.empty() || is_in_one_folder_ ? part.name : part.path.string();
+}
+
 std::vector<std::string> Source::file_names() const {
+  if (!directory_.empty()) return {directory_.filename()};
   std::vector<std::string> names;
-  for (const Part& part : is_series() ? series_ : images_) names.push_back(part.name);
+  for (const SourcePart& part : is_series() ? series_ : images_) names.push_back(part.name);
   return names;
 }
 
@@ -191,7 +213,7 @@ void Source::require_not_an_input(const Path& output) const {
   if (fs::exists(output, missing) &&
       (is_output(options_.truth) || std::ranges::any_of(files_, is_output)))
     throw_overwrites_input(output);
-  if (!is_named_as_image(output) || is_hidden(output)) return;
+  if (format_named(output) == nullptr || is_hidden(output)) return;
   for (const Path& folder : folders_) {
     if (fs::equivalent(folder, fs::absolute(output).parent_path(), missing)) {
       throw UsageError(
@@ -201,10 +223,20 @@ void Source::require_not_an_input(const Path& output) const {
   }
 }
 
+void Source::require_sound_headers() const {
+  const auto damaged = std::ranges::find(images_, true, &SourcePart::is_damaged);
+  if (damaged != images_.end()) damaged->read(0);
+}
+
 SharedInput Source::load(int slice) const {
   if (!is_series()) {
     const auto [part, page] = slices_.at(static_cast<std::size_t>(slice));
     Decoded decoded = images_[part].read(page);
+    if (const std::optional<int>& channel = options_.selection.channel;
+        channel && images_[part].contents.selectable.channels == 1) {
+      decoded.image = naming_file(
+          images_[part].name, [&] { return one_colour_of(std::move(decoded.image), *channel); });
+    }
     const int orientation = orientation_of(options_.transpose, options_.flip_x, options_.flip_y);
     return image_input(slice_name(slice), share(upright(std::move(decoded.image), orientation)),
                        decoded.note);

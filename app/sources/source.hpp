@@ -1,21 +1,25 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "app/formats/formats.hpp"
 #include "app/formats/raw.hpp"
+#include "app/sources/part.hpp"
 #include "gpu/core/input.hpp"
 
 namespace ks {
 
 [[noreturn]] void throw_overwrites_input(const Path& output);
+// The last name of a path, even of "." or of one that ends in a slash.
+std::string own_name(const Path& path);
+// "scan" of "scan.png" and of "scan.nii.gz".
+std::string stem_of(const Path& name);
 
 // What a list of INPUT arguments stands for: an image, a stack of images, or two series. Opening
-// one reads only headers, and throws UnknownFormat for a file that may be raw. Every error names
-// the file. Any number of threads may load at once.
+// one reads little more than headers, and throws UnknownFormat for a file that may be raw. Every
+// error names the file. Any number of threads may load at once.
 class Source {
  public:
   explicit Source(const std::vector<std::string>& inputs, SourceOptions options = {});
@@ -31,6 +35,16 @@ class Source {
   }
   // "slice061.png", "volume.tif, page 3": the name that `load` gives it.
   [[nodiscard]] std::string slice_name(int slice) const;
+  // Its file's name, with the folder if the slices lie in several.
+  [[nodiscard]] std::string slice_file(int slice) const;
+
+  // These two are of its first file.
+  [[nodiscard]] std::string_view format() const { return format_; }
+  [[nodiscard]] const Selectable& selectable() const { return selectable_; }
+  // As the slices stand once they are loaded. `options().spacing` is the one in use.
+  [[nodiscard]] const std::optional<Spacing>& file_spacing() const { return file_spacing_; }
+  // Lines on what was left out, guessed or joined.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
   // The names of its files or samples, in order and without their folders.
   [[nodiscard]] std::vector<std::string> file_names() const;
@@ -41,35 +55,39 @@ class Source {
   // folder that is an input.
   void require_not_an_input(const Path& output) const;
 
+  // Throws for the first of a folder's files that could not be opened.
+  void require_sound_headers() const;
+
   [[nodiscard]] SharedInput load(int slice = 0) const;
   // Throws Refusal, naming the slice, unless its grey plane is laid out like the first slice's.
   [[nodiscard]] SharedInput load_matching(int slice, const Layout& first_grey) const;
 
  private:
-  // A file or a sample.
-  struct Part {
-    std::string name;
-    Contents contents;
-    std::function<Decoded(int page)> read;
-  };
   struct Slice {
     std::size_t part;
     int page;
   };
 
-  std::vector<Part> open(const std::string& input, std::size_t position);
-  std::vector<Part> open_folder(const Path& folder);
-  Part part_of_file(const Path& path, u64 size, Pages pages);
-  void add(Part part);
+  PartGroup open(const std::string& input, std::size_t position);
+  void add(SourcePart part);
+  void note_parts();
+  void take_selectable(const Contents& whole);
+  void take_spacing(const Contents& whole);
 
   std::vector<std::string> inputs_;
   SourceOptions options_;
-  std::vector<Part> images_;
+  std::vector<SourcePart> images_;
   std::vector<Slice> slices_;
-  std::vector<Part> series_;
+  std::vector<SourcePart> series_;
   std::vector<Path> files_;
   std::vector<Path> folders_;
+  Path directory_;  // a DICOMDIR, which stands for its files in a record
+  std::string_view format_;
+  Selectable selectable_;
+  std::optional<Spacing> file_spacing_;
+  std::vector<std::string> notes_;
   bool is_stack_ = false;
+  bool is_in_one_folder_ = true;
 };
 
 }  // namespace ks

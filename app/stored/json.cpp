@@ -47,11 +47,17 @@ Json reading_json(const SourceOptions& options) {
     json["raw_order"] = raw->order == ByteOrder::big ? "big" : "little";
   }
   if (options.spacing) json["spacing"] = spacing_text(*options.spacing);
+  if (options.takes_file_spacing) json["spacing_from_file"] = true;
+  const Selection& selection = options.selection;
+  if (selection.channel) json["channel"] = *selection.channel;
+  if (!selection.dataset.empty()) json["dataset"] = selection.dataset;
+  if (!selection.axes.empty()) json["axes"] = selection.axes;
+  if (selection.is_as_stored) json["as_stored"] = true;
   if (!options.truth.empty()) json["truth"] = options.truth;
   return json;
 }
 
-SourceOptions reading_from(const Json& json) {
+SourceOptions reading_from(const Json& json, int format) {
   SourceOptions options{.columns = field<std::vector<std::string>>(json, "columns"),
                         .decimal_comma = field<bool>(json, "decimal_comma"),
                         .transpose = field<bool>(json, "transpose"),
@@ -65,6 +71,14 @@ SourceOptions reading_from(const Json& json) {
   }
   if (const auto text = field<std::string>(json, "spacing"); !text.empty())
     options.spacing = parse_spacing(text);
+  options.takes_file_spacing = field<bool>(json, "spacing_from_file");
+  Selection& selection = options.selection;
+  if (const int channel = field(json, "channel", -1); channel >= 0) selection.channel = channel;
+  selection.dataset = field<std::string>(json, "dataset");
+  if (const auto text = field<std::string>(json, "axes"); !text.empty())
+    selection.axes = parse_axes(text);
+  // Format 1 knew of no channels and passed over no fundus picture, and raw files have neither.
+  selection.is_as_stored = format == 1 ? !options.raw : field<bool>(json, "as_stored");
   return options;
 }
 
@@ -73,12 +87,14 @@ std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void require_format(const Json& json, int newest) {
+int require_format(const Json& json, int newest) {
   const int format = json_as<int>(json.at("format"));
-  const std::string message = std::format(
-      "it has format {}, and this version of kernelscope reads format {}", format, newest);
+  const std::string message =
+      std::format("it has format {}, and this version of kernelscope reads {}format {}", format,
+                  newest > 1 ? "up to " : "", newest);
   if (format > newest) throw NewerFormat(message);
   if (format < 1) throw std::runtime_error(message);
+  return format;
 }
 
 void read_json(std::string_view text, std::string_view what,

@@ -15,7 +15,8 @@ Json values_json(const NamedValues& values);
 NamedValues values_from(const Json& object);
 
 Json reading_json(const SourceOptions& options);
-SourceOptions reading_from(const Json& json);
+// `format` is that of the record or the list of recent files.
+SourceOptions reading_from(const Json& json, int format);
 
 // In finding_json.cpp.
 Json findings_json(const std::vector<Finding>& findings);
@@ -32,7 +33,8 @@ struct NewerFormat : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-void require_format(const Json& json, int newest);
+// Returns the document's.
+int require_format(const Json& json, int newest);
 
 // Hands the document to `read`. What goes wrong in either becomes "it is not a whole WHAT: cause".
 void read_json(std::string_view text, std::string_view what,

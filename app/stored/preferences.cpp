@@ -8,7 +8,7 @@ namespace ks {
 namespace {
 
 constexpr int preferences_format = 1;
-constexpr int recent_format = 1;
+constexpr int recent_format = 2;
 
 struct PaneLength {
   const char* key;
@@ -80,9 +80,9 @@ std::string recent_json(const std::vector<RecentInput>& recent) {
 std::vector<RecentInput> parse_recent(std::string_view text) {
   std::vector<RecentInput> recent;
   read_json(text, "list of recent files", [&](const Json& json) {
-    require_format(json, recent_format);
+    const int format = require_format(json, recent_format);
     for (const Json& it : json.at("recent")) {
-      recent.push_back({it.at("inputs"), reading_from(field<Json>(it, "reading"))});
+      recent.push_back({it.at("inputs"), reading_from(field<Json>(it, "reading"), format)});
       if (recent.back().inputs.empty()) recent.pop_back();
     }
   });

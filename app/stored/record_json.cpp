@@ -7,7 +7,7 @@
 namespace ks {
 namespace {
 
-constexpr int record_format = 1;
+constexpr int record_format = 2;
 
 Json range_json(const std::optional<Range>& range) {
   return range ? Json{range->low, range->high} : Json();
@@ -62,10 +62,10 @@ void require_bare_name(const std::string& name) {
     throw std::runtime_error(std::format("it names '{}', which is no file's name", name));
 }
 
-RecordedInput input_from(const Json& json) {
+RecordedInput input_from(const Json& json, int format) {
   RecordedInput input{.files = json.at("files"),
                       .is_folder = field<bool>(json, "folder"),
-                      .reading = reading_from(field<Json>(json, "reading")),
+                      .reading = reading_from(field<Json>(json, "reading"), format),
                       .slice = field<int>(json, "slice"),
                       .name = field<std::string>(json, "name"),
                       .shape = field<std::string>(json, "shape"),
@@ -78,13 +78,13 @@ RecordedInput input_from(const Json& json) {
 }
 
 Record record_from(const Json& json) {
-  require_format(json, record_format);
+  const int format = require_format(json, record_format);
   Record record{
       .setup = {json.at("filter"), values_from(field<Json>(json, "params")),
                 field<std::string>(json, "variant"), parse_size(field<std::string>(json, "block")),
                 field<bool>(json, "simulated")},
       .look = look_from(field<Json>(json, "display"), field<std::string>(json, "view", "output")),
-      .input = input_from(json.at("input")),
+      .input = input_from(json.at("input"), format),
       .card = field<std::string>(json, "card"),
       .verdict = field<std::string>(json, "verdict"),
       .cache = field<std::string>(json, "cache") == "warm" ? Cache::warm : Cache::cold};

@@ -47,6 +47,9 @@ SourceOptions reading_for(const Screenshot& screenshot, const Path& folder,
   if (!asked.columns.empty()) options.columns = asked.columns;
   if (asked.raw) options.raw = asked.raw;
   if (asked.spacing) options.spacing = asked.spacing;
+  if (asked.spacing || asked.takes_file_spacing)
+    options.takes_file_spacing = asked.takes_file_spacing;
+  if (asked.selection != Selection{}) options.selection = asked.selection;
   options.decimal_comma |= asked.decimal_comma;
   options.transpose |= asked.transpose;
   options.flip_x |= asked.flip_x;

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "app/export/export_job.hpp"
+#include "app/export/result_names.hpp"
 #include "app/options/command_words.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
@@ -63,6 +64,63 @@ TEST_F(Export, TheHeightMapAsDataAndAsAPicture) {
                     0x25, 0x21, 0x91, 0x8c}));
   apply({"scan", "-o", "a.npy", "--picture", "a.png", "--spacing", "10,4,35"});
   EXPECT_EQ(shape_text(*sample(folder / "a.png")), "3×7 RGB u8");
+}
+
+TEST_F(Export, TheHeightMapInMicrometresOfTissue) {
+  for (const char* name : {"map.npy", "map.tif"}) {
+    apply({"scan", "-o", "a.csv", "--spacing", "10,3", "--height-map", name, "--refractive-index",
+           "1.5"});
+    const SharedImage map = sample(folder / name)->stored;
+    EXPECT_EQ(map->layout(), (Layout{SampleType::f32, 3, 2}));
+    EXPECT_THAT(values_of(*map),
+                testing::ElementsAre(2, testing::IsNan(), testing::IsNan(), 6, 6, 4));
+  }
+  EXPECT_THAT(folder.read("a.csv"), HasSubstr("1,0,3,6\n"));
+  expect_refusal({"scan", "-o", "b.csv", "--height-map", "b.npy"}, 1, "gives no spacing");
+  expect_refusal({"scan", "-o", "b.csv", "--height-map", "b.png"}, 2, ".npy, .tif or .csv");
+  expect_refusal({"scan", "-o", "b.npy", "--height-map", "./b.npy"}, 2, "the same file");
+  expect_refusal({"scan", "-o", "b.csv", "--refractive-index", "1.4"}, 2, "need --spacing");
+  expect_refusal({"scan", "-o", "b.csv", "--refractive-index", "1,4"}, 2, "from 1 to 5");
+}
+
+TEST_F(Export, JoinedFoldersAreNotedAndACsvCanNameItsFiles) {
+  folder.write("=b, c/1.pgm", folder.read("scan/1.pgm"));
+  EXPECT_THAT(apply({"scan", "=b, c", "-o", "a.csv", "--file-names"}).err,
+              HasSubstr("2 folders are joined into one stack of 3 slices"));
+  EXPECT_THAT(folder.read("a.csv"),
+              testing::EndsWith("1,2,2,scan/2.pgm\n2,0,1,\"'=b, c/1.pgm\"\n2,1,-1,\"'=b, "
+                                "c/1.pgm\"\n2,2,-1,\"'=b, c/1.pgm\"\n"));
+  EXPECT_EQ(apply({"scan", "-o", "a.csv", "--file-names"}).err, "");
+  EXPECT_THAT(folder.read("a.csv"), testing::StartsWith("slice,column,row,file\n0,0,1,1.pgm\n"));
+  expect_refusal({"scan", "-o", "a.npy", "--file-names"}, 2, "CSV");
+}
+
+TEST_F(Export, EachInputIsAVolumeOfItsOwnAndADamagedOneStopsNoOther) {
+  folder.write("bad/1.png", "\x89PNG");
+  folder.write("-x, y.pgm", folder.read("scan/2.pgm"));
+  std::filesystem::create_directory(folder / "out");
+  const Finished finished = apply({"bad/", "out/", "scan/", "./-x, y.pgm", "--each", "-o", "out",
+                                   "--spacing", "1,2", "--height-map", "um.npy"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("2 of 3 inputs done"));
+  EXPECT_EQ(folder.read("out/summary.csv"),
+            "name,depth,roughness,gaps,unit,slices,error\n"
+            "bad,,,,,,cannot open bad/1.png: the file is cut short\n"
+            "scan,4.5,0.4082483,0.3333333,um,2,\n"
+            "\"'-x, y\",5.333333,0.4714045,0,um,1,\n");
+  apply({"scan", "-o", "alone.csv", "--spacing", "1,2"});
+  EXPECT_EQ(folder.read("out/scan.csv"), folder.read("alone.csv"));
+  EXPECT_EQ(shape_text(*sample(folder / "out/scan-um.npy")), "3×2 f32");
+  EXPECT_EQ(apply({"scan", "--each", "-o", "new/out", "--format", "tif"}).status, 0);
+  EXPECT_EQ(shape_text(*sample(folder / "new/out/scan.tif")), "3×2 f32");
+  expect_refusal({"scan", "--each", "-o", "other", "--truth", "alone.csv"}, 2, "--truth");
+}
+
+TEST(ResultNames, NoTwoAreAlike) {
+  EXPECT_EQ(result_names({"/p1/od/a.nii.gz", "/p2/od/a.nii.gz", "/b.dcm", "/b.vol", "/summary.png",
+                          "/c.png", "/c.png", "sample:oct"}),
+            (Arguments{"p1-od-a", "p2-od-a", "b.dcm", "b.vol", "summary-2", "c.png", "c.png-2",
+                       "sample-oct"}));
 }
 
 TEST_F(Export, RefusalsLeaveNothingBehind) {

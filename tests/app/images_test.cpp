@@ -12,6 +12,7 @@
 #include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/scan_files.hpp"
 
 // It needs <cstdio> first.
 #include <jpeglib.h>
@@ -24,14 +25,6 @@ using namespace std::string_literals;
 void save(const std::string& path, const SharedImage& image, int count = 1) {
   export_outputs(path, {OutputKind::image, image->layout(), count, count > 1,
                         [&](int) { return image->copy(); }});
-}
-
-std::string npy(const std::string& descr, const std::string& shape, const std::string& samples,
-                bool is_fortran = false) {
-  const std::string header = "{'descr': '" + descr +
-                             "', 'fortran_order': " + (is_fortran ? "True" : "False") +
-                             ", 'shape': (" + shape + "), }\n";
-  return "\x93NUMPY\x01\x00"s + static_cast<char>(header.size()) + '\0' + header + samples;
 }
 
 std::string little_endian(std::initializer_list<i32> words) {
@@ -173,6 +166,20 @@ TEST_F(Images, PnmAsTextAndBytes) {
   EXPECT_THAT([&] { read("P2 2 1 9 1 10"); }, throws("from 0 to 9"));
   EXPECT_THAT([&] { read("P5 30000 30000 255 12"); }, throws("cut short"));
   EXPECT_TRUE(Source({folder.write("cost.csv", "P1\n1\n1\n1\n")}).is_series());
+}
+
+TEST_F(Images, FurtherFramesAreNoted) {
+  const auto note = [&](const std::string& bytes) {
+    return sample(folder.write("a", bytes))->note;
+  };
+  for (const std::string one : {"P5 1 1 255\nx", "P2 1 1 9 1\n", "P4 1 1\nx"}) {
+    EXPECT_EQ(note(one + '\n'), "");
+    EXPECT_EQ(note(one + one), "only the first of its images is read");
+  }
+  save(folder / "a.png", image_of(SampleType::u8, 1, {7}));
+  const std::string three_frames = "\0\0\0\10acTL\0\0\0\3\0\0\0\0\xce\xed\xba\xc0"s;
+  EXPECT_EQ(note(folder.read("a.png").insert(33, three_frames)),
+            "only the first of its 3 frames is read");
 }
 
 TEST_F(Images, WebpAndJpegAreTurnedUpright) {

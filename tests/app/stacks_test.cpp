@@ -5,6 +5,7 @@
 #include "app/sources/source.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/scan_files.hpp"
 
 namespace ks::test {
 namespace {
@@ -55,6 +56,31 @@ TEST_F(Stacks, ADamagedSliceKeepsItsPlaceAndIsNamed) {
   EXPECT_THAT(loading(stack, 1), throws("s2.png: the file is empty"));
   EXPECT_THAT(loading(stack, 2), throws("s3.png: No such file"));
   EXPECT_EQ(stack.load(3)->name, "s4.pgm");
+}
+
+TEST_F(Stacks, AFundusPictureIsPassedOverAndAnOddSliceIsNot) {
+  const auto stack = [&](const std::string& name, const std::string& odd,
+                         const std::string& header) {
+    for (const char* scan : {"/s1.pgm", "/s2.pgm", "/s4.pgm"})
+      folder.write(name + scan, "P5 2 1 255\nab");
+    folder.write(name + '/' + odd, header + " 255\nabcd");
+    return Source({folder / name});
+  };
+  EXPECT_EQ(stack("a", "fundus.pgm", "P5 4 1").notes(),
+            Arguments{"a: fundus.pgm is 4×1, unlike the 2×1 of the scans, and is passed over"});
+  EXPECT_EQ(Source({folder / "a"}, {.selection = {.is_as_stored = true}}).slice_count(), 4);
+  EXPECT_EQ(stack("b", "s0.pgm", "P5 2 2").slice_count(), 3);
+  EXPECT_EQ(stack("c", "s3.pgm", "P5 2 2").slice_count(), 4);
+  EXPECT_EQ(stack("d", "s5.pgm", "P5 4 1").slice_count(), 4);
+  EXPECT_EQ(stack("e", "extra.pgm", "P5 2 1").slice_count(), 4);
+}
+
+TEST_F(Stacks, AContainerBesidePicturesIsNoSlice) {
+  slice("s1.pgm");
+  folder.write("labels.nii", Nifti{{2, 2, 2}}.header() + "12345678");
+  EXPECT_EQ(names(Source({folder.path()})), Arguments{"s1.pgm"});
+  fs::remove(folder / "s1.pgm");
+  EXPECT_EQ(Source({folder.path()}).slice_count(), 2);
 }
 
 TEST_F(Stacks, AFileThatShrinksOrGoesIsNamed) {

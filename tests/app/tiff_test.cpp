@@ -1,10 +1,9 @@
 // Kinds of TIFF, built byte by byte.
+#include <format>
 #include <map>
 
 #include "app/formats/tiff_file.hpp"
-#include "app/sources/source.hpp"
-#include "tests/support/fixtures.hpp"
-#include "tests/support/process.hpp"
+#include "tests/support/file_reading.hpp"
 
 namespace ks::test {
 namespace {
@@ -18,11 +17,6 @@ struct Page {
   std::map<u16, std::vector<u16>> tags;
   std::string description;
 };
-
-template <class... Numbers>
-std::string bytes_of(Numbers... numbers) {
-  return (std::string(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
-}
 
 std::map<u16, std::string> tag_values(const Page& page) {
   auto tags = page.tags;
@@ -65,11 +59,18 @@ std::string tiff(const std::vector<Page>& pages) {
   return file;
 }
 
-class Tiff : public testing::Test {
+class Tiff : public FileReading {
  protected:
+  // Pages of one pixel, which is the page's number.
+  static std::string numbered(int count, const std::string& description) {
+    std::vector<Page> pages;
+    while (std::ssize(pages) < count)
+      pages.push_back({1, 8, counting_bytes(1, static_cast<int>(pages.size()))});
+    pages[0].description = description;
+    return tiff(pages);
+  }
   Source open(const std::string& bytes) { return Source({folder.write("a.tif", bytes)}); }
   Values read(const Page& page) { return values_of(*open(tiff({page})).load()->stored); }
-  Scratch folder;
 };
 
 TEST_F(Tiff, SamplesOfAnyDepth) {
@@ -115,6 +116,59 @@ TEST_F(Tiff, AnImageJStackBehindOneDirectory) {
   EXPECT_EQ(values_of(*open(file).load(2)->stored), (Values{5, 6}));
   EXPECT_THAT([&] { open(file.substr(0, file.size() - 1)); },
               throws("a.tif: the file is cut short"));
+}
+
+TEST_F(Tiff, AHyperstackGivesOneChannel) {
+  const std::string file = numbered(6, "ImageJ=1.54\nimages=6\nchannels=2\nslices=3");
+  EXPECT_EQ(samples_of(open(file)), (Values{0, 2, 4}));
+  EXPECT_THAT(open(file).notes(), has_note("channel 0 of its 2 is read"));
+  EXPECT_EQ(samples_of(open_bytes(file, {.channel = 1})), (Values{1, 3, 5}));
+  EXPECT_EQ(samples_of(open_bytes(file, {.is_as_stored = true})), counting(6));
+  EXPECT_THAT([&] { open_bytes(file, {.channel = 2}); }, throws<UsageError>("it has 0 to 1"));
+  const std::string joined =
+      tiff({{1, 8, "\1", {}, "ImageJ=1.54\nimages=4\nchannels=2"}}) + "\2\3\4";
+  EXPECT_EQ(samples_of(open_bytes(joined, {.channel = 1})), (Values{2, 4}));
+}
+
+TEST_F(Tiff, OmeSaysWhichPageIsWhich) {
+  const auto ome = [](const std::string& order, const std::string& runs = "") {
+    return std::format(
+        R"(<?xml version="1.0"?><o:OME><o:Image Name="Secret"><o:Pixels DimensionOrder="{}" SizeZ="2" SizeC="2" )"
+        R"(SizeT="2" PhysicalSizeX="0.012" PhysicalSizeXUnit="mm" PhysicalSizeY="4">{}</o:Pixels></o:Image></o:OME>)",
+        order, runs);
+  };
+  const auto second = [&](const std::string& description) {
+    return samples_of(open_bytes(numbered(8, description), {.channel = 1}));
+  };
+  EXPECT_EQ(second(ome("XYZCT")), (Values{2, 3, 6, 7}));
+  EXPECT_EQ(second(ome("XYCTZ")), (Values{1, 5, 3, 7}));
+  EXPECT_EQ(
+      second(ome(
+          "XYZTC",
+          R"(<o:TiffData IFD="4" PlaneCount="4"/><o:TiffData IFD="0" FirstC="1" PlaneCount="4"/>)")),
+      counting(4));
+  EXPECT_EQ(open(numbered(8, ome("XYZCT"))).file_spacing(), (Spacing{12, 4}));
+  EXPECT_THAT(open(numbered(3, ome("XYZCT"))).notes(), has_note("does not fit its pages"));
+}
+
+TEST_F(Tiff, FurtherSamplesAreChannels) {
+  Page five{2, 8, counting_bytes(10), {{TIFFTAG_SAMPLESPERPIXEL, {5}}}};
+  EXPECT_THAT(open(tiff({five})).notes(), has_note("channel 0 of its 5"));
+  EXPECT_EQ(samples_of(open_bytes(tiff({five}), {.channel = 4})), (Values{4, 9}));
+  five.tags[TIFFTAG_PHOTOMETRIC] = {PHOTOMETRIC_RGB};
+  EXPECT_THAT(open(tiff({five})).notes(), has_note("the first 3 of its 5"));
+  EXPECT_EQ(samples_of(open_bytes(tiff({five}), {.channel = 3})), (Values{3, 8}));
+}
+
+TEST_F(Tiff, AThumbnailOrAFundusPictureInFrontIsPassedOver) {
+  const Page scan{2, 8, "\1\2"};
+  const Source first =
+      open(tiff({{1, 8, "\7", {{TIFFTAG_SUBFILETYPE, {FILETYPE_REDUCEDIMAGE}}}}, scan}));
+  EXPECT_EQ(samples_of(first), (Values{1, 2}));
+  EXPECT_THAT(first.notes(), has_note("thumbnail"));
+  const Source second = open(tiff({{3, 8, "abc"}, scan, scan, scan}));
+  EXPECT_EQ(second.slice_count(), 3);
+  EXPECT_THAT(second.notes(), has_note("first page is 3×1"));
 }
 
 TEST_F(Tiff, ACutNeverJustLosesPages) {

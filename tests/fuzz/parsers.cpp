@@ -2,10 +2,12 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <format>
 #include <map>
 
 #include "app/formats/formats.hpp"
+#include "app/formats/tiff_planes.hpp"
 #include "app/stored/preferences.hpp"
 #include "app/stored/race_files.hpp"
 #include "app/stored/record_json.hpp"
@@ -22,17 +24,31 @@
 namespace ks::test {
 namespace {
 
+// Some readers open it again by its name, so it stays until the next.
 InputFile file_of(std::string_view bytes) {
-  const File file(fdopen(memfd_create("fuzz", 0), "w"), std::fclose);
+  static File file(nullptr, std::fclose);
+  file.reset(fdopen(memfd_create("fuzz", 0), "w"));
   write_all(file.get(), bytes);
   std::fflush(file.get());
   return InputFile(std::format("/proc/self/fd/{}", fileno(file.get())));
 }
 
-void parse_npy(std::string_view bytes) {
+template <Pages (*Open)(const InputFile&, const Selection&)>
+void parse_pages(std::string_view bytes) {
   const InputFile file = file_of(bytes);
-  const Pages pages = open_npy(file);
+  const Pages pages = Open(file, {});
   for (const int page : {0, pages.contents.pages - 1}) pages.read(file, page);
+}
+
+// A TIFF's description, as ImageJ or OME writes it, for a file of twelve pages.
+void parse_hyperstack(std::string_view bytes) {
+  constexpr int pages = 12;
+  Contents contents;
+  auto planes = imagej_planes(bytes, pages, {1, 1}, {}, contents);
+  if (!planes) planes = ome_planes(bytes, pages, {}, contents);
+  if (!planes) throw std::runtime_error("it describes no planes");
+  if (planes->empty() || std::ranges::min(*planes) < 0 || std::ranges::max(*planes) >= pages)
+    throw std::logic_error("a plane is no page");
 }
 
 // Its length chooses the options, so that every byte is the file's.
@@ -139,7 +155,11 @@ bool parses(std::string_view parser, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> parsers{
       {"bmp", [](std::string_view it) { read_bmp(file_of(it)); }},
       {"pnm", [](std::string_view it) { read_pnm(file_of(it)); }},
-      {"npy", parse_npy},
+      {"npy", parse_pages<open_npy>},
+      {"nifti", parse_pages<open_nifti>},
+      {"nrrd", parse_pages<open_nrrd>},
+      {"vol", parse_pages<open_heidelberg>},
+      {"hyperstack", parse_hyperstack},
       {"ptx", parse_ptx},
       {"series", parse_series},
       {"record", parse_records},

@@ -157,9 +157,9 @@ TEST_F(Sharing, ARecordNeverRunsAKernelOrReachesIntoAnotherFolder) {
   record.input.files = {"../scan.png"};
   apply(edit::Open{{with_record("c.png", record_json(record))}});
   EXPECT_THAT(scene().notice.value().text, HasSubstr("which is no file's name"));
-  apply(edit::Open{{with_record("d.png", R"({"format": 2})")}});
+  apply(edit::Open{{with_record("d.png", R"({"format": 3})")}});
   EXPECT_THAT(scene().notice.value().text,
-              testing::AllOf(HasSubstr("it has format 2"), HasSubstr("--plain")));
+              testing::AllOf(HasSubstr("it has format 3"), HasSubstr("--plain")));
 }
 
 TEST_F(Sharing, ARecordThatAnEditorMovedBehindThePixelsIsFound) {

@@ -24,7 +24,7 @@ struct ForgetRecent {};
 struct OpenExample {
   const Example* example;  // null closes its text
 };
-// The same inputs with another orientation, spacing or truth.
+// The same inputs with another orientation, selection, spacing or truth.
 struct Reread {
   SourceOptions options;
 };
@@ -103,6 +103,9 @@ struct SaveRaces {
 struct Export {
   std::string output;
   std::string picture;
+  std::string height_map;  // in µm
+  double refractive_index = 1;
+  bool names_files = false;
 };
 struct StopExport {};
 struct CopyCommand {

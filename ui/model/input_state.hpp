@@ -38,6 +38,8 @@ struct InputState {
   SharedInput current;
   std::string source_name;  // the first input's, without its folder or extension
   SourceOptions reading;
+  Selectable selectable;
+  std::optional<Spacing> file_spacing;
   int slice = 0;          // the one that was asked for
   int current_slice = 0;  // the one on display, while that is loading
   int slice_count = 1;

@@ -12,6 +12,7 @@
 namespace ks {
 
 constexpr int most_slices = 100'000;
+constexpr double largest_refractive_index = 5;
 
 enum class RawType : u8 { u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64 };
 // In the order of RawType.
@@ -41,6 +42,30 @@ struct RawLayout {
   bool operator==(const RawLayout&) const = default;
 };
 
+// Settles what a file leaves open. Where a part is empty, the reader chooses and says so.
+struct Selection {
+  std::optional<int> channel;  // from 0
+  std::string dataset;
+  std::string axes;  // a letter of "tzyxc" for each side of an array
+  // Every page, picture and leading index is a slice, as in records of format 1.
+  bool is_as_stored = false;
+  bool operator==(const Selection&) const = default;
+};
+
+// What there is to select from in a file, and what was taken.
+struct Selectable {
+  int channels = 1;  // that are read one at a time, so not the colours of RGB
+  std::vector<std::string> datasets;
+  std::string dataset;
+  std::vector<i64> shape;  // empty unless the file holds an array
+  std::string axes;
+};
+
+// In lower case. Throws UsageError unless they are y, x and any of t, z and c, each once.
+std::string parse_axes(std::string_view text);
+// "4×96×160"
+std::string sides_text(const std::vector<i64>& shape);
+
 struct SourceOptions {
   std::vector<std::string> columns;  // one for all the text series, or one each
   bool decimal_comma = false;
@@ -51,6 +76,9 @@ struct SourceOptions {
   bool flip_y = false;
   std::optional<Spacing> spacing;
   std::string truth;  // the file of a labelled surface
+  Selection selection;
+  // A file's own spacing replaces `spacing`. An open Source has this set only if that happened.
+  bool takes_file_spacing = false;
   bool operator==(const SourceOptions&) const = default;
 };
 

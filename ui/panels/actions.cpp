@@ -76,6 +76,7 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
       turn("Transpose", &SourceOptions::transpose),
       turn("Flip left to right", &SourceOptions::flip_x),
       turn("Flip top to bottom", &SourceOptions::flip_y),
+      {"Scan", "Dataset, channel and axes …", "A", ImGuiKey_A, [&] { dialogs.selection.open(); }},
       {"Scan", "Pixel spacing …", "U", ImGuiKey_U,
        [&] { dialogs.spacing.open(scene.input.reading); }, scene.input.reading.spacing.has_value()},
       {"Scan", "Open a labelled surface …", "Ctrl+T", ImGuiMod_Ctrl | ImGuiKey_T,

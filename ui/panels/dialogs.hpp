@@ -15,23 +15,36 @@ class ExportDialog {
 
  private:
   void choose_format(const InputState& input, const Chosen& chosen);
+  void choose_extras(const InputState& input);
 
   bool is_opening_ = false;
   std::string stem_;  // of the suggestion that `output_` began as
   FolderView files_;
   std::string output_;
   bool has_picture_ = false;
+  bool has_height_map_ = false;
+  double refractive_index_ = 1;
+  bool names_files_ = false;
 };
 
 class SpacingDialog {
  public:
   void open(const SourceOptions& reading);
-  void draw(const SourceOptions& reading, Edits& edits);
+  void draw(const InputState& input, Edits& edits);
 
  private:
   bool is_opening_ = false;
   std::array<std::string, 3> fields_;
   std::optional<std::size_t> wanted_focus_;
+};
+
+class SelectionDialog {
+ public:
+  void open() { is_opening_ = true; }
+  void draw(const InputState& input, Edits& edits);
+
+ private:
+  bool is_opening_ = false;
 };
 
 class KernelDialog {
@@ -90,6 +103,7 @@ struct Dialogs {
   FileBrowser browser;
   ExportDialog exporting;
   SpacingDialog spacing;
+  SelectionDialog selection;
   KernelDialog kernel;
   FigureDialog figure;
   RawDialog raw;

@@ -1,5 +1,6 @@
-
-
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <format>
 #include <utility>
 
@@ -32,7 +33,14 @@ edit::Export ExportDialog::destination(const InputState& input, const Chosen& ch
   if (std::exchange(stem_, stem) != stem) output_ = stem + extensions_for(input, chosen).front();
   const bool has_picture = has_picture_ && chosen.finds_surface();
   const fs::path path = (files_.folder() / output_).lexically_normal();
-  return {path, has_picture ? fs::path(path).replace_extension().string() + "-map.png" : ""};
+  const std::string base = fs::path(path).replace_extension();
+  const bool has_depths = chosen.finds_surface() && input.reading.spacing;
+  return {.output = path,
+          .picture = has_picture ? base + "-map.png" : "",
+          .height_map = has_depths && has_height_map_ ? base + "-um.tif" : "",
+          .refractive_index = has_depths ? refractive_index_ : 1,
+          .names_files = names_files_ && chosen.finds_surface() && input.slice_count > 1 &&
+                         lower_case(output_).ends_with(".csv")};
 }
 
 void ExportDialog::open(const InputState& input, const Chosen& chosen) {
@@ -58,6 +66,27 @@ void ExportDialog::choose_format(const InputState& input, const Chosen& chosen) 
   }
 }
 
+// Of a surface.
+void ExportDialog::choose_extras(const InputState& input) {
+  field_label("also");
+  ImGui::BeginDisabled(input.slice_count == 1 || !lower_case(output_).ends_with(".csv"));
+  ImGui::Checkbox("files' names", &names_files_);
+  tooltip("A stack's CSV gets a last column with each slice's file.");
+  ImGui::EndDisabled();
+  ImGui::SameLine(0, scaled(14));
+  ImGui::BeginDisabled(!input.reading.spacing);
+  ImGui::Checkbox("the height map in µm", &has_height_map_);
+  tooltip("As a TIFF of f32, with NaN at gaps. It needs a pixel spacing.");
+  ImGui::SameLine(0, scaled(14));
+  ImGui::SetNextItemWidth(scaled(56));
+  if (ImGui::InputDouble("refractive index", &refractive_index_, 0, 0, "%g"))
+    refractive_index_ = std::isnan(refractive_index_)
+                            ? 1
+                            : std::clamp(refractive_index_, 1.0, largest_refractive_index);
+  tooltip("Exported depths in µm are divided by it.");
+  ImGui::EndDisabled();
+}
+
 void ExportDialog::draw(const InputState& input, const Chosen& chosen, Edits& edits) {
   constexpr const char* title = "Export";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
@@ -66,16 +95,18 @@ void ExportDialog::draw(const InputState& input, const Chosen& chosen, Edits& ed
       "The exact output of {} for {}, as the command apply writes it.", chosen.filter->name,
       input.slice_count > 1 ? std::format("all {} slices", input.slice_count) : input.title()));
   files_.draw_path(false);
-  if (const auto click = files_.draw_items(4)) output_ = click->file.filename();
+  if (const auto click = files_.draw_items(chosen.finds_surface() ? 5 : 4))
+    output_ = click->file.filename();
   const bool is_entered = files_.draw_name(output_, true);
   choose_format(input, chosen);
+  if (chosen.finds_surface()) choose_extras(input);
   const edit::Export to = destination(input, chosen);
-  const bool replaces = !output_.empty() && (is_taken(to.output) || is_taken(to.picture));
+  const std::array files{to.output, to.picture, to.height_map};
+  const auto* const taken = std::ranges::find_if(files, is_taken);
+  const bool replaces = !output_.empty() && taken != files.end();
   ImGui::AlignTextToFramePadding();
   if (replaces) {
-    text_within(fs::path(is_taken(to.output) ? to.output : to.picture).filename().string() +
-                    " is there already.",
-                colour::overlay);
+    text_within(fs::path(*taken).filename().string() + " is there already.", colour::overlay);
   } else {
     text_within(to.output, colour::quiet);
   }

@@ -11,9 +11,11 @@ namespace {
 
 // Files are recognised by their content, so these only shorten the list.
 std::vector<FileType> types_for(FileBrowser::Purpose purpose) {
-  const FileType images{"images and stacks",
-                        {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pbm", ".pgm",
-                         ".ppm", ".pnm", ".pfm", ".npy"}};
+  const FileType images{
+      "images and stacks",
+      {".png", ".jpg", ".jpeg", ".bmp",  ".tif", ".tiff", ".webp",  ".pbm", ".pgm",
+       ".ppm", ".pnm", ".pfm",  ".npy",  ".npz", ".dcm",  ".dicom", ".vol", ".nii",
+       ".gz",  ".hdr", ".nrrd", ".nhdr", ".mat", ".h5",   ".hdf5"}};
   const FileType tables{"series and tables", {".csv", ".tsv", ".txt", ".dat", ".npy"}};
   switch (purpose) {
   case FileBrowser::Purpose::raw: return {};

@@ -31,7 +31,7 @@ void SpacingDialog::open(const SourceOptions& reading) {
   }
 }
 
-void SpacingDialog::draw(const SourceOptions& reading, Edits& edits) {
+void SpacingDialog::draw(const InputState& input, Edits& edits) {
   constexpr const char* title = "Pixel spacing";
   if (std::exchange(is_opening_, false)) ImGui::OpenPopup(title);
   if (!begin_dialog(title, {380, 0})) return;
@@ -51,7 +51,7 @@ void SpacingDialog::draw(const SourceOptions& reading, Edits& edits) {
     ++i;
   }
 
-  SourceOptions options = reading;
+  SourceOptions options = input.reading;
   options.spacing.reset();
   const auto& [column, row, slice] = fields_;
   bool is_valid = (column + row + slice).find(',') == std::string::npos;
@@ -69,9 +69,17 @@ void SpacingDialog::draw(const SourceOptions& reading, Edits& edits) {
   ImGui::BeginDisabled(!is_valid);
   const bool applies = toggle_button("Apply", true, scaled(90)) || (is_entered && is_valid);
   ImGui::EndDisabled();
-  if (applies) edits.emplace_back(edit::Reread{options});
+  bool reverts = false;
+  if (input.file_spacing) {
+    ImGui::SameLine();
+    reverts = ImGui::Button("From the file");
+    tooltip(spacing_text(*input.file_spacing));
+  }
+  options.takes_file_spacing =
+      reverts || (options.spacing && options.spacing == input.file_spacing);
+  if (applies || reverts) edits.emplace_back(edit::Reread{options});
   ImGui::SameLine();
-  if (is_cancelled() || applies) ImGui::CloseCurrentPopup();
+  if (is_cancelled() || applies || reverts) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
 

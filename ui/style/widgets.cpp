@@ -155,9 +155,9 @@ bool begin_dialog(const char* title, ImVec2 size) {
                                 ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
 }
 
-bool is_cancelled() {
-  return ImGui::Button("Cancel") || (ImGui::IsKeyPressed(ImGuiKey_Escape, false) &&
-                                     !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId));
+bool is_cancelled(const char* label) {
+  return ImGui::Button(label) || (ImGui::IsKeyPressed(ImGuiKey_Escape, false) &&
+                                  !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId));
 }
 
 void close_menus_on_escape() {

@@ -44,7 +44,7 @@ bool selectable(std::string_view words, bool is_chosen, bool is_enabled = true);
 // A modal window in the middle of the screen, of at most this size; a height of 0 fits its content.
 bool begin_dialog(const char* title, ImVec2 size);
 // A Cancel button, or Esc while no list is open over the dialog.
-bool is_cancelled();
+bool is_cancelled(const char* label = "Cancel");
 // Call it at the end of a frame: Esc closes the menus and lists that are open.
 void close_menus_on_escape();
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/formats/file.hpp"
+#include "gpu/core/image.hpp"
+
+// Surfaces (i32, a line per slice) as depths below the top row: f32 µm, with NaN at gaps.
+namespace ks {
+
+// Throws UsageError unless the extension is of a format that holds them.
+void require_height_map_format(const Path& path);
+// As .npy it has the shape of the rows, so one image's has one dimension.
+void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
+                      bool is_stack);
+
+}  // namespace ks

@@ -1,0 +1,52 @@
+// Heidelberg Engineering's .vol: a header, a fundus picture, then B-scans that each have a header.
+#include <limits>
+
+#include "app/formats/formats.hpp"
+#include "app/formats/lengths.hpp"
+#include "app/formats/stored_array.hpp"
+
+namespace ks {
+namespace {
+
+void mark_invalid_samples(Image& scan) {
+  for (int y = 0; y < scan.height(); ++y) {
+    std::ranges::replace(std::span(scan.plane<float>().row(y), scan.layout().row_samples()),
+                         std::numeric_limits<float>::max(),
+                         std::numeric_limits<float>::quiet_NaN());
+  }
+}
+
+}  // namespace
+
+Pages open_heidelberg(const InputFile& file, const Selection& /*selection*/) {
+  constexpr u64 header_bytes = 2048;
+  const std::vector<u8> header = file.part(0, header_bytes);
+  const auto whole = [&](u64 offset) { return u64{number_at<u32>(header, offset)}; };
+  const auto micrometres = [&](u64 offset) { return 1000 * number_at<double>(header, offset); };
+  const int scans = checked_slices(number_at<i32>(header, 16));
+  const Layout layout =
+      checked_layout(SampleType::f32, number_at<i32>(header, 12), number_at<i32>(header, 20), 1);
+  const u64 fundus_bytes = whole(48) * whole(52);
+  const u64 scan_header_bytes = whole(100);
+  file.require(header_bytes, fundus_bytes);
+  const StoredArray first{{'f', 4}, layout, header_bytes + fundus_bytes + scan_header_bytes};
+  const u64 scan_bytes = scan_header_bytes + first.page_bytes();
+  file.require(header_bytes + fundus_bytes, scan_bytes * scans);
+
+  constexpr u64 radial_pattern = 5;
+  const bool are_parallel = scans > 1 && whole(96) != radial_pattern;
+  Contents contents{
+      .pages = scans,
+      .is_stack = scans > 1,
+      .spacing = spacing_of(micrometres(24), micrometres(40), are_parallel ? micrometres(32) : 0)};
+  if (fundus_bytes > 0) contents.notes.emplace_back("its fundus picture is passed over");
+  return {contents, [first, scan_bytes](const InputFile& from, int page) {
+            StoredArray scan = first;
+            scan.offset += scan_bytes * page;
+            Decoded decoded = scan.read(from, 0);
+            mark_invalid_samples(decoded.image);
+            return decoded;
+          }};
+}
+
+}  // namespace ks

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "app/formats/array.hpp"
+#include "app/formats/formats.hpp"
+
+// What the module built from app/readers offers. It holds the large libraries, and is loaded when a
+// file first needs one. It links with nothing of the program, so it may use only inline code of
+// ours.
+namespace ks {
+
+// No name, date or identifier but the series' is taken from a file.
+struct DicomHeader {
+  std::vector<std::string> listed_files;  // of a DICOMDIR, relative to it
+  bool has_pixels = false;
+  i64 frames = 1;
+  int samples = 1;
+  char kind = 'u';  // as an Encoding has it
+  int bits_allocated = 0;
+  int bits_stored = 0;
+  int high_bit = 0;
+  std::string photometric;
+  double slope = 1;
+  double intercept = 0;
+  // In mm, and 0 where unknown.
+  double column_step = 0;
+  double row_step = 0;
+  double slice_step = 0;
+  std::vector<std::array<double, 3>> frame_positions;
+  DicomPlace place;
+};
+
+// How a decoded frame holds its colours.
+struct DicomColours {
+  bool is_planar = false;
+  bool is_luma_first = false;
+};
+
+// For one thread at a time.
+class DicomFile {
+ public:
+  virtual ~DicomFile() = default;
+  virtual DicomHeader header() = 0;
+  // `to` has the frame's length, rounded up to an even one. Samples come in the host's byte order.
+  virtual DicomColours read_frame(int frame, std::span<u8> to) = 0;
+};
+
+using VisitZipEntry = std::function<void(const std::string& name, u64 size, ByteStream&)>;
+
+struct LibraryReaders {
+  std::unique_ptr<DicomFile> (*open_dicom)(const Path&);
+  // Those of real numbers. In MATLAB's files, these have MATLAB's names and order of axes.
+  std::vector<Array> (*hdf5_arrays)(const Path&, Array::Habit);
+  std::unique_ptr<Samples> (*open_hdf5)(const Path&, const Array&);
+  std::vector<Array> (*matlab_5_arrays)(const Path&);
+  std::unique_ptr<ByteStream> (*open_matlab_5)(const Path&, const Array&);
+  void (*visit_zip)(const Path&, const VisitZipEntry&);
+  std::unique_ptr<ByteStream> (*open_zip_entry)(const Path&, const std::string& name);
+};
+
+// Throws if the module cannot be loaded.
+const LibraryReaders& library_readers();
+
+}  // namespace ks

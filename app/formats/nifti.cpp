@@ -1,0 +1,141 @@
+// NIfTI-1 and NIfTI-2, as one file or as a .hdr beside its .img, with or without gzip.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <format>
+#include <map>
+
+#include "app/formats/array_pages.hpp"
+#include "app/formats/formats.hpp"
+#include "app/formats/selecting.hpp"
+
+namespace ks {
+namespace {
+
+class NiftiHeader {
+ public:
+  explicit NiftiHeader(const InputFile& file) {
+    (is_gzip(file) ? gzip_stream(file.path()) : plain_stream(file.path()))->read_some(0, bytes_);
+    is_swapped_ = bytes_[0] == 0;
+    is_version_2_ = number<i32>(0) == 540;
+  }
+
+  [[nodiscard]] bool is_valid() const {
+    const char version = is_version_2_ ? '2' : '1';
+    return (is_version_2_ || number<i32>(0) == 348) &&
+           (magic() == std::string{'n', '+', version} || magic() == std::string{'n', 'i', version});
+  }
+  [[nodiscard]] bool is_detached() const { return magic()[1] == 'i'; }
+  [[nodiscard]] bool is_swapped() const { return is_swapped_; }
+  [[nodiscard]] int datatype() const { return number<i16>(is_version_2_ ? 12 : 70); }
+  // Index 0 is the number of dimensions.
+  [[nodiscard]] i64 dim(int i) const {
+    return is_version_2_ ? number<i64>(16 + 8 * i) : number<i16>(40 + 2 * i);
+  }
+  [[nodiscard]] double pixdim(int i) const { return std::abs(real(76 + 4 * i, 104 + 8 * i)); }
+  [[nodiscard]] double slope() const { return real(112, 176); }
+  [[nodiscard]] double intercept() const { return real(116, 184); }
+  [[nodiscard]] double micrometres() const {
+    constexpr std::array<double, 8> by_code{0, 1e6, 1e3, 1};
+    return by_code.at((is_version_2_ ? number<u32>(500) : bytes_[123]) & 7);
+  }
+  [[nodiscard]] u64 offset() const {
+    const double stated =
+        is_version_2_ ? static_cast<double>(number<i64>(168)) : number<float>(108);
+    if (!(stated >= 0 && stated < 1e15))
+      throw std::runtime_error("the NIfTI header is damaged (its samples start nowhere)");
+    return std::max<u64>(static_cast<u64>(stated), is_detached() ? 0 : is_version_2_ ? 544 : 352);
+  }
+
+ private:
+  template <class Number>
+  [[nodiscard]] Number number(std::size_t offset) const {
+    auto bytes = number_at<std::array<u8, sizeof(Number)>>(bytes_, offset);
+    if (is_swapped_) std::ranges::reverse(bytes);
+    return std::bit_cast<Number>(bytes);
+  }
+  [[nodiscard]] double real(std::size_t in_version_1, std::size_t in_version_2) const {
+    return is_version_2_ ? number<double>(in_version_2) : number<float>(in_version_1);
+  }
+  [[nodiscard]] std::string_view magic() const {
+    return as_text(bytes_).substr(is_version_2_ ? 4 : 344, 3);
+  }
+
+  std::array<u8, 540> bytes_{};
+  bool is_swapped_ = false;
+  bool is_version_2_ = false;
+};
+
+Array nifti_array(const NiftiHeader& header) {
+  constexpr int rgb = 128;
+  constexpr int rgba = 2304;
+  static const std::map<int, Encoding> encodings{
+      {2, {'u', 1}},   {4, {'i', 2}},    {8, {'i', 4}},    {16, {'f', 4}},
+      {64, {'f', 8}},  {256, {'i', 1}},  {512, {'u', 2}},  {768, {'u', 4}},
+      {rgb, {'u', 1}}, {rgba, {'u', 1}}, {1024, {'i', 8}}, {1280, {'u', 8}}};
+  const int type = header.datatype();
+  if (!encodings.contains(type)) {
+    throw std::runtime_error(std::format(
+        "it has NIfTI's datatype {}, and only integers, real floats and RGB can be read", type));
+  }
+  if (header.dim(0) < 1 || header.dim(0) > 7)
+    throw std::runtime_error("the NIfTI header is damaged (it has not 1 to 7 dimensions)");
+  Array array{.encoding = encodings.at(type), .is_fortran = true};
+  array.encoding.is_swapped = header.is_swapped();
+  const auto add = [&](char axis, i64 side, double step) {
+    array.axes += axis;
+    array.shape.push_back(side);
+    array.steps.push_back(step);
+  };
+  if (type == rgb || type == rgba) add('s', type == rgb ? 3 : 4, 0);
+  int sides = static_cast<int>(header.dim(0));
+  while (sides > 2 && header.dim(sides) == 1) --sides;
+  if (sides < 2 || sides > 5)
+    throw std::runtime_error(std::format("it has {} dimensions, and 2 to 5 can be read", sides));
+  for (int i = 1; i <= sides; ++i)
+    add("xyztc"[i - 1], header.dim(i), i <= 3 ? header.pixdim(i) * header.micrometres() : 0);
+  return array;
+}
+
+Path image_beside(Path header) {
+  if (header.extension() == ".gz") header.replace_extension();
+  const bool is_upper_case = header.extension() == ".HDR";
+  const Path plain = header.replace_extension(is_upper_case ? ".IMG" : ".img");
+  const Path compressed = plain.string() + ".gz";
+  return std::filesystem::exists(compressed) && !std::filesystem::exists(plain) ? compressed
+                                                                                : plain;
+}
+
+}  // namespace
+
+bool has_nifti_header(const InputFile& file) {
+  try {
+    return NiftiHeader(file).is_valid();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+Pages open_nifti(const InputFile& file, const Selection& selection) {
+  const NiftiHeader header(file);
+  if (!header.is_valid()) throw std::runtime_error("the NIfTI header is damaged or cut short");
+  const Array array = nifti_array(header);
+  const auto open = [&](const InputFile& samples, bool is_compressed) {
+    return is_compressed ? gzip_array_pages(samples, 0, header.offset(), array, selection)
+                         : plain_array_pages(samples, header.offset(), array, selection);
+  };
+  Pages pages;
+  if (header.is_detached()) {
+    const Path image = image_beside(file.path());
+    pages = naming_file(image, [&] { return open(InputFile(image), image.extension() == ".gz"); });
+    pages.contents.other_files = {image};
+  } else {
+    pages = open(file, is_gzip(file));
+  }
+  note_rescaling(header.slope(), header.intercept(), pages.contents);
+  if (header.micrometres() == 0) note_unitless(header.pixdim(1), header.pixdim(2), pages.contents);
+  return pages;
+}
+
+}  // namespace ks

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "app/formats/formats.hpp"
+
+// What a TIFF's description says of its pages. Each of these returns those that are the slices of
+// the selected channel, in order, or nothing unless the description is of its kind and fits the
+// file.
+namespace ks {
+
+struct PixelsPerUnit {
+  double across = 0;
+  double down = 0;
+};
+
+std::optional<std::vector<int>> imagej_planes(std::string_view description, int pages,
+                                              PixelsPerUnit resolution, const Selection& selection,
+                                              Contents& contents);
+std::optional<std::vector<int>> ome_planes(std::string_view description, int pages,
+                                           const Selection& selection, Contents& contents);
+
+}  // namespace ks

@@ -1,0 +1,293 @@
+// DICOM. Long values stay in the file until they are asked for, so frames are read one at a time.
+#include <dcmtk/dcmdata/dccodec.h>
+#include <dcmtk/dcmdata/dcdatset.h>
+#include <dcmtk/dcmdata/dcdeftag.h>
+#include <dcmtk/dcmdata/dcdict.h>
+#include <dcmtk/dcmdata/dcfilefo.h>
+#include <dcmtk/dcmdata/dcpixel.h>
+#include <dcmtk/dcmdata/dcpixseq.h>
+#include <dcmtk/dcmdata/dcpxitem.h>
+#include <dcmtk/dcmdata/dcrledrg.h>
+#include <dcmtk/dcmdata/dcuid.h>
+#include <dcmtk/dcmjpeg/djdecode.h>
+#include <dcmtk/dcmjpls/djdecode.h>
+#include <dcmtk/oflog/oflog.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "app/readers/readers.hpp"
+
+namespace ks::embedded {
+std::string_view dicom_dictionary();
+}
+
+namespace ks::readers {
+namespace {
+
+void set_up_dcmtk() {
+  OFLog::configure(OFLogger::OFF_LOG_LEVEL);  // its lines quote a file's values
+  const std::string_view dictionary = embedded::dicom_dictionary();
+  const File file(fdopen(memfd_create("dicom.dic", MFD_CLOEXEC), "w"), std::fclose);
+  if (!file || std::fwrite(dictionary.data(), dictionary.size(), 1, file.get()) != 1 ||
+      std::fflush(file.get()) != 0)
+    throw std::system_error(errno, std::generic_category());
+  dcmDataDict.wrlock().loadDictionary(
+      ("/proc/self/fd/" + std::to_string(fileno(file.get()))).c_str());
+  dcmDataDict.wrunlock();
+  dcmEnableUnknownVRConversion.set(OFTrue);
+  DcmRLEDecoderRegistration::registerCodecs();
+  DJDecoderRegistration::registerCodecs(EDC_photometricInterpretation, EUC_never, EPC_colorByPixel);
+  DJLSDecoderRegistration::registerCodecs(EJLSUC_never, EJLSPC_colorByPixel);
+}
+
+void require_sound_dicom(const OFCondition& result) {
+  if (result.good()) return;
+  if (result == EC_StreamNotifyClient || result == EC_EndOfStream || result == EC_InvalidStream ||
+      result == EC_SequDelimitationItemMissing)
+    throw_cut_short();
+  throw std::runtime_error(std::string("the DICOM file is damaged (") + result.text() + ")");
+}
+
+// These take a null item for an empty one.
+std::string text_in(DcmItem* item, const DcmTagKey& tag) {
+  OFString text;
+  if (item != nullptr) item->findAndGetOFStringArray(tag, text);
+  return {text.c_str(), text.size()};
+}
+
+std::optional<double> real_in(DcmItem* item, const DcmTagKey& tag, unsigned index = 0) {
+  double value = 0;
+  const bool is_there = item != nullptr && item->findAndGetFloat64(tag, value, index).good();
+  return is_there && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<int> whole_in(DcmItem* item, const DcmTagKey& tag) {
+  long value = 0;
+  const bool is_there = item != nullptr && item->findAndGetLongInt(tag, value).good();
+  return is_there ? std::optional(static_cast<int>(value)) : std::nullopt;
+}
+
+DcmItem* first_item(DcmItem* item, const DcmTagKey& sequence) {
+  DcmItem* first = nullptr;
+  if (item != nullptr) item->findAndGetSequenceItem(sequence, first);
+  return first;
+}
+
+std::vector<DcmItem*> items_in(DcmItem* item, const DcmTagKey& tag) {
+  DcmSequenceOfItems* sequence = nullptr;
+  std::vector<DcmItem*> items;
+  if (item->findAndGetSequence(tag, sequence).bad()) return items;
+  for (DcmObject* it = nullptr; (it = sequence->nextInContainer(it)) != nullptr;)
+    items.push_back(static_cast<DcmItem*>(it));
+  return items;
+}
+
+std::optional<std::array<double, 3>> position_in(DcmItem* item) {
+  const auto at = [&](unsigned index) { return real_in(item, DCM_ImagePositionPatient, index); };
+  if (!at(0) || !at(1) || !at(2)) return std::nullopt;
+  return std::array{*at(0), *at(1), *at(2)};
+}
+
+class DcmtkFile final : public DicomFile {
+ public:
+  explicit DcmtkFile(const Path& path) {
+    static std::once_flag is_set_up;
+    std::call_once(is_set_up, set_up_dcmtk);
+    require_sound_dicom(file_.loadFile(path.c_str()));
+    for (const DcmTagKey& tag : {DCM_PixelData, DCM_FloatPixelData, DCM_DoubleFloatPixelData}) {
+      if (pixels_ == nullptr) data_->findAndGetElement(tag, pixels_);
+    }
+    read_header();
+    if (header_.has_pixels) find_frames();
+  }
+
+  DicomHeader header() override { return header_; }
+
+  DicomColours read_frame(int frame, std::span<u8> to) override {
+    if (!header_.has_pixels || frame >= header_.frames ||
+        to.size() != frame_bytes() + frame_bytes() % 2)
+      throw std::runtime_error("it has changed since it was opened");
+    const bool is_planar = whole_in(data_, DCM_PlanarConfiguration) == 1;
+    OFString model = header_.photometric.c_str();
+    if (fragments_.empty()) {
+      const auto bytes = static_cast<Uint32>(frame_bytes());
+      require_sound_dicom(pixels_->getPartialValue(to.data(), bytes * frame, bytes));
+    } else if (syntax().starts_with("1.2.840.10008.1.2.4.9") ||
+               syntax().starts_with("1.2.840.10008.1.2.4.20")) {
+      decode_jpeg_2000(code_of(frame), header_.place.size, header_.samples,
+                       header_.bits_allocated / 8, to);
+      return {.is_luma_first = model == "YBR_FULL"};
+    } else {
+      decompress(frame, to, model);
+    }
+    const bool keeps_planes = fragments_.empty() || data_->getOriginalXfer() == EXS_RLELossless;
+    return {is_planar && keeps_planes, header_.samples == 3 && model.find("YBR") == 0};
+  }
+
+ private:
+  [[nodiscard]] std::string syntax() const { return DcmXfer(data_->getOriginalXfer()).getXferID(); }
+
+  [[nodiscard]] u64 frame_bytes() const {
+    const Size size = header_.place.size;
+    return u64{1} * size.width * size.height * header_.samples * header_.bits_allocated / 8;
+  }
+
+  // An enhanced file has a value for all frames or for each; an older one has it at the top.
+  std::optional<double> grouped(const DcmTagKey& group, const DcmTagKey& tag, unsigned index = 0) {
+    for (const DcmTagKey& groups :
+         {DCM_SharedFunctionalGroupsSequence, DCM_PerFrameFunctionalGroupsSequence}) {
+      if (const auto value = real_in(first_item(first_item(data_, groups), group), tag, index))
+        return value;
+    }
+    return real_in(data_, tag, index);
+  }
+
+  void read_header() {
+    for (DcmItem* record : items_in(data_, DCM_DirectoryRecordSequence)) {
+      std::string name = text_in(record, DCM_ReferencedFileID);
+      std::ranges::replace(name, '\\', '/');
+      if (!name.empty()) header_.listed_files.push_back(name);
+    }
+    if (pixels_ == nullptr) {
+      // A file that ends between two elements parses, so only its class tells that it lacks some.
+      const std::string kind = text_in(data_, DCM_SOPClassUID);
+      if (header_.listed_files.empty() && (kind.empty() || data_->tagExists(DCM_Rows) ||
+                                           dcmIsImageStorageSOPClassUID(kind.c_str())))
+        throw std::runtime_error("it has no pixels, so it may be cut short");
+      return;
+    }
+    const auto whole = [&](const DcmTagKey& tag, int absent) {
+      return whole_in(data_, tag).value_or(absent);
+    };
+    const auto half_word = [&](const DcmTagKey& tag, int absent) {
+      return whole(tag, absent) & 0xffff;
+    };
+    header_.has_pixels = true;
+    header_.frames = std::max(whole(DCM_NumberOfFrames, 1), 1);
+    header_.samples = half_word(DCM_SamplesPerPixel, 1);
+    header_.kind = pixels_->getTag() != DCM_PixelData       ? 'f'
+                   : whole(DCM_PixelRepresentation, 0) == 1 ? 'i'
+                                                            : 'u';
+    header_.bits_allocated = half_word(DCM_BitsAllocated, 0);
+    header_.bits_stored = half_word(DCM_BitsStored, 0);
+    header_.high_bit = half_word(DCM_HighBit, 0);
+    header_.photometric = text_in(data_, DCM_PhotometricInterpretation);
+    header_.slope = grouped(DCM_PixelValueTransformationSequence, DCM_RescaleSlope).value_or(1);
+    header_.intercept =
+        grouped(DCM_PixelValueTransformationSequence, DCM_RescaleIntercept).value_or(0);
+    header_.place = {text_in(data_, DCM_SeriesInstanceUID),
+                     whole_in(data_, DCM_SeriesNumber),
+                     whole_in(data_, DCM_InstanceNumber),
+                     position_in(data_),
+                     {half_word(DCM_Columns, 0), half_word(DCM_Rows, 0)}};
+    read_geometry();
+  }
+
+  void read_geometry() {
+    const auto measure = [&](const DcmTagKey& tag, unsigned index) {
+      return std::abs(grouped(DCM_PixelMeasuresSequence, tag, index).value_or(0));
+    };
+    const DcmTagKey spacing =
+        measure(DCM_PixelSpacing, 0) > 0 ? DCM_PixelSpacing : DCM_ImagerPixelSpacing;
+    header_.row_step = measure(spacing, 0);
+    header_.column_step = measure(spacing, 1);
+    header_.slice_step = measure(DCM_SpacingBetweenSlices, 0);
+    if (header_.slice_step == 0) header_.slice_step = measure(DCM_SliceThickness, 0);
+    for (DcmItem* frame : items_in(data_, DCM_PerFrameFunctionalGroupsSequence)) {
+      if (const auto position = position_in(first_item(frame, DCM_PlanePositionSequence)))
+        header_.frame_positions.push_back(*position);
+    }
+    if (std::ssize(header_.frame_positions) != header_.frames) header_.frame_positions.clear();
+    if (!header_.frame_positions.empty()) header_.place.position = header_.frame_positions[0];
+  }
+
+  // A compressed frame is one fragment, or several of which the first has its format's marker.
+  void find_frames() {
+    DcmPixelSequence* sequence = nullptr;
+    if (auto* data = dynamic_cast<DcmPixelData*>(pixels_))
+      data->getEncapsulatedRepresentation(data_->getOriginalXfer(), nullptr, sequence);
+    if (sequence == nullptr) {
+      if (header_.photometric.ends_with("_422"))
+        throw std::runtime_error("uncompressed DICOM colours of the kind 4:2:2 cannot be read");
+      if (frame_bytes() > pixels_->getLengthField() / static_cast<u64>(header_.frames))
+        throw std::runtime_error(
+            "the DICOM file is damaged (it has too few pixels for its frames)");
+      return;
+    }
+    for (DcmObject* it = nullptr; (it = sequence->nextInContainer(it)) != nullptr;)
+      fragments_.push_back(static_cast<DcmPixelItem*>(it));
+    // The first item is a table of offsets, which may be empty.
+    for (std::size_t i = 1; i < fragments_.size(); ++i) {
+      if (i == 1 || std::ssize(fragments_) - 1 == header_.frames || starts_frame(*fragments_[i]))
+        first_fragments_.push_back(i);
+    }
+    if (std::ssize(first_fragments_) < header_.frames)
+      throw std::runtime_error(
+          "the DICOM file is damaged, or a video (it has too few compressed frames)");
+    first_fragments_.resize(header_.frames);
+    first_fragments_.push_back(fragments_.size());
+  }
+
+  static bool starts_frame(DcmPixelItem& fragment) {
+    std::array<char, 8> bytes{};
+    fragment.getPartialValue(bytes.data(), 0,
+                             std::min<Uint32>(bytes.size(), fragment.getLengthField()));
+    const std::string_view start(bytes.data(), bytes.size());
+    return start.starts_with("\xff\xd8\xff") || start.starts_with("\xff\x4f\xff\x51") ||
+           start.ends_with("jP  ");
+  }
+
+  std::span<DcmPixelItem*> fragments_of(int frame) {
+    return std::span(fragments_)
+        .first(first_fragments_[frame + 1])
+        .subspan(first_fragments_[frame]);
+  }
+
+  std::vector<u8> code_of(int frame) {
+    std::vector<u8> code;
+    for (DcmPixelItem* fragment : fragments_of(frame)) {
+      const Uint32 length = fragment->getLengthField();
+      code.resize(code.size() + length);
+      if (length > 0)
+        require_sound_dicom(fragment->getPartialValue(&code[code.size() - length], 0, length));
+    }
+    return code;
+  }
+
+  void decompress(int frame, std::span<u8> to, OFString& model) {
+    if (to.size() > std::numeric_limits<Uint32>::max())
+      throw std::runtime_error("its frames are too large to decompress");
+    auto first = static_cast<Uint32>(first_fragments_[frame]);
+    std::ranges::fill(to, 0);
+    const OFCondition result =
+        pixels_->getUncompressedFrame(data_, frame, first, to.data(), to.size(), model);
+    for (DcmPixelItem* fragment : fragments_of(frame)) fragment->compact();
+    if (result == EC_CannotChangeRepresentation &&
+        !DcmCodecList::canChangeCoding(data_->getOriginalXfer(), EXS_LittleEndianExplicit)) {
+      throw std::runtime_error(std::string("its compression, ") +
+                               DcmXfer(data_->getOriginalXfer()).getXferName() +
+                               ", cannot be read");
+    }
+    if (result.bad())
+      throw std::runtime_error(std::string("a compressed frame is damaged (") + result.text() +
+                               ")");
+  }
+
+  DcmFileFormat file_;
+  DcmDataset* data_ = file_.getDataset();
+  DcmElement* pixels_ = nullptr;
+  DicomHeader header_;
+  std::vector<DcmPixelItem*> fragments_;
+  std::vector<std::size_t> first_fragments_;  // of each frame, and then the end
+};
+
+}  // namespace
+
+std::unique_ptr<DicomFile> open_dicom(const Path& path) {
+  return std::make_unique<DcmtkFile>(path);
+}
+
+}  // namespace ks::readers

@@ -1,0 +1,177 @@
+// HDF5, as h5py and MATLAB 7.3 write it. The library is built to take one thread's call at a time.
+#include <hdf5.h>
+
+#include <algorithm>
+
+#include "app/readers/readers.hpp"
+
+namespace ks::readers {
+namespace {
+
+// The innermost cause is the first.
+[[noreturn]] void throw_hdf5_error() {
+  std::string cause;
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_UPWARD,
+      [](unsigned depth, const H5E_error2_t* error, void* text) {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+        return 0;
+      },
+      &cause);
+  if (cause.starts_with("truncated file")) throw_cut_short();
+  throw std::runtime_error("the HDF5 file is damaged (" + cause + ")");
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(id) {
+    if (id < 0) throw_hdf5_error();
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() { H5Idec_ref(id_); }
+
+  [[nodiscard]] hid_t operator*() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+// Each thread has its own setting, and prints every error at first.
+void keep_errors_quiet() {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Handle open_hdf5_file(const Path& path) {
+  keep_errors_quiet();
+  H5PLset_loading_state(0);  // a file must not make us load code
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(*access, false, true);  // a lock would keep its writer from saving again
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
+}
+
+// MATLAB names a struct's fields with dots.
+std::string name_in_file(const Array& array) {
+  std::string name = array.name;
+  if (array.habit == Array::Habit::matlab) std::ranges::replace(name, '.', '/');
+  return name;
+}
+
+// ilastik and Fiji give µm for slices, rows and columns.
+std::vector<double> element_size(hid_t dataset, std::size_t sides) {
+  constexpr const char* name = "element_size_um";
+  if (H5Aexists(dataset, name) <= 0) return {};
+  const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
+  const hssize_t count = H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute)));
+  std::vector<double> steps(3);
+  if (count < 2 || count > 3 || sides > static_cast<std::size_t>(count) ||
+      H5Aread(*attribute, H5T_NATIVE_DOUBLE, steps.data()) < 0)
+    return {};
+  return {steps.begin() + count - static_cast<std::ptrdiff_t>(sides), steps.begin() + count};
+}
+
+std::optional<Array> hdf5_array(hid_t dataset) {
+  const Handle type(H5Dget_type(dataset));
+  const H5T_class_t family = H5Tget_class(*type);
+  const std::size_t bytes = H5Tget_size(*type);
+  const bool is_real = family == H5T_FLOAT;
+  if ((!is_real && family != H5T_INTEGER) ||
+      (bytes != 2 && bytes != 4 && bytes != 8 && (bytes != 1 || is_real)))
+    return std::nullopt;
+  std::array<hsize_t, H5S_MAX_RANK> sides{};
+  const int rank = H5Sget_simple_extent_dims(*Handle(H5Dget_space(dataset)), sides.data(), nullptr);
+  if (rank < 0) throw_hdf5_error();
+  return Array{.encoding = {is_real                              ? 'f'
+                            : H5Tget_sign(*type) == H5T_SGN_NONE ? 'u'
+                                                                 : 'i',
+                            static_cast<int>(bytes), H5Tget_order(*type) == H5T_ORDER_BE},
+               .shape = {sides.begin(), sides.begin() + rank},
+               .steps = element_size(dataset, static_cast<std::size_t>(rank))};
+}
+
+class Hdf5Samples final : public Samples {
+ public:
+  Hdf5Samples(const Path& path, const Array& array)
+      : file_(open_hdf5_file(path)),
+        dataset_(H5Dopen2(*file_, name_in_file(array).c_str(), H5P_DEFAULT)),
+        is_reversed_(array.is_fortran) {
+    const std::optional<Array> found = hdf5_array(*dataset_);
+    if (!found || found->bytes() != array.bytes() || found->shape.size() != array.shape.size() ||
+        found->encoding.bytes != array.encoding.bytes)
+      throw std::runtime_error("it has changed since it was opened");
+    require_known_filters();
+  }
+
+  void read(const ArrayBox& box, std::span<u8> to) override {
+    keep_errors_quiet();
+    std::vector<hsize_t> start(box.start.begin(), box.start.end());
+    std::vector<hsize_t> count(box.count.begin(), box.count.end());
+    if (is_reversed_) {
+      std::ranges::reverse(start);
+      std::ranges::reverse(count);
+    }
+    const Handle type(H5Dget_type(*dataset_));
+    const Handle in_file(H5Dget_space(*dataset_));
+    const Handle in_memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+    if (H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                            nullptr) < 0 ||
+        H5Dread(*dataset_, *type, *in_memory, *in_file, H5P_DEFAULT, to.data()) < 0)
+      throw_hdf5_error();
+  }
+
+ private:
+  void require_known_filters() const {
+    const Handle creation(H5Dget_create_plist(*dataset_));
+    for (int i = 0; i < H5Pget_nfilters(*creation); ++i) {
+      std::array<char, 32> name{};
+      const H5Z_filter_t filter =
+          H5Pget_filter2(*creation, static_cast<unsigned>(i), nullptr, nullptr, nullptr,
+                         name.size() - 1, name.data(), nullptr);
+      if (H5Zfilter_avail(filter) > 0) continue;
+      throw std::runtime_error(std::string("its compression, ") +
+                               (name[0] == 0 ? std::to_string(filter) : name.data()) +
+                               ", cannot be read: save it with gzip, szip or none");
+    }
+  }
+
+  Handle file_;
+  Handle dataset_;
+  bool is_reversed_;
+};
+
+}  // namespace
+
+std::vector<Array> hdf5_arrays(const Path& path, Array::Habit habit) {
+  const Handle file = open_hdf5_file(path);
+  std::vector<std::string> names;
+  const auto list = [](hid_t, const char* name, const H5O_info2_t* object, void* to) {
+    if (object->type == H5O_TYPE_DATASET)
+      static_cast<std::vector<std::string>*>(to)->emplace_back(name);
+    return 0;
+  };
+  if (H5Ovisit3(*file, H5_INDEX_NAME, H5_ITER_INC, list, &names, H5O_INFO_BASIC) < 0)
+    throw_hdf5_error();
+
+  std::vector<Array> arrays;
+  for (const std::string& name : names) {
+    std::optional<Array> array = hdf5_array(*Handle(H5Dopen2(*file, name.c_str(), H5P_DEFAULT)));
+    if (!array) continue;
+    array->name = '/' + name;
+    if (habit == Array::Habit::matlab) {
+      array->name = name;
+      std::ranges::replace(array->name, '/', '.');
+      std::ranges::reverse(array->shape);
+      std::ranges::reverse(array->steps);
+      array->is_fortran = true;
+      array->habit = habit;
+    }
+    arrays.push_back(std::move(*array));
+  }
+  return arrays;
+}
+
+std::unique_ptr<Samples> open_hdf5(const Path& path, const Array& array) {
+  return std::make_unique<Hdf5Samples>(path, array);
+}
+
+}  // namespace ks::readers

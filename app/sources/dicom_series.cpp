@@ -1,0 +1,103 @@
+#include "app/sources/dicom_series.hpp"
+
+#include <algorithm>
+#include <format>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "app/formats/dicom_positions.hpp"
+#include "app/formats/lengths.hpp"
+#include "app/formats/selecting.hpp"
+
+namespace ks {
+namespace {
+
+using SeriesKey = std::tuple<std::optional<int>, std::string, int, int>;
+
+// A fundus picture may share the scans' series, so the size counts too. Some anonymisers give each
+// slice a series of its own, and then the identifier says nothing.
+std::function<SeriesKey(const DicomPlace&)> series_key_for(const std::vector<SourcePart>& parts) {
+  std::set<std::string> seen;
+  const bool is_each_alone = std::ranges::all_of(parts, [&](const SourcePart& part) {
+    const std::optional<DicomPlace>& place = part.contents.place;
+    return !place || (part.contents.pages == 1 && seen.insert(place->series).second);
+  });
+  return [is_each_alone](const DicomPlace& place) {
+    return SeriesKey{place.series_number, is_each_alone ? "" : place.series, place.size.width,
+                     place.size.height};
+  };
+}
+
+std::vector<SlicePosition> positions_of(const std::vector<SourcePart>& parts) {
+  std::vector<SlicePosition> positions;
+  for (const SourcePart& part : parts) {
+    if (!part.contents.place->position || part.contents.pages > 1) return {};
+    positions.push_back(*part.contents.place->position);
+  }
+  return positions;
+}
+
+std::optional<int> instance_of(const SourcePart& part) {
+  return part.contents.place->instance_number;
+}
+
+// The instance numbers say from which end the positions count.
+std::optional<SliceSteps> order_by_position(std::vector<SourcePart>& parts) {
+  std::vector<SlicePosition> positions = positions_of(parts);
+  if (positions.empty()) return std::nullopt;
+  const auto along = [i = widest_coordinate(positions)](const SlicePosition& it) {
+    return it.at(i);
+  };
+  std::ranges::sort(positions, {}, along);
+  const std::optional<SliceSteps> steps = steps_between(positions);
+  if (!steps) return std::nullopt;
+  std::ranges::sort(parts, {},
+                    [&](const SourcePart& it) { return along(*it.contents.place->position); });
+  if (std::ranges::adjacent_find(parts, std::less_equal{}, instance_of) == parts.end())
+    std::ranges::reverse(parts);
+  return steps;
+}
+
+}  // namespace
+
+void select_series(PartGroup& group, const Selection& selection) {
+  const auto key_of = series_key_for(group.parts);
+  std::map<SeriesKey, u64> slices;
+  for (const SourcePart& part : group.parts) {
+    if (part.contents.place) slices[key_of(*part.contents.place)] += part.contents.pages;
+  }
+  if (slices.empty()) return;
+  // A series' own description may name the patient.
+  std::vector<Dataset> datasets;
+  datasets.reserve(slices.size());
+  for (const auto& [key, count] : slices)
+    datasets.push_back({std::format("series{}", datasets.size()), count});
+  const auto index = static_cast<std::ptrdiff_t>(select_dataset(datasets, selection, group.whole));
+  const SeriesKey chosen = std::next(slices.begin(), index)->first;
+  std::vector<std::string> others;
+  std::erase_if(group.parts, [&](const SourcePart& part) {
+    const bool is_other = part.contents.place && key_of(*part.contents.place) != chosen;
+    if (is_other) others.push_back(part.name);
+    return is_other;
+  });
+  if (!others.empty() && selection.dataset.empty())
+    group.whole.notes.push_back("passed over, as of another series or size: " + first_few(others));
+}
+
+void order_series(PartGroup& group) {
+  std::vector<SourcePart>& parts = group.parts;
+  const auto key_of = series_key_for(parts);
+  const auto is_like_first = [&](const SourcePart& part) {
+    return part.contents.place && key_of(*part.contents.place) == key_of(*parts[0].contents.place);
+  };
+  if (parts.size() < 2 || !std::ranges::all_of(parts, is_like_first)) return;
+  std::ranges::stable_sort(parts, {}, instance_of);
+  const std::optional<SliceSteps> steps = order_by_position(parts);
+  if (!steps) return;
+  if (!steps->are_even) group.whole.notes.emplace_back(uneven_steps_note);
+  if (const std::optional<Spacing>& spacing = parts[0].contents.spacing)
+    group.whole.spacing = spacing_of(spacing->column, spacing->row, 1000 * steps->usual);
+}
+
+}  // namespace ks

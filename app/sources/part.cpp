@@ -1,0 +1,30 @@
+#include "app/sources/part.hpp"
+
+#include <format>
+
+#include "app/formats/raw.hpp"
+#include "app/formats/recognise.hpp"
+
+namespace ks {
+
+// The file is opened anew for each page: a stack may have more files than a process may hold open.
+SourcePart open_part(const Path& path, const SourceOptions& options, const TextOptions& text) {
+  return naming_file(path, [&]() -> SourcePart {
+    const InputFile opened(path);
+    Pages pages = options.raw ? open_raw(opened, *options.raw)
+                              : open_by_content(opened, options.selection, text);
+    return {path.filename(), path, std::move(pages.contents),
+            [path, size = opened.size(), read = std::move(pages.read)](int page) {
+              return naming_file(path, [&] {
+                const InputFile file(path);
+                if (file.size() != size) {
+                  throw std::runtime_error(std::format(
+                      "it had {} bytes when it was opened, and now has {}", size, file.size()));
+                }
+                return read(file, page);
+              });
+            }};
+  });
+}
+
+}  // namespace ks

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/formats/formats.hpp"
+
+namespace ks {
+
+// A file or a sample: one of the things that a source is made of.
+struct SourcePart {
+  std::string name;
+  Path path;  // empty for a sample
+  Contents contents;
+  std::function<Decoded(int page)> read;
+  bool is_damaged = false;  // it has one page, which throws when it is read
+};
+
+// Errors name the file, now and when a page is read.
+SourcePart open_part(const Path& path, const SourceOptions& options, const TextOptions& text = {});
+
+// What one INPUT, or several DICOM files, stand for.
+struct PartGroup {
+  std::vector<SourcePart> parts;
+  std::vector<Path> files;  // all that were looked into, whether or not they became parts
+  Contents whole;  // what holds for the group rather than for a file: notes, series, spacing
+  Path directory;  // the DICOMDIR that listed the files, if one did
+};
+
+}  // namespace ks

@@ -1,0 +1,1 @@
+<OME UUID="a"><Image><Pixels DimensionOrder="XYCZT" SizeX="2" SizeY="2" SizeZ="3" SizeC="2" SizeT="2" PhysicalSizeX="1" PhysicalSizeY="2" PhysicalSizeYUnit="mm"><Channel SamplesPerPixel="1"/><TiffData IFD="0" PlaneCount="6"><UUID>a</UUID></TiffData><TiffData IFD="6" FirstT="1" FirstZ="0" FirstC="0"/></Pixels></Image></OME>
