@@ -22,6 +22,8 @@ string(REGEX MATCH "-fsanitize=address" KERNELSCOPE_IS_SANITIZED "${CMAKE_CXX_FL
 include(cmake/compile_together.cmake)
 include(cmake/embed.cmake)
 include(cmake/private_libraries.cmake)
+# A later package sets this too, which would change every file's flags at the second configuring.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(CUDAToolkit REQUIRED)
 find_package(PkgConfig REQUIRED)
 

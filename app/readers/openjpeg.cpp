@@ -1,5 +1,5 @@
 // JPEG 2000, which DCMTK leaves to others.
-#include <openjpeg.h>
+#include <openjpeg-2.5/openjpeg.h>
 
 #include <algorithm>
 #include <cstring>
