@@ -9,6 +9,7 @@
 #include "app/formats/kept_open.hpp"
 #include "app/formats/lengths.hpp"
 #include "app/formats/selecting.hpp"
+#include "app/formats/telling_names.hpp"
 
 namespace ks {
 namespace {
@@ -171,6 +172,13 @@ bool can_be_image(const Array& array) {
          std::ranges::count_if(array.shape, [](i64 side) { return side > 1; }) >= 2;
 }
 
+// Labels often have the scan's own size, and a fundus picture may be larger than one B-scan.
+u64 weight_as_scan(const Array& array) {
+  const u64 samples = std::min(array.bytes() / array.encoding.bytes, u64{1} << 56);
+  if (is_named_as_labels(array.name) || is_named_as_side_picture(array.name)) return samples;
+  return 8 * samples + (is_named_as_scan(array.name) ? 1 : 0);
+}
+
 }  // namespace
 
 Pages array_pages(const Array& array, const Selection& selection, Access access, OpenSamples open) {
@@ -204,8 +212,7 @@ Pages pages_among(std::vector<Array> arrays, const Selection& selection,
     throw std::runtime_error("it holds no array of real numbers with 2 to 5 dimensions");
   std::vector<Dataset> datasets;
   datasets.reserve(arrays.size());
-  for (const Array& array : arrays)
-    datasets.push_back({array.name, array.bytes() / array.encoding.bytes});
+  for (const Array& array : arrays) datasets.push_back({array.name, weight_as_scan(array)});
   Contents choice;
   Pages pages = open(arrays[select_dataset(datasets, selection, choice)]);
   Contents& contents = pages.contents;

@@ -22,7 +22,7 @@ Pages plain_array_pages(const InputFile& file, u64 offset, const Array& array,
 Pages gzip_array_pages(const InputFile& file, u64 gzip_start, u64 offset, const Array& array,
                        const Selection& selection);
 
-// Opens the array that is selected, or else the largest of those that can be images.
+// Opens the array that is selected, or else the likeliest scan of those that can be images.
 Pages pages_among(std::vector<Array> arrays, const Selection& selection,
                   const std::function<Pages(const Array&)>& open);
 

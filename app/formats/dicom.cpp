@@ -1,6 +1,7 @@
 // The frames of a DICOM file as images. app/readers parses and decompresses them.
 #include <algorithm>
 #include <format>
+#include <numeric>
 
 #include "app/formats/dicom_positions.hpp"
 #include "app/formats/formats.hpp"
@@ -24,6 +25,32 @@ void keep_stored_bits(std::span<u8> bytes, int stored, int high_bit) {
   }
 }
 
+// Empty if they can be.
+std::string why_pixels_cannot_be_read(const DicomHeader& header) {
+  if (header.bits_allocated % 8 != 0 ||
+      !Encoding{header.kind, header.bits_allocated / 8}.is_known() ||
+      (header.samples != 1 && header.samples != 3)) {
+    return std::format("DICOM pixels of {} × {} bits cannot be read", header.samples,
+                       header.bits_allocated);
+  }
+  return header.photometric == "PALETTE COLOR" ? "a DICOM picture with a palette cannot be read"
+                                               : "";
+}
+
+// Frames may be stored in the order in which they were scanned. Empty where they stay as stored.
+std::vector<int> frames_by_position(std::vector<SlicePosition>& positions) {
+  if (positions.empty() || steps_between(positions)) return {};
+  std::vector<int> order(positions.size());
+  std::iota(order.begin(), order.end(), 0);
+  const std::size_t along = widest_coordinate(positions);
+  std::ranges::sort(order, {}, [&](int frame) { return positions[frame].at(along); });
+  std::vector<SlicePosition> sorted(order.size());
+  std::ranges::transform(order, sorted.begin(), [&](int frame) { return positions[frame]; });
+  if (!steps_between(sorted)) return {};
+  positions = std::move(sorted);
+  return order;
+}
+
 class DicomFrames {
  public:
   DicomFrames(Path path, const DicomHeader& header)
@@ -34,13 +61,6 @@ class DicomFrames {
         bits_stored_(header.bits_stored),
         high_bit_(header.high_bit),
         is_inverted_(header.photometric == "MONOCHROME1") {
-    if (header.bits_allocated % 8 != 0 || !encoding_.is_known() ||
-        (header.samples != 1 && header.samples != 3)) {
-      throw std::runtime_error(std::format("DICOM pixels of {} × {} bits cannot be read",
-                                           header.samples, header.bits_allocated));
-    }
-    if (header.photometric == "PALETTE COLOR")
-      throw std::runtime_error("a DICOM picture with a palette cannot be read");
     if (bits_stored_ < 1 || bits_stored_ > header.bits_allocated)
       bits_stored_ = header.bits_allocated;
     if (high_bit_ < bits_stored_ - 1 || high_bit_ >= header.bits_allocated)
@@ -115,7 +135,7 @@ Path listed_path(const Path& folder, const std::string& name) {
 }  // namespace
 
 Pages open_dicom(const InputFile& file, const Selection& /*selection*/) {
-  const DicomHeader header = library_readers().open_dicom(file.path())->header();
+  DicomHeader header = library_readers().open_dicom(file.path())->header();
   Contents contents{.pages = 0};
   for (const std::string& name : header.listed_files)
     contents.other_files.push_back(listed_path(file.path().parent_path(), name));
@@ -124,13 +144,21 @@ Pages open_dicom(const InputFile& file, const Selection& /*selection*/) {
   contents.pages = checked_slices(header.frames);
   contents.is_stack = contents.pages > 1;
   contents.place = header.place;
+  const std::vector<int> order = frames_by_position(header.frame_positions);
+  if (!order.empty()) contents.notes.emplace_back("its frames are ordered by their positions");
   const std::optional<SliceSteps> steps = steps_between(header.frame_positions);
   contents.spacing = spacing_of(1000 * header.column_step, 1000 * header.row_step,
                                 1000 * (steps ? steps->usual : header.slice_step));
   if (steps && !steps->are_even) contents.notes.emplace_back(uneven_steps_note);
   note_rescaling(header.slope, header.intercept, contents);
+  // A report's picture or a mask must not keep the other series of its folder from opening.
+  if (const std::string cause = why_pixels_cannot_be_read(header); !cause.empty())
+    return {contents,
+            [cause](const InputFile&, int) -> Decoded { throw std::runtime_error(cause); }};
   const auto frames = std::make_shared<DicomFrames>(file.path(), header);
-  return {contents, [frames](const InputFile&, int page) { return frames->read(page); }};
+  return {contents, [frames, order](const InputFile&, int page) {
+            return frames->read(order.empty() ? page : order[page]);
+          }};
 }
 
 }  // namespace ks

@@ -44,7 +44,11 @@ Pages open_matlab(const InputFile& file, const Selection& selection) {
     return hdf5_pages(file.path(), Array::Habit::matlab, selection);
   require_whole_variables(file, is_swapped);
   const LibraryReaders& readers = library_readers();
-  return library_pages(file.path(), readers.matlab_5_arrays(file.path()), selection,
+  std::vector<Array> arrays = readers.matlab_5_arrays(file.path());
+  // MATLAB may store a sample of any type in one byte.
+  for (const Array& array : arrays)
+    file.require(0, array.bytes() / array.encoding.bytes / best_deflate_ratio);
+  return library_pages(file.path(), std::move(arrays), selection,
                        [&readers](const Path& path, const Array& array) {
                          return samples_in(readers.open_matlab_5(path, array), 0, array);
                        });

@@ -89,6 +89,15 @@ std::string nrrd_axes(const TextFields& fields, const std::vector<i64>& shape) {
   return axes;
 }
 
+// 3D Slicer and ITK name a patient's space, such as "left-posterior-superior" or "RAS", and mean
+// mm.
+bool implies_millimetres(const TextFields& fields) {
+  const std::string space = lower_case(fields["space"]);
+  return fields["spaceunits"].empty() &&
+         (space.find("superior") != std::string::npos || space.starts_with("ras") ||
+          space.starts_with("las") || space.starts_with("lps"));
+}
+
 struct NrrdStep {
   double length = 0;
   double unit = 0;  // in µm
@@ -111,6 +120,21 @@ NrrdStep nrrd_step(const TextFields& fields, std::size_t axis) {
     if (++i == 4) break;
   }
   return {length, length > 0 ? micrometres / length : 0};
+}
+
+// Steps of 1 are what a writer puts where it knows none.
+void settle_unitless_steps(const TextFields& fields, Contents& contents) {
+  const auto step = [&](char axis) {
+    return nrrd_step(fields, contents.selectable.axes.find(axis)).length;
+  };
+  if (!implies_millimetres(fields) || (step('x') == 1 && step('y') == 1)) {
+    note_unitless(step('x'), step('y'), contents);
+    return;
+  }
+  contents.spacing = spacing_of(1000 * step('x'), 1000 * step('y'), 1000 * step('z'));
+  if (contents.spacing)
+    contents.notes.emplace_back(
+        "its spacing has no unit, and is taken as mm, as 3D Slicer means it");
 }
 
 Array nrrd_array(const TextFields& fields) {
@@ -228,10 +252,7 @@ Pages open_nrrd(const InputFile& file, const Selection& selection) {
         naming_file(data, [&] { return nrrd_pages(InputFile(data), 0, fields, array, selection); });
     pages.contents.other_files = {data};
   }
-  if (!pages.contents.spacing) {
-    note_unitless(nrrd_step(fields, array.axes.find('x')).length,
-                  nrrd_step(fields, array.axes.find('y')).length, pages.contents);
-  }
+  if (!pages.contents.spacing) settle_unitless_steps(fields, pages.contents);
   return pages;
 }
 

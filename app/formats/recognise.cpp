@@ -157,14 +157,18 @@ Pages open_by_content(const InputFile& file, const Selection& selection, const T
   const std::vector<u8> start = file.start(telling_bytes);
   if (as_text(start).starts_with("\xff\xfe") && has_extension(path, {".csv", ".tsv", ".txt"}))
     throw std::runtime_error("it is UTF-16 text: save it as UTF-8");
+  const Path header = Path(path).replace_extension(".hdr");
+  if (std::error_code unreadable; path.extension() == ".img" && exists(header, unreadable)) {
+    throw UnknownFormat(std::format("it has no header: open {}, or give --raw WxH[xN]:TYPE",
+                                    header.filename().string()));
+  }
   const FileFormat* meant = format_named(path);
   const bool is_meant_as_picture = meant != nullptr && meant->kind == FileKind::picture;
   if (is_binary(as_text(start)) || is_meant_as_picture || has_extension(path, {".raw", ".bin"})) {
     throw UnknownFormat(
         (meant == nullptr || is_meant_as_picture
              ? "it is not a PNG, JPEG, TIFF, WebP, BMP, PNM, PFM, NumPy, DICOM, Heidelberg, NIfTI, "
-               "NRRD, "
-               "MATLAB or HDF5 file, nor numbers as UTF-8 text"
+               "NRRD, MATLAB or HDF5 file, nor numbers as UTF-8 text"
              : std::format(
                    "it does not start as a {} file does, so it is damaged or of another kind",
                    meant->extensions[0])) +

@@ -11,7 +11,8 @@ TextFields::TextFields(std::string_view text, char separator) {
   for (const auto part : std::views::split(text, '\n')) {
     const std::string_view line(part.begin(), part.end());
     const std::size_t at = line.find(separator);
-    if (at == std::string_view::npos) continue;
+    // NRRD's "KEY:=VALUE" is the writer's own, whatever its key.
+    if (at == std::string_view::npos || line.substr(at).starts_with(":=")) continue;
     std::string key = lower_case(line.substr(0, at));
     std::erase(key, ' ');
     std::string_view value = line.substr(at + 1);

@@ -209,7 +209,7 @@ TiffPage::TiffPage(const TiffFile& tiff, std::optional<int> sample)
                           tiff.field<u32>(TIFFTAG_IMAGELENGTH), channels);
   has_further_samples = photometric <= PHOTOMETRIC_RGB &&
                         samples > channels + (channels == 3 || has_alpha(tiff) ? 1 : 0);
-  if (!has_further_samples || !sample) return;
+  if (!sample || photometric > PHOTOMETRIC_RGB || samples == 1) return;
   if (*sample >= samples) throw std::runtime_error("its pages differ in their channels");
   first_sample = *sample;
   layout.channels = 1;

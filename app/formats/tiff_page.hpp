@@ -10,7 +10,7 @@ namespace ks {
 // The tags of a TIFF's current directory that say how its samples are stored.
 struct TiffPage {
   // Throws for a kind of sample that cannot be read, and for a size past the limits.
-  // `sample` is read alone if the page has further samples.
+  // `sample` is read alone if the page has several of grey or RGB.
   explicit TiffPage(const TiffFile& tiff, std::optional<int> sample = {});
 
   [[nodiscard]] bool is_packed() const { return bits != 8 * encoding.bytes; }

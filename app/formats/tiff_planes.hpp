@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "app/formats/array.hpp"
 #include "app/formats/formats.hpp"
 
 // What a TIFF's description says of its pages. Each of these returns those that are the slices of
@@ -21,5 +22,11 @@ std::optional<std::vector<int>> imagej_planes(std::string_view description, int 
                                               Contents& contents);
 std::optional<std::vector<int>> ome_planes(std::string_view description, int pages,
                                            const Selection& selection, Contents& contents);
+
+// The array that Python's tifffile was given. Its shape is empty for any other description.
+Array tifffile_array(std::string_view description);
+// For pages of one sample, which hold the array's last two sides.
+std::optional<std::vector<int>> tifffile_planes(std::string_view description, int pages,
+                                                const Selection& selection, Contents& contents);
 
 }  // namespace ks

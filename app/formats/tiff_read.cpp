@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <format>
 
+#include "app/formats/array_axes.hpp"
 #include "app/formats/formats.hpp"
 #include "app/formats/selecting.hpp"
 #include "app/formats/text_fields.hpp"
@@ -16,18 +17,26 @@ void require_slice_count(u64 count) {
     throw std::runtime_error(std::format("it has more than {} pages", most_slices));
 }
 
-// ImageJ saves a large stack as one directory, with the other slices straight after the first.
+u64 described_pages(std::string_view description, const TiffPage& page) {
+  if (description.starts_with("ImageJ"))
+    return std::max(parse_int(TextFields(description, '=')["images"]).value_or(1), 1);
+  return std::max<u64>(
+      tifffile_array(description).bytes() / page.layout.row_samples() / page.layout.height, 1);
+}
+
+// ImageJ saves a large stack as one directory, with the other slices straight after the first. So
+// does tifffile, on request.
 int slices_behind_one_directory(const InputFile& file, const TiffFile& tiff) {
   const std::string_view description = tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-  if (!description.starts_with("ImageJ") || TIFFLastDirectory(tiff.get()) == 0) {
-    return 1;
-  }
+  const bool may_go_on = description.starts_with("ImageJ") ||
+                         description.find(R"("truncated": true)") != std::string_view::npos;
+  if (!may_go_on || TIFFLastDirectory(tiff.get()) == 0) return 1;
   const TiffPage page(tiff);
   if (page.is_compressed || page.is_packed() || page.samples != page.layout.channels ||
       (page.is_planar && page.samples > 1) || TIFFIsTiled(tiff.get()) != 0) {
     return 1;
   }
-  const int slices = std::max(parse_int(TextFields(description, '=')["images"]).value_or(1), 1);
+  const u64 slices = std::min<u64>(described_pages(description, page), most_slices + 1);
   // A page that another program took out of a stack keeps its description.
   const StoredArray array{page.encoding, page.layout, TIFFGetStrileOffset(tiff.get(), 0)};
   if (TIFFCurrentDirOffset(tiff.get()) > array.offset &&
@@ -36,7 +45,7 @@ int slices_behind_one_directory(const InputFile& file, const TiffFile& tiff) {
   }
   require_slice_count(slices);
   file.require(array.offset, array.page_bytes() * slices);
-  return slices;
+  return static_cast<int>(slices);
 }
 
 struct Directory {
@@ -106,6 +115,24 @@ std::optional<int> select_sample(const TiffPage& page, const Selection& selectio
   return std::nullopt;
 }
 
+// tifffile stores an array of three or four slices as the planes of one RGB picture. Returns
+// whether they are to be read as slices.
+bool select_planes_as_slices(std::string_view description, const TiffPage& page,
+                             const Selection& selection, Contents& contents) {
+  Array array = tifffile_array(description);
+  if (!page.is_planar || page.photometric != PHOTOMETRIC_RGB ||
+      array.shape != std::vector<i64>{page.samples, page.layout.height, page.layout.width})
+    return false;
+  array.axes = "cyx";
+  const std::string axes = select_axes(array, selection, contents);
+  if (selection.axes.empty()) {
+    contents.notes.push_back(
+        std::format("its {} array is read as one RGB image; --axes zyx reads it as slices",
+                    sides_text(array.shape)));
+  }
+  return axes == "zyx" || axes == "tyx";
+}
+
 }  // namespace
 
 Pages open_tiff(const InputFile& file, const Selection& selection) {
@@ -124,17 +151,23 @@ Pages open_tiff(const InputFile& file, const Selection& selection) {
   if (!selection.is_as_stored) {
     planes = imagej_planes(description, pages, resolution, selection, contents);
     if (!planes) planes = ome_planes(description, pages, selection, contents);
+    if (!planes) planes = tifffile_planes(description, pages, selection, contents);
   }
   if (!planes) planes = plain_planes(directories, selection, contents);
+  const TiffPage first(TiffFile(file, directories[planes->front()].offset));
+  const bool are_samples_slices = pages == 1 && !selection.is_as_stored &&
+                                  select_planes_as_slices(description, first, selection, contents);
+  if (!selection.axes.empty() && !selection.axes.ends_with("yx"))
+    throw WrongSelection("a TIFF's last two axes are y and x; --transpose swaps rows and columns");
+  if (are_samples_slices) planes->resize(first.samples);
   contents.pages = static_cast<int>(planes->size());
   contents.is_stack = contents.pages > 1;
-  const std::optional<int> sample = select_sample(
-      TiffPage(TiffFile(file, directories[planes->front()].offset)), selection, contents);
-  return {contents, [behind_one, sample, planes = std::move(*planes),
+  const std::optional<int> sample = select_sample(first, selection, contents);
+  return {contents, [behind_one, sample, are_samples_slices, planes = std::move(*planes),
                      directories = std::move(directories)](const InputFile& from, int slice) {
             const int page = planes[slice];
             return read_tiff_page(from, TiffFile(from, directories[page].offset),
-                                  behind_one > 1 ? page : 0, sample);
+                                  behind_one > 1 ? page : 0, are_samples_slices ? slice : sample);
           }};
 }
 

@@ -38,6 +38,9 @@ void set_up_dcmtk() {
       ("/proc/self/fd/" + std::to_string(fileno(file.get()))).c_str());
   dcmDataDict.wrunlock();
   dcmEnableUnknownVRConversion.set(OFTrue);
+  // Some writers name the wrong one of the uncompressed syntaxes, and some pad their files.
+  dcmAutoDetectDatasetXfer.set(OFTrue);
+  dcmStopParsingAfterElement.set(DCM_PixelData);
   DcmRLEDecoderRegistration::registerCodecs();
   DJDecoderRegistration::registerCodecs(EDC_photometricInterpretation, EUC_never, EPC_colorByPixel);
   DJLSDecoderRegistration::registerCodecs(EJLSUC_never, EJLSPC_colorByPixel);
@@ -49,6 +52,19 @@ void require_sound_dicom(const OFCondition& result) {
       result == EC_SequDelimitationItemMissing)
     throw_cut_short();
   throw std::runtime_error(std::string("the DICOM file is damaged (") + result.text() + ")");
+}
+
+// Of JPEG or JPEG-LS. Nothing unless whole segments lead to the frame's header.
+std::optional<Size> size_of_jpeg(Bytes code) {
+  const auto word = [&](std::size_t at) { return code[at] << 8 | code[at + 1]; };
+  for (std::size_t at = 2; at + 9 <= code.size();) {
+    const int marker = word(at);
+    if (marker < 0xffc0 || (marker >= 0xffd0 && marker <= 0xffda)) break;
+    const bool is_table = marker == 0xffc4 || marker == 0xffc8 || marker == 0xffcc;
+    if (marker == 0xfff7 || (marker < 0xffd0 && !is_table)) return Size{word(at + 7), word(at + 5)};
+    at += marker == 0xffff ? 1 : 2 + word(at + 2);
+  }
+  return std::nullopt;
 }
 
 // These take a null item for an empty one.
@@ -89,6 +105,13 @@ std::optional<std::array<double, 3>> position_in(DcmItem* item) {
   const auto at = [&](unsigned index) { return real_in(item, DCM_ImagePositionPatient, index); };
   if (!at(0) || !at(1) || !at(2)) return std::nullopt;
   return std::array{*at(0), *at(1), *at(2)};
+}
+
+// Older files may give only the distance along the stack.
+std::optional<std::array<double, 3>> position_or_location_in(DcmItem* item) {
+  if (const auto position = position_in(item)) return position;
+  const std::optional<double> location = real_in(item, DCM_SliceLocation);
+  return location ? std::optional(std::array{0.0, 0.0, *location}) : std::nullopt;
 }
 
 class DcmtkFile final : public DicomFile {
@@ -181,7 +204,7 @@ class DcmtkFile final : public DicomFile {
     header_.place = {text_in(data_, DCM_SeriesInstanceUID),
                      whole_in(data_, DCM_SeriesNumber),
                      whole_in(data_, DCM_InstanceNumber),
-                     position_in(data_),
+                     position_or_location_in(data_),
                      {half_word(DCM_Columns, 0), half_word(DCM_Rows, 0)}};
     read_geometry();
   }
@@ -257,9 +280,22 @@ class DcmtkFile final : public DicomFile {
     return code;
   }
 
+  // DCMTK takes a JPEG of any size that fits the frame, and never returns from some stray markers.
+  void require_frame_fits(int frame) {
+    constexpr u64 best_run_length_ratio = 64;
+    const std::vector<u8> code = code_of(frame);
+    const bool fits =
+        data_->getOriginalXfer() == EXS_RLELossless
+            ? frame_bytes() <= best_run_length_ratio * code.size()
+            : !as_text(code).starts_with("\xff\xd8") || size_of_jpeg(code) == header_.place.size;
+    if (!fits)
+      throw std::runtime_error("a compressed frame is damaged, or not of the header's size");
+  }
+
   void decompress(int frame, std::span<u8> to, OFString& model) {
     if (to.size() > std::numeric_limits<Uint32>::max())
       throw std::runtime_error("its frames are too large to decompress");
+    require_frame_fits(frame);
     auto first = static_cast<Uint32>(first_fragments_[frame]);
     std::ranges::fill(to, 0);
     const OFCondition result =

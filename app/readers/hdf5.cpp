@@ -45,6 +45,7 @@ void keep_errors_quiet() {
 Handle open_hdf5_file(const Path& path) {
   keep_errors_quiet();
   H5PLset_loading_state(0);  // a file must not make us load code
+  register_lzf();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(*access, false, true);  // a lock would keep its writer from saving again
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
@@ -70,12 +71,25 @@ std::vector<double> element_size(hid_t dataset, std::size_t sides) {
   return {steps.begin() + count - static_cast<std::ptrdiff_t>(sides), steps.begin() + count};
 }
 
+// MATLAB keeps a text, which may be a name, as 16-bit numbers.
+bool is_matlab_text(hid_t dataset) {
+  constexpr const char* name = "MATLAB_class";
+  if (H5Aexists(dataset, name) <= 0) return false;
+  const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
+  const Handle type(H5Aget_type(*attribute));
+  std::array<char, 16> text{};
+  return H5Tget_class(*type) == H5T_STRING && H5Tis_variable_str(*type) == 0 &&
+         H5Tget_size(*type) < text.size() &&
+         H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute))) == 1 &&
+         H5Aread(*attribute, *type, text.data()) >= 0 && std::string_view(text.data()) == "char";
+}
+
 std::optional<Array> hdf5_array(hid_t dataset) {
   const Handle type(H5Dget_type(dataset));
   const H5T_class_t family = H5Tget_class(*type);
   const std::size_t bytes = H5Tget_size(*type);
   const bool is_real = family == H5T_FLOAT;
-  if ((!is_real && family != H5T_INTEGER) ||
+  if ((!is_real && family != H5T_INTEGER) || is_matlab_text(dataset) ||
       (bytes != 2 && bytes != 4 && bytes != 8 && (bytes != 1 || is_real)))
     return std::nullopt;
   std::array<hsize_t, H5S_MAX_RANK> sides{};
@@ -100,6 +114,7 @@ class Hdf5Samples final : public Samples {
         found->encoding.bytes != array.encoding.bytes)
       throw std::runtime_error("it has changed since it was opened");
     require_known_filters();
+    require_stored(array.bytes());
   }
 
   void read(const ArrayBox& box, std::span<u8> to) override {
@@ -120,6 +135,15 @@ class Hdf5Samples final : public Samples {
   }
 
  private:
+  // HDF5 makes up the chunks that were never written, however many a header promises.
+  void require_stored(u64 bytes) const {
+    constexpr u64 harmless_bytes = 64 << 20;
+    constexpr u64 best_ratio = 100'000;
+    if (bytes > harmless_bytes && H5Dget_storage_size(*dataset_) < bytes / best_ratio &&
+        H5Pget_layout(*Handle(H5Dget_create_plist(*dataset_))) != H5D_VIRTUAL)
+      throw std::runtime_error("the HDF5 file is damaged or unfinished (it has too few samples)");
+  }
+
   void require_known_filters() const {
     const Handle creation(H5Dget_create_plist(*dataset_));
     for (int i = 0; i < H5Pget_nfilters(*creation); ++i) {
@@ -130,7 +154,7 @@ class Hdf5Samples final : public Samples {
       if (H5Zfilter_avail(filter) > 0) continue;
       throw std::runtime_error(std::string("its compression, ") +
                                (name[0] == 0 ? std::to_string(filter) : name.data()) +
-                               ", cannot be read: save it with gzip, szip or none");
+                               ", cannot be read: save it with gzip, szip, lzf or none");
     }
   }
 

@@ -13,6 +13,9 @@ std::unique_ptr<ByteStream> open_matlab_5(const Path& path, const Array& array);
 void visit_zip(const Path& path, const VisitZipEntry& visit);
 std::unique_ptr<ByteStream> open_zip_entry(const Path& path, const std::string& name);
 
+// Lets HDF5 read chunks in LZF.
+void register_lzf();
+
 // Fills `to` with the pixels, each with its samples in turn. Throws unless the picture is that
 // size.
 void decode_jpeg_2000(Bytes code, Size size, int samples, int sample_bytes, std::span<u8> to);

@@ -59,6 +59,14 @@ std::optional<SliceSteps> order_by_position(std::vector<SourcePart>& parts) {
   return steps;
 }
 
+// As in a folder with a copy of a file, or with two scans that an anonymiser has made one series.
+bool repeats_slices(const std::vector<SourcePart>& parts) {
+  std::set<std::pair<std::optional<int>, std::optional<SlicePosition>>> places;
+  for (const SourcePart& part : parts)
+    places.emplace(instance_of(part), part.contents.place->position);
+  return places.size() > 1 && places.size() < parts.size();
+}
+
 }  // namespace
 
 void select_series(PartGroup& group, const Selection& selection) {
@@ -71,8 +79,11 @@ void select_series(PartGroup& group, const Selection& selection) {
   // A series' own description may name the patient.
   std::vector<Dataset> datasets;
   datasets.reserve(slices.size());
-  for (const auto& [key, count] : slices)
-    datasets.push_back({std::format("series{}", datasets.size()), count});
+  for (const auto& [key, count] : slices) {
+    // Beside a single B-scan, a square picture is the fundus.
+    const bool is_square = std::get<2>(key) == std::get<3>(key);
+    datasets.push_back({std::format("series{}", datasets.size()), 2 * count - (is_square ? 1 : 0)});
+  }
   const auto index = static_cast<std::ptrdiff_t>(select_dataset(datasets, selection, group.whole));
   const SeriesKey chosen = std::next(slices.begin(), index)->first;
   std::vector<std::string> others;
@@ -93,6 +104,8 @@ void order_series(PartGroup& group) {
   };
   if (parts.size() < 2 || !std::ranges::all_of(parts, is_like_first)) return;
   std::ranges::stable_sort(parts, {}, instance_of);
+  if (repeats_slices(parts))
+    group.whole.notes.emplace_back("some of its slices have the same number and position");
   const std::optional<SliceSteps> steps = order_by_position(parts);
   if (!steps) return;
   if (!steps->are_even) group.whole.notes.emplace_back(uneven_steps_note);

@@ -32,6 +32,14 @@ std::vector<Path> files_in(const Path& folder) {
   return files;
 }
 
+bool has_folders(const Path& folder) {
+  std::error_code unreadable;
+  return std::ranges::any_of(fs::directory_iterator(folder, unreadable),
+                             [&](const fs::directory_entry& entry) {
+                               return !is_hidden(entry) && entry.is_directory(unreadable);
+                             });
+}
+
 // Raw slices have no header to tell them from other files, so they are those that have the right
 // length and all with the same extension. Where none has it, all stay, to be refused.
 void keep_raw_slices(std::vector<Path>& files, const RawLayout& layout) {
@@ -105,8 +113,8 @@ i64 slices_in(const PartGroup& group) {
   return slices;
 }
 
-// A scanner's files count if they have more slices than the pictures, which are then previews.
-// Containers count only alone.
+// A scanner's files count if a series is chosen, or if they have as many slices as the pictures,
+// which are then previews. Containers count only alone.
 PartGroup open_likeliest_kind(const std::vector<Path>& files, const SourceOptions& options) {
   std::map<FileKind, std::vector<Path>> by_kind;
   for (const Path& path : files) {
@@ -116,7 +124,8 @@ PartGroup open_likeliest_kind(const std::vector<Path>& files, const SourceOption
   if (options.selection.is_as_stored && !group.parts.empty()) return group;
   FileKind taken = FileKind::picture;
   if (PartGroup scans = open_scanners_files(by_kind[FileKind::scanner], options);
-      slices_in(scans) > slices_in(group)) {
+      !scans.parts.empty() &&
+      (slices_in(scans) >= slices_in(group) || !options.selection.dataset.empty())) {
     group = std::move(scans);
     taken = FileKind::scanner;
   } else if (group.parts.empty()) {
@@ -156,7 +165,8 @@ PartGroup open_folder(const Path& folder, const SourceOptions& options) {
     return open_dicom_directory(open_part(*directory, options), options);
   if (!group.parts.empty()) return group;
   const std::string message =
-      std::format("cannot open {}: the folder holds no images", folder.string());
+      std::format("cannot open {}: the folder holds no images{}", folder.string(),
+                  has_folders(folder) ? ", and the folders within it have to be named" : "");
   if (files.empty()) throw std::runtime_error(message);
   throw UnknownFormat(message + "; slices without a header need --raw WxH:TYPE");
 }

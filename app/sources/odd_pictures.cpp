@@ -6,6 +6,9 @@
 #include <numeric>
 #include <ranges>
 
+#include "app/formats/selecting.hpp"
+#include "app/formats/telling_names.hpp"
+
 namespace ks {
 namespace {
 
@@ -36,16 +39,8 @@ std::vector<std::size_t> likely_scans(const std::vector<SourcePart>& parts) {
   return all;
 }
 
-}  // namespace
-
-std::string letters_of(std::string_view name) {
-  std::string letters = lower_case(name);
-  std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
-  return letters;
-}
-
 // Only the few that could be odd are decoded, and two scans to compare them with.
-void pass_over_odd_pictures(PartGroup& folder) {
+void pass_over_by_size(PartGroup& folder) {
   std::vector<SourcePart>& parts = folder.parts;
   const std::vector<std::size_t> scans =
       parts.size() < 2 ? std::vector<std::size_t>{} : likely_scans(parts);
@@ -69,6 +64,34 @@ void pass_over_odd_pictures(PartGroup& folder) {
   }
   for (const std::size_t i : odd | std::views::reverse)
     parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(i));
+}
+
+// Each scan may have a thumbnail of its own. Where nearly all are named so, they are what is meant.
+void pass_over_by_name(PartGroup& folder) {
+  const auto is_side_picture = [](const SourcePart& part) {
+    return !part.contents.is_stack && is_named_as_side_picture(part.name);
+  };
+  std::vector<std::string> names;
+  for (const SourcePart& part : folder.parts) {
+    if (is_side_picture(part)) names.push_back(part.name);
+  }
+  if (names.empty() || names.size() > 2 * (folder.parts.size() - names.size())) return;
+  std::erase_if(folder.parts, is_side_picture);
+  folder.whole.notes.push_back("passed over, as named like a fundus picture or a thumbnail: " +
+                               first_few(names));
+}
+
+}  // namespace
+
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
+  return letters;
+}
+
+void pass_over_odd_pictures(PartGroup& folder) {
+  pass_over_by_size(folder);
+  pass_over_by_name(folder);
 }
 
 }  // namespace ks

@@ -1,6 +1,7 @@
 // Arrays in NumPy's, NIfTI's, NRRD's, MATLAB's and HDF5's files, and Heidelberg's volumes.
 #include <zlib.h>
 
+#include <cmath>
 #include <format>
 #include <fstream>
 #include <future>
@@ -100,6 +101,7 @@ TEST_F(Arrays, NiftiInEitherByteOrderWithItsUnit) {
   folder.write("b.hdr", Nifti{.sides = {2, 1}, .steps = {5, 6, 7}, .is_detached = true}.header());
   EXPECT_THAT([&] { open("b.hdr"); }, throws("b.img: No such file"));
   folder.write("b.img", "\7\10");
+  EXPECT_THAT([&] { open("b.img"); }, throws("open b.hdr"));
   EXPECT_EQ(samples_of(open("b.hdr")), (Values{7, 8}));
   EXPECT_EQ(open("b.hdr").file_spacing(), std::nullopt);
   EXPECT_THAT(open("b.hdr").notes(), has_note("has no unit"));
@@ -113,7 +115,7 @@ TEST_F(Arrays, AHeaderThatPromisesTooMuchIsRefusedAtOnce) {
 }
 
 TEST_F(Arrays, AWrongChecksumIsRefused) {
-  std::string bytes = gzipped(Nifti{{2, 2}}.header() + "abcd");
+  std::string bytes = gzipped(Nifti{{1024, 1024}}.header() + counting_bytes(1 << 20));
   bytes[bytes.size() - 6] ^= 1;
   EXPECT_THAT([&] { samples_of(open_bytes(bytes)); }, throws("scan: its gzip data is damaged"));
 }
@@ -153,6 +155,9 @@ TEST_F(Arrays, NrrdInEachEncodingAttachedOrNot) {
   EXPECT_EQ(
       spacing("space directions: (0, 3, 4) (-2,0,0) (0,0,1)\nspace units: \"mm\" \"mm\" \"mm\"\n"),
       (Spacing{5000, 2000, 1000}));
+  EXPECT_EQ(spacing("encoding:=mine\nspace: RAS\nspace directions: (2,0,0) (0,3,0) (0,0,1)\n"),
+            (Spacing{2000, 3000, 1000}));
+  EXPECT_EQ(spacing("space: RAS\nspace directions: (1,0,0) (0,1,0) (0,0,1)\n"), std::nullopt);
   EXPECT_THAT([&] { open_bytes(start + "encoding: bzip2\n\n"); }, throws("save it as raw or gzip"));
 }
 
@@ -202,6 +207,31 @@ TEST_F(Arrays, Hdf5DatasetsGoByTheirPaths) {
   EXPECT_EQ(open("a.h5").selectable().datasets, (Arguments{"/eye/volume", "/fundus"}));
   EXPECT_EQ(samples_of(open("a.h5", {.dataset = "fundus"})), counting(16));
   expect_cuts_refused("a.h5", 101);
+}
+
+TEST_F(Arrays, AScanIsTakenBeforeItsLabelsAndItsFundus) {
+  const auto chosen = [&](const std::vector<std::pair<std::string, int>>& widths) {
+    std::string file = matlab_header(1);
+    for (const auto& [name, width] : widths)
+      file += matlab_u8(name, bytes_of(2, width), counting_bytes(2 * width));
+    return open_bytes(file).selectable().dataset;
+  };
+  EXPECT_EQ(chosen({{"automaticFluid", 4}, {"images", 4}}), "images");
+  EXPECT_EQ(chosen({{"imageMasks", 4}, {"SLO", 9}, {"a", 4}}), "a");
+  EXPECT_EQ(chosen({{"scan", 4}, {"slope", 5}}), "slope");
+  EXPECT_THAT([&] { open_bytes(matlab_header(1) + matlab_u8("a", bytes_of(30000, 30000), "ab")); },
+              throws("cut short"));
+}
+
+// h5py wrote it. /scan is 2×8×16 samples that count to 24 again and again, in LZF; /title is a
+// larger text of MATLAB's; no chunk of /unwritten is there.
+TEST_F(Arrays, Hdf5InLzfBesideATextAndAnUnwrittenDataset) {
+  std::filesystem::copy(Path(KERNELSCOPE_SOURCE) / "tests/app/h5py.h5", folder.path());
+  Values expected = counting(256);
+  for (double& value : expected) value = std::fmod(value, 25);
+  EXPECT_EQ(samples_of(open("h5py.h5", {.dataset = "scan"})), expected);
+  EXPECT_EQ(open("h5py.h5").selectable().datasets, (Arguments{"/scan", "/unwritten"}));
+  EXPECT_THAT([&] { samples_of(open("h5py.h5")); }, throws("too few samples"));
 }
 
 TEST_F(Arrays, RealContainersReadAsTheirTableSays) {

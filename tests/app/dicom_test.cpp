@@ -44,7 +44,7 @@ TEST_F(DicomFiles, EveryTransferSyntaxGivesTheSameSamples) {
 }
 
 TEST_F(DicomFiles, Jpeg2000) {
-  folder.write("a.pgm", "P5 5 4 255\n" + counting_bytes(20));
+  folder.write("a.pgm", "P5\n5 4\n255\n" + counting_bytes(20));
   run_tool({"opj_compress", "-n", "1", "-i", "a.pgm", "-o", "a.j2k"});
   const std::string code = folder.read("a.j2k");
   const auto file = [&](u16 width, const Arguments& fragments) {
@@ -56,6 +56,34 @@ TEST_F(DicomFiles, Jpeg2000) {
   EXPECT_THAT([&] { samples_of(file(6, {code, code})); },
               throws("JPEG 2000 of a frame is damaged"));
   EXPECT_THAT([&] { file(5, {code}); }, throws("too few compressed frames"));
+}
+
+TEST_F(DicomFiles, AJpegFrameWithAStrayMarkerOrOfAnotherSizeIsRefused) {
+  folder.write("plain", Dicom(16, 8, 1, 8, counting_bytes(128)).bytes());
+  run_tool({"dcmcjpeg", "plain", "jpeg"});
+  const auto with = [&](const std::string& old, const std::string& other) {
+    std::string file = folder.read("jpeg");
+    samples_of(open_bytes(file.replace(file.find(old), old.size(), other)));
+  };
+  const auto rows = [](u16 count) { return Dicom::element(0x00280010, "US", bytes_of(count)); };
+  EXPECT_THAT([&] { with("\xff\xd8\xff\xe0", "\xff\xd8\xff\x01"); }, throws("frame is damaged"));
+  EXPECT_THAT([&] { with(rows(8), rows(9)); }, throws("not of the header's size"));
+}
+
+TEST_F(DicomFiles, PaddingAfterThePixelsDoesNoHarm) {
+  EXPECT_EQ(samples_of(open_bytes(slice(7).bytes() + std::string(37, '\0'))), Values{7});
+}
+
+TEST_F(DicomFiles, FramesAreOrderedByPosition) {
+  std::string frames;
+  for (const char* position : {"0\\0\\1", "0\\0\\2", "0\\0\\0"}) {
+    frames += Dicom::item(
+        Dicom::element(0x00209113, "SQ", Dicom::item(Dicom::element(0x00200032, "DS", position))));
+  }
+  const Source source =
+      open_bytes(Dicom(1, 1, 3, 8, "\2\3\1").set(0x52009230, "SQ", frames).bytes());
+  EXPECT_EQ(samples_of(source), (Values{1, 2, 3}));
+  EXPECT_EQ(source.file_spacing(), (Spacing{12, 4, 1000}));
 }
 
 TEST_F(DicomFiles, SamplesKeepTheirStoredValuesWithBlackLowest) {
@@ -98,6 +126,20 @@ TEST_F(DicomFiles, ASeriesIsOrderedByPositionOrElseByNumber) {
   write_series("gap", {slice(1, "0\\0\\0"), slice(2, "0\\0\\3"), slice(3, "0\\0\\1")});
   EXPECT_EQ(samples_of(open("gap")), (Values{1, 3, 2}));
   EXPECT_THAT(open("gap").notes(), has_note("some may be missing"));
+  const auto at = [](int number, const char* location) {
+    return slice(number).erase(0x00200013).set(0x00201041, "DS", location);
+  };
+  write_series("located", {at(2, "0.5"), at(3, "1"), at(1, "0")});
+  EXPECT_EQ(samples_of(open("located")), (Values{1, 2, 3}));
+  write_series("copied", {slice(1), slice(2), slice(1)});
+  EXPECT_THAT(open("copied").notes(), has_note("the same number and position"));
+}
+
+TEST_F(DicomFiles, OneScanIsTakenBeforeAFundusOrAPictureThatCannotBeRead) {
+  write_series("eye", {slice(1), Dicom(2, 2, 1, 8, "abcd").set(0x00280004, "CS", "PALETTE COLOR"),
+                       Dicom(3, 1, 1, 8, "\4\5\6")});
+  EXPECT_EQ(samples_of(open("eye")), (Values{4, 5, 6}));
+  EXPECT_THAT([&] { samples_of(open("eye/IM1")); }, throws("IM1: a DICOM picture with a palette"));
 }
 
 TEST_F(DicomFiles, AFolderGivesItsLargestSeriesAndSaysWhatItLeftOut) {

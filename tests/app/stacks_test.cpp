@@ -75,6 +75,14 @@ TEST_F(Stacks, AFundusPictureIsPassedOverAndAnOddSliceIsNot) {
   EXPECT_EQ(stack("e", "extra.pgm", "P5 2 1").slice_count(), 4);
 }
 
+TEST_F(Stacks, PicturesNamedAsThumbnailsArePassedOverUnlessAllAre) {
+  for (const char* name : {"a/s1", "a/s1_thumb", "a/s2", "a/s2_thumb", "b/slo1", "b/slo2"})
+    folder.write(name + std::string(".pgm"), "P5 2 1 255\nab");
+  EXPECT_EQ(names(Source({folder / "a"})), (Arguments{"s1.pgm", "s2.pgm"}));
+  EXPECT_EQ(Source({folder / "b"}).slice_count(), 2);
+  EXPECT_THAT([&] { Source({folder.path()}); }, throws("the folders within it have to be named"));
+}
+
 TEST_F(Stacks, AContainerBesidePicturesIsNoSlice) {
   slice("s1.pgm");
   folder.write("labels.nii", Nifti{{2, 2, 2}}.header() + "12345678");

@@ -41,7 +41,11 @@ std::string tiff(const std::vector<Page>& pages) {
     const std::size_t after_directory = file.size() + 2 + 12 * values.size() + 4;
     std::size_t start = after_directory;
     for (const auto& [tag, value] : values) start += value.size() > 4 ? value.size() : 0;
-    values[TIFFTAG_STRIPOFFSETS] = bytes_of(static_cast<u16>(start));
+    std::string& offsets = values[TIFFTAG_STRIPOFFSETS];
+    const std::size_t strips = offsets.size() / 2;
+    offsets.clear();
+    for (std::size_t i = 0; i < strips; ++i)
+      offsets += bytes_of(static_cast<u16>(start + i * page.samples.size() / strips));
 
     std::string long_values;
     file += bytes_of(static_cast<u16>(values.size()));
@@ -149,6 +153,33 @@ TEST_F(Tiff, OmeSaysWhichPageIsWhich) {
       counting(4));
   EXPECT_EQ(open(numbered(8, ome("XYZCT"))).file_spacing(), (Spacing{12, 4}));
   EXPECT_THAT(open(numbered(3, ome("XYZCT"))).notes(), has_note("does not fit its pages"));
+}
+
+TEST_F(Tiff, TifffileSaysWhatItsArrayWas) {
+  // The builder ends a description with a word, which JSON does not allow.
+  const auto shaped = [](const std::string& rest) { return R"({"shape": )" + rest + "}\0"s; };
+  const std::string stated = numbered(6, shaped(R"([3, 2, 1, 1], "axes": "ZCYX")"));
+  EXPECT_EQ(samples_of(open_bytes(stated, {.channel = 1})), (Values{1, 3, 5}));
+  const std::string guessed = numbered(6, shaped("[2, 3, 1, 1]"));
+  EXPECT_THAT(open(guessed).notes(), has_note("is read as czyx"));
+  EXPECT_EQ(samples_of(open_bytes(guessed, {.axes = "zcyx"})), (Values{0, 3}));
+  EXPECT_EQ(samples_of(open(numbered(5, shaped("[2, 3, 1, 1]")))), counting(5));
+  EXPECT_EQ(samples_of(open(numbered(1, shaped(R"([3, 1, 1], "truncated": true)")) + "\1\2")),
+            counting(3));
+}
+
+TEST_F(Tiff, FourSlicesThatTifffileStoredAsColours) {
+  const Page page{1,
+                  8,
+                  "\1\2\3\4",
+                  {{TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_RGB}},
+                   {TIFFTAG_SAMPLESPERPIXEL, {4}},
+                   {TIFFTAG_PLANARCONFIG, {PLANARCONFIG_SEPARATE}},
+                   {TIFFTAG_STRIPOFFSETS, {0, 1, 2, 3}},
+                   {TIFFTAG_STRIPBYTECOUNTS, {1, 1, 1, 1}}},
+                  "{\"shape\": [4, 1, 1]}\0"s};
+  EXPECT_THAT(open(tiff({page})).notes(), has_note("--axes zyx reads it as slices"));
+  EXPECT_EQ(samples_of(open_bytes(tiff({page}), {.axes = "zyx"})), (Values{1, 2, 3, 4}));
 }
 
 TEST_F(Tiff, FurtherSamplesAreChannels) {

@@ -40,12 +40,13 @@ void parse_pages(std::string_view bytes) {
   for (const int page : {0, pages.contents.pages - 1}) pages.read(file, page);
 }
 
-// A TIFF's description, as ImageJ or OME writes it, for a file of twelve pages.
+// A TIFF's description, as ImageJ, OME or tifffile writes it, for a file of twelve pages.
 void parse_hyperstack(std::string_view bytes) {
   constexpr int pages = 12;
   Contents contents;
   auto planes = imagej_planes(bytes, pages, {1, 1}, {}, contents);
   if (!planes) planes = ome_planes(bytes, pages, {}, contents);
+  if (!planes) planes = tifffile_planes(bytes, pages, {}, contents);
   if (!planes) throw std::runtime_error("it describes no planes");
   if (planes->empty() || std::ranges::min(*planes) < 0 || std::ranges::max(*planes) >= pages)
     throw std::logic_error("a plane is no page");
