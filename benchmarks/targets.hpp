@@ -1,23 +1,23 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "benchmarks/inputs.hpp"
 #include "gpu/measure/race.hpp"
 
 namespace ks {
 
 // What a row's target is measured against. For the limits, tuned's time ÷ theirs must be at most
 // the bound. For `other_variant`, the time of the fastest other variant ÷ tuned's must be at least
-// that.
-enum class Yardstick : u8 { copy, empty, memcpy, other_variant };
+// that. For `clock`, the bound is tuned's time in microseconds.
+enum class Yardstick : u8 { copy, empty, memcpy, other_variant, clock };
 
 // One row of the speed table.
 struct Target {
   std::string filter;
   std::string work;
-  std::function<SharedInput()> input;
+  MakeInput input;
   std::vector<std::string> assignments;
   Yardstick yardstick = Yardstick::other_variant;
   double bound = 0;
@@ -25,8 +25,7 @@ struct Target {
   Backend backend = Backend::cuda;
 };
 
-// `photograph` is cropped or mirrored to each size. The targets were set on an H100, and are the
-// same for every card.
+// `photograph` is cropped or mirrored to each size. The targets are the same for every card.
 std::vector<Target> speed_targets(const SharedInput& photograph);
 
 }  // namespace ks

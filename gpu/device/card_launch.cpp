@@ -1,6 +1,7 @@
 // How the card launches kernels, and what it knows of them.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "gpu/core/progress.hpp"
 #include "gpu/device/card.hpp"
@@ -13,6 +14,18 @@ double instruction_rate(const cudaDeviceProp& card) {
   constexpr double integer_lanes = 64;
   constexpr double slow_clock = 1.3e9;
   return card.multiProcessorCount * integer_lanes * slow_clock;
+}
+
+// A kernel gets more than 48 KiB of shared memory only if it asks. It asks for all that the card
+// has, since other threads may launch it with other sizes.
+void allow_shared_memory(KernelHandle kernel, std::size_t bytes, const cudaDeviceProp& card) {
+  if (bytes <= card.sharedMemPerBlock) return;
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "describe a kernel");
+  if (std::cmp_less_equal(bytes, attributes.maxDynamicSharedSizeBytes)) return;
+  const auto room = static_cast<int>(card.sharedMemPerBlockOptin - attributes.sharedSizeBytes);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+        "give a kernel more shared memory");
 }
 
 }  // namespace
@@ -28,6 +41,7 @@ void Card::wait() const {
 }
 
 void Card::launch(KernelHandle kernel, const Grid& grid, void** arguments) const {
+  allow_shared_memory(kernel, grid.shared_bytes, properties_);
   cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
   cluster.val.clusterDim = {1, grid.cluster_height, 1};
   const cudaLaunchConfig_t configuration{grid.blocks,       grid.threads,

@@ -18,24 +18,31 @@
 // The pixels beside a chunk come from the neighbouring lanes' registers, by warp shuffles. Only the
 // words marked o, beyond the ends of the warp, need another load. There is no shared memory, and so
 // no barrier.
-#include "gpu/device/launch.cuh"
-#include "gpu/device/packed.cuh"
+//
+// A small image would leave most multiprocessors idle while a few threads work through 64 bytes
+// each. There a thread gets narrower chunks and fewer rows.
+#include "gpu/device/chunk.cuh"
 #include "gpu/device/warp.cuh"
 
 namespace ks {
 
-constexpr int chunk_words = 4;
-// With fewer rows the two halo rows are too large a share, and with more there are too few threads.
-constexpr int chunk_rows = 4;
 constexpr int chunk_block_threads = 256;
 
-template <class T>
-constexpr int chunk_samples = chunk_words * word_samples<T>;
+// A thread's share of the image: a chunk in each of several rows.
+template <int Words, int Rows>
+struct Patch {
+  static constexpr int words = Words;
+  static constexpr int rows = Rows;
+};
 
-// One row of a thread's pixels, in registers. Words 1 to 4 are the chunk. The last sample of word 0
-// and the first of word 5 are its neighbours.
+// With fewer rows the two halo rows are too large a share, and more take too many registers.
+using LargePatch = Patch<widest_chunk, 4>;
+using SmallPatch = Patch<2, 2>;
+
+// One row of a thread's pixels, in registers. The chunk starts at word 1. The last sample of word 0
+// and the first of the word after the chunk are its neighbours.
 struct ChunkRow {
-  u32 word[chunk_words + 2];
+  u32 word[widest_chunk + 2];
 };
 
 // What a filter sees: the 3×3 words around the word whose output it computes. After unrolling every
@@ -44,7 +51,6 @@ template <class T>
 struct Stencil {
   const ChunkRow* middle_row;
   int middle_word;
-  int x, y;  // of the middle word's first sample
 
   // dx and dy are -1, 0 or 1.
   __device__ u32 word(int dx, int dy) const { return middle_row[dy].word[middle_word + dx]; }
@@ -64,48 +70,55 @@ struct Stencil {
 
 // Which chunk of the rows a thread has. A lane beyond the image loads the last chunk again, because
 // every lane has to take part in the shuffles.
-template <class T>
+template <class T, int Words>
 struct ChunkPlace {
+  static constexpr int samples = Words * word_samples<T>;
+
   int lane = threadIdx.x % warp_size;
   int chunk = grid_x();
   int last_chunk;
   int x;  // of the first sample that is loaded
 
   __device__ explicit ChunkPlace(int image_width)
-      : last_chunk((image_width - 1) / chunk_samples<T>),
-        x(min(chunk, last_chunk) * chunk_samples<T>) {}
+      : last_chunk((image_width - 1) / samples), x(min(chunk, last_chunk) * samples) {}
 
   __device__ bool is_first_lane() const { return lane == 0; }
   __device__ bool is_last_lane() const { return lane == warp_size - 1; }
 };
 
+template <int Words>
 struct LoadedRow {
-  uint4 chunk;
+  Pack<u32, Words> chunk;
   u32 outer_word;  // o in the diagram; only the first and the last lane have one
 };
 
 // Starts a row's loads, and does not wait for them. One instruction serves both ends of the warp.
-template <class T>
-__device__ LoadedRow load_row(const T* row, const ChunkPlace<T>& place) {
+// __vimin_s32_relu(a, b) is max(min(a, b), 0): a clamp in one DPX instruction.
+template <class T, int Words>
+__device__ LoadedRow<Words> load_row(Plane<const T> in, int y, const ChunkPlace<T, Words>& place) {
   const bool has_outer_word =
       place.is_first_lane() ? place.x > 0 : place.is_last_lane() && place.chunk < place.last_chunk;
-  const u32* words = reinterpret_cast<const u32*>(row + place.x);
-  return {__ldg(reinterpret_cast<const uint4*>(words)),
-          has_outer_word ? __ldg(words + (place.is_first_lane() ? -1 : chunk_words)) : 0};
+  const u32* words = words_at(in, place.x, __vimin_s32_relu(y, in.height - 1));
+  return {load_chunk<Words>(words),
+          has_outer_word ? __ldg(words + (place.is_first_lane() ? -1 : Words)) : 0};
 }
 
 // Adds the words to the left and the right of the chunk. At the image's left edge, the first sample
 // is its own neighbour.
-template <class T>
-__device__ ChunkRow with_neighbours(const LoadedRow& row, const ChunkPlace<T>& place) {
-  const uint4 own = row.chunk;
-  const u32 from_left_lane = __shfl_up_sync(all_lanes, own.w, 1);
-  const u32 from_right_lane = __shfl_down_sync(all_lanes, own.x, 1);
-  const u32 left = place.chunk == 0        ? own.x << (32 - sample_bits<T>)
-                   : place.is_first_lane() ? row.outer_word
-                                           : from_left_lane;
-  const u32 right = place.is_last_lane() ? row.outer_word : from_right_lane;
-  return {left, own.x, own.y, own.z, own.w, right};
+template <class T, int Words>
+__device__ ChunkRow with_neighbours(const LoadedRow<Words>& loaded,
+                                    const ChunkPlace<T, Words>& place) {
+  const auto& own = loaded.chunk.at;
+  const u32 from_left_lane = __shfl_up_sync(all_lanes, own[Words - 1], 1);
+  const u32 from_right_lane = __shfl_down_sync(all_lanes, own[0], 1);
+  ChunkRow row;
+  row.word[0] = place.chunk == 0        ? own[0] << (32 - sample_bits<T>)
+                : place.is_first_lane() ? loaded.outer_word
+                                        : from_left_lane;
+#pragma unroll
+  for (int w = 0; w < Words; ++w) row.word[w + 1] = own[w];
+  row.word[Words + 1] = place.is_last_lane() ? loaded.outer_word : from_right_lane;
+  return row;
 }
 
 // For __byte_perm(previous word, word, …): the word as it is.
@@ -122,12 +135,12 @@ __device__ u32 repeat_previous_sample(int byte) {
 // At the image's right edge, the last sample is its own neighbour. The edge may lie anywhere in the
 // chunk. Registers cannot be indexed at run time (the rows would move to local memory), so every
 // word is rewritten, and all but one stay as they are.
-template <class T, int Rows>
+template <class T, int Words, int Rows>
 __device__ void repeat_right_edge(ChunkRow (&rows)[Rows], int samples_inside) {
   const int end_byte = samples_inside * int{sizeof(T)};
   const u32 repeat = repeat_previous_sample<T>(end_byte % 4);
 #pragma unroll
-  for (int w = 1; w <= chunk_words + 1; ++w) {
+  for (int w = 1; w <= Words + 1; ++w) {
     const u32 selector = w == end_byte / 4 + 1 ? repeat : keep_word;
 #pragma unroll
     for (ChunkRow& row : rows) row.word[w] = __byte_perm(row.word[w - 1], row.word[w], selector);
@@ -136,48 +149,74 @@ __device__ void repeat_right_edge(ChunkRow (&rows)[Rows], int samples_inside) {
 
 // The thread's chunk of rows top … top + Rows - 1, with edge pixels repeated outwards. All lanes of
 // a warp must make the call, and the warp must lie along one row of the block.
-template <class T, int Rows>
+template <int Words, class T, int Rows>
 __device__ void load_chunk_rows(Plane<const T> in, int top, ChunkRow (&rows)[Rows]) {
-  const ChunkPlace<T> place(in.width);
-  LoadedRow loaded[Rows];
+  const ChunkPlace<T, Words> place(in.width);
+  LoadedRow<Words> loaded[Rows];
 #pragma unroll
-  for (int r = 0; r < Rows; ++r) loaded[r] = load_row(in.row(in.clamp_y(top + r)), place);
+  for (int r = 0; r < Rows; ++r) loaded[r] = load_row(in, top + r, place);
 #pragma unroll
   for (int r = 0; r < Rows; ++r) rows[r] = with_neighbours(loaded[r], place);
-  if (place.chunk == place.last_chunk) repeat_right_edge<T>(rows, in.width - place.x);
+  if (place.chunk == place.last_chunk) repeat_right_edge<T, Words>(rows, in.width - place.x);
 }
 
-// The body of a kernel: `output_word(Stencil<T>)` gives the output for a stencil's middle word.
-// Three stencils contain each input row, and the compiler computes what they have in common once.
-template <class T, class OutputWord>
-__device__ void filter_chunks(Plane<const T> in, Plane<T> out, OutputWord output_word) {
-  const int x = grid_x() * chunk_samples<T>;
-  const int top = grid_y() * chunk_rows;
+// A thread's output, before it is stored.
+template <class T, class P>
+struct PatchResults {
+  int left, top;
+  Pack<u32, P::words> rows[P::rows];
+
+  // Replaces each word by `change(word, x, y)`, where (x, y) is its first sample.
+  template <class Change>
+  __device__ void change_each(Change change) {
+#pragma unroll
+    for (int r = 0; r < P::rows; ++r) {
+#pragma unroll
+      for (int w = 0; w < P::words; ++w)
+        rows[r].at[w] = change(rows[r].at[w], left + w * word_samples<T>, top + r);
+    }
+  }
+};
+
+// The body of a kernel: `output_word(Stencil<T>)` gives the output for a stencil's middle word, and
+// `finish(PatchResults&)` may then change the results. Three stencils contain each input row, and
+// the compiler computes what they have in common once.
+template <class P, class T, class OutputWord, class Finish>
+__device__ void filter_chunks(Plane<const T> in, Plane<T> out, OutputWord output_word,
+                              Finish finish) {
+  const int x = grid_x() * P::words * word_samples<T>;
+  const int top = grid_y() * P::rows;
   if (top >= in.height) return;  // the whole warp leaves
-  ChunkRow rows[chunk_rows + 2];
-  load_chunk_rows(in, top - 1, rows);
+  ChunkRow rows[P::rows + 2];
+  load_chunk_rows<P::words>(in, top - 1, rows);
   if (x >= in.width) return;  // only now, since the shuffles needed this lane
 
   // Going down each column of words before the next needs the fewest registers.
-  Pack<u32, chunk_words> results[chunk_rows];
+  PatchResults<T, P> results{x, top};
 #pragma unroll
-  for (int w = 0; w < chunk_words; ++w) {
+  for (int w = 0; w < P::words; ++w) {
 #pragma unroll
-    for (int r = 0; r < chunk_rows; ++r) {
-      results[r].at[w] =
-          output_word(Stencil<T>{&rows[r + 1], w + 1, x + w * word_samples<T>, top + r});
-    }
+    for (int r = 0; r < P::rows; ++r)
+      results.rows[r].at[w] = output_word(Stencil<T>{&rows[r + 1], w + 1});
   }
+  finish(results);
   // A branch for each row would make the compiler compute row by row. Instead, rows below the image
   // are stored on its last row, from the bottom up, so that the true last row overwrites them.
 #pragma unroll
-  for (int r = chunk_rows - 1; r >= 0; --r)
-    store_pack(reinterpret_cast<u32*>(&out(x, min(top + r, in.height - 1))), results[r]);
+  for (int r = P::rows - 1; r >= 0; --r)
+    store_pack(words_at(out, x, min(top + r, in.height - 1)), results.rows[r]);
 }
 
-inline Grid chunk_grid(const Layout& image, Block block) {
-  return grid_over(ceil_div<int>(image.row_bytes(), chunk_words * sizeof(u32)),
-                   ceil_div(image.height, chunk_rows), block);
+// Calls `bind(Patch, Grid)` with large patches if they leave the device enough warps to hide
+// latency.
+template <class Bind>
+Launch with_patch(const Device& device, const Layout& image, Block block, Bind bind) {
+  const auto with = [&]<class P>(P patch) {
+    return bind(patch, grid_over(ceil_div<int>(image.row_bytes(), P::words * sizeof(u32)),
+                                 ceil_div(image.height, P::rows), block));
+  };
+  const i64 large_patches = image.bytes() / sizeof(PatchResults<u8, LargePatch>::rows);
+  return gives_warps(device, large_patches, 16) ? with(LargePatch{}) : with(SmallPatch{});
 }
 
 }  // namespace ks

@@ -5,6 +5,8 @@
 namespace ks {
 namespace erode {
 
+Prepare prepare_tuned;
+
 namespace {
 
 std::vector<Param> params() {
@@ -46,10 +48,6 @@ std::function<Prepare> around(PreparePass* pass) {
   return [pass](const Job& job) { return compose_on_device(job, pass); };
 }
 
-Launch tuned_pass(const Pass& pass) {
-  return pass.radius_x == 1 && pass.radius_y == 1 ? tuned_3x3_pass(pass) : tuned_sliding_pass(pass);
-}
-
 std::string only_3x3(const Task& task, Block /*block*/) {
   return Params(task.settings).is_3x3() ? "" : "does only 3×3 rectangles";
 }
@@ -84,10 +82,9 @@ std::vector<Variant> variants() {
        "As ring3, unrolled by three, so that the ring index is a constant.", only_3x3},
       {"tile", Backend::cuda, around(tile_pass), cuda_blocks({32, 8}),
        "A block loads its pixels and a halo into shared memory, once each.", tile_must_fit},
-      {"tuned", Backend::cuda, around(tuned_pass), cuda_warp_rows({32, 4}, 256),
-       "3×3 in one pass of wide loads. Other rectangles take two passes of running minima, whose "
-       "cost "
-       "hardly depends on the size."},
+      {"tuned", Backend::cuda, prepare_tuned, cuda_warp_rows({32, 4}, 256),
+       "Wide loads, running minima down the columns and doubling along the rows, all in registers. "
+       "The largest rectangles take two launches."},
       {"npp",
        Backend::cuda,
        around(npp_pass),

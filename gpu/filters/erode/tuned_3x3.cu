@@ -27,22 +27,25 @@ __device__ Word<T, Pick> pick_across_row(const Stencil<T>& around, int dy) {
               Samples::from(right_neighbours<T>(word, around.word(1, dy))));
 }
 
-template <class T, class Pick>
+template <class T, class Pick, class P>
 __global__ void __launch_bounds__(chunk_block_threads)
     erode_tuned_3x3(Plane<const T> in, Plane<T> out) {
-  filter_chunks(in, out, [](const Stencil<T>& around) {
+  const auto output_word = [](const Stencil<T>& around) {
     return pick(pick_across_row<Pick>(around, -1), pick_across_row<Pick>(around, 0),
                 pick_across_row<Pick>(around, 1))
         .bits();
-  });
+  };
+  filter_chunks<P>(in, out, output_word, [](auto&) {});
 }
 
 }  // namespace
 
 Launch tuned_3x3_pass(const Pass& pass) {
   return with_types(pass, [&]<class T, class Pick>(T, Pick) {
-    return bind_kernel(*pass.device, erode_tuned_3x3<T, Pick>, chunk_grid(pass.in, pass.block),
-                       pass.in.as<const T>(), pass.out.as<T>());
+    return with_patch(*pass.device, pass.in, pass.block, [&]<class P>(P, const Grid& grid) {
+      return bind_kernel(*pass.device, erode_tuned_3x3<T, Pick, P>, grid, pass.in.as<const T>(),
+                         pass.out.as<T>());
+    });
   });
 }
 

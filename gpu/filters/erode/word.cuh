@@ -16,6 +16,17 @@ struct Word {
   __device__ static Word from(u32 bits) { return {bits}; }
   __device__ u32 bits() const { return held; }
 
+  // The word that starts `Skipped` samples into `a`, and goes on in `b`.
+  template <int Skipped>
+  __device__ static Word across(Word a, Word b) {
+    return Skipped == 0 ? a : Word{right_neighbours<T>(a.held, b.held)};
+  }
+
+  // The samples of a where those of `mask` are all ones, and elsewhere those of b.
+  __device__ friend Word blend(Word mask, Word a, Word b) {
+    return {(a.held & mask.held) | (b.held & ~mask.held)};
+  }
+
   __device__ friend Word pick(Word a, Word b) {
     if constexpr (std::is_floating_point_v<T>) {
       return {__float_as_uint(Pick::of(__uint_as_float(a.held), __uint_as_float(b.held)))};
@@ -45,6 +56,19 @@ struct Word<u8, Pick> {
 
   __device__ static Word from(u32 bits) { return {{bits << 8}, {bits}}; }
   __device__ u32 bits() const { return __byte_perm(even.held, odd.held, byte_order(1, 5, 3, 7)); }
+
+  // Moving on by a sample makes the odd samples the even ones, which takes no instruction.
+  template <int Skipped>
+  __device__ static Word across(Word a, Word b) {
+    using Pair = Word<u16, Pick>;
+    const Pair from[] = {a.even, a.odd, Pair::template across<1>(a.even, b.even),
+                         Pair::template across<1>(a.odd, b.odd), b.even};
+    return {from[Skipped], from[Skipped + 1]};
+  }
+
+  __device__ friend Word blend(Word mask, Word a, Word b) {
+    return {blend(mask.even, a.even, b.even), blend(mask.odd, a.odd, b.odd)};
+  }
 
   __device__ friend Word pick(Word a, Word b) { return {pick(a.even, b.even), pick(a.odd, b.odd)}; }
   __device__ friend Word pick(Word a, Word b, Word c) {

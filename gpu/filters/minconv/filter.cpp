@@ -1,3 +1,4 @@
+#include "gpu/device/device.hpp"
 #include "gpu/filters/filters.hpp"
 #include "gpu/filters/minconv/minconv.hpp"
 #include "gpu/filters/minconv/plan.hpp"
@@ -6,7 +7,7 @@ namespace ks {
 namespace minconv {
 
 Prepare prepare_thread, prepare_block, prepare_block_bad_stride, prepare_warp, prepare_tuned_image,
-    prepare_tuned_short;
+    prepare_tuned_narrow, prepare_tuned_short;
 
 namespace {
 
@@ -35,11 +36,26 @@ std::vector<Param> params() {
   };
 }
 
+// How many sums for each multiprocessor take as long as the launches that would prune them.
+// Integers have no infinity to fill up a tile with, so their pruning is slow at the ends of the
+// series.
+double sums_worth_pruning(const Job& job) {
+  if (job.output.type == SampleType::f64) return 6e6 / job.device->f64_cost();
+  return job.output.type == SampleType::i32 ? 16e6 : 6e6;
+}
+
 Launch prepare_tuned(const Job& job) {
-  if (job.kind == OutputKind::image) return prepare_tuned_image(job);
-  // With a handful of sums per output there is nothing to share, and one launch is all there is.
-  if (std::min(job.input.width, job.second.width) <= 96) return prepare_thread(job);
-  const bool is_short = i64{job.input.width} * job.second.width <= 220'000'000;
+  const int multiprocessors = job.device->properties().multiProcessorCount;
+  if (job.kind == OutputKind::image) {
+    // With a handful of sums for each of a few pixels there is nothing to share, and time is
+    // latency.
+    const bool is_slight =
+        job.second.width <= 5 && i64{job.input.width} * job.input.height <= 1024 * multiprocessors;
+    return is_slight ? prepare_thread(job) : prepare_tuned_image(job);
+  }
+  const auto [shorter, longer] = std::minmax(job.input.width, job.second.width);
+  if (shorter <= 1024 && longer >= 3 * multiprocessors * shorter) return prepare_tuned_narrow(job);
+  const bool is_short = 1.0 * shorter * longer <= sums_worth_pruning(job) * multiprocessors;
   return is_short ? prepare_tuned_short(job) : prepare_tuned_long(job);
 }
 
@@ -54,7 +70,7 @@ std::vector<Variant> variants() {
        "each taking several outputs."},
       {"warp", Backend::cuda, prepare_warp, cuda_line(256, warp_size),
        "A warp per output, reduced by shuffles."},
-      {"tuned", Backend::cuda, prepare_tuned, cuda_line(64, warp_size, 128),
+      {"tuned", Backend::cuda, prepare_tuned, cuda_line(128, warp_size, 128),
        "Register tiles as in a matrix product, after exact pruning of the sums that cannot win."},
       {"block-bad-stride",
        Backend::cuda,

@@ -38,7 +38,7 @@ struct LeastOfAny {
 
   template <class T>
   __device__ static T of(T best, T x, T y) {
-    return min(best, min(x, y));
+    return lesser(best, lesser(x, y));
   }
 };
 

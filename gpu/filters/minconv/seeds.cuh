@@ -65,7 +65,7 @@ __device__ void try_seeds(T (&best)[seeded_per_thread], int first, const TileLea
       // would wait for the one before it.
       const int i = k + r * warp_size;
       const T sum = seed.value + __ldg(other + __vimin_s32_relu(i, other_length - 1));
-      best[r] = min(best[r], is_index(i, other_length) ? sum : unbeaten<T>);
+      best[r] = lesser(best[r], is_index(i, other_length) ? sum : unbeaten<T>);
     }
   }
 }

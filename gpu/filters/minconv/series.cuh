@@ -27,6 +27,12 @@ struct Series {
   KS_HOST_DEVICE int outputs() const { return n + m - 1; }
 };
 
+// The minimum of two sums. No sum is NaN, and for doubles `min` spends instructions on that case.
+template <class T>
+__device__ T lesser(T a, T b) {
+  return sizeof(T) == 8 ? (b < a ? b : a) : min(a, b);
+}
+
 // 0 <= i < count in one comparison: as an unsigned number, a negative i is above any count.
 __device__ inline bool is_index(int i, int count) {
   return static_cast<unsigned>(i) < static_cast<unsigned>(count);

@@ -102,7 +102,8 @@ struct TilePair {
 #pragma unroll
         for (int r = 0; r < run; ++r) {
           const int i = k + r * warp_size;
-          if (InsideB || is_index(i, series.m)) best[r] = min(best[r], value + __ldg(series.b + i));
+          if (InsideB || is_index(i, series.m))
+            best[r] = lesser(best[r], value + __ldg(series.b + i));
         }
       }
     }

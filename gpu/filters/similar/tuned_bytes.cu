@@ -1,7 +1,7 @@
-// similar, tuned for 8-bit grey: the method of tuned.cu, on two pixels to an instruction.
+// similar, tuned for 8-bit grey: the batches of tuned.cu, on two pixels to an instruction.
 //
-// Problem: tuned.cu spends its time on minima and maxima of 32-bit keys, though the difference of
-// two bytes needs only 8 bits.
+// Problem: tuned.cu spends a 32-bit key on each candidate, though the difference of two bytes needs
+// only 8 bits.
 //
 // Idea: a key is 16 bits, so a register holds those of two pixels, and one SIMD instruction
 // compares both. A thread takes a pixel and the one below it. The block's tile in shared memory has
@@ -10,6 +10,9 @@
 //                byte 3        byte 2     byte 1        byte 0
 //   tile word    lower pixel   0          upper pixel   0          (0xff outside the image)
 //   keys         difference    rank       difference    rank
+//
+// There is no queue. Bytes tie so often that most batches improve no list, and a warp vote drops
+// those; the others are merged whole (network.cuh).
 //
 // A byte cannot rank a whole window, so the candidates come in rounds of 232. Ranks 16 to 247
 // number a round's candidates, and 0 to 15 the matches that earlier rounds left in the list.

@@ -19,9 +19,9 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// floor(sqrt(x² + y²)), in a float wide enough to make that exact.
+// floor(sqrt(x² + y²)) for the gradients of 8-bit samples, whose squares a float holds exactly.
 template <class D, class V = hn::Vec<D>>
-HWY_INLINE V integer_root(D d, V x, V y) {
+HWY_INLINE V root_of_small(D d, V x, V y) {
   const hn::RepartitionToWide<D> wide;
   const hn::RebindToFloat<decltype(wide)> real;
   const auto root = [&](auto wide_x, auto wide_y) HWY_ATTR {
@@ -32,6 +32,18 @@ HWY_INLINE V integer_root(D d, V x, V y) {
   };
   return hn::OrderedDemote2To(d, root(hn::PromoteLowerTo(wide, x), hn::PromoteLowerTo(wide, y)),
                               root(hn::PromoteUpperTo(wide, x), hn::PromoteUpperTo(wide, y)));
+}
+
+// The same for 16-bit samples. The integer nearest to a float's root is right or one too high, and
+// its square tells which. The squares wrap around, but their difference is small and exact.
+template <class D, class V = hn::Vec<D>>
+HWY_INLINE V root_of_large(D /*d*/, V x, V y) {
+  const hn::RebindToFloat<D> real;
+  const auto real_x = hn::ConvertTo(real, x);
+  const auto real_y = hn::ConvertTo(real, y);
+  const V nearest = hn::NearestInt(hn::Sqrt(hn::MulAdd(real_x, real_x, hn::Mul(real_y, real_y))));
+  const V excess = hn::Sub(hn::Add(hn::Mul(x, x), hn::Mul(y, y)), hn::Mul(nearest, nearest));
+  return hn::Add(nearest, hn::BroadcastSignBit(excess));
 }
 
 // `at(dx, dy)` loads a vector of neighbours. Sums in the order of `gradient`.
@@ -48,8 +60,10 @@ HWY_INLINE hn::Vec<D> norm_of(D d, At at) {
     return hn::Add(hn::Abs(x), hn::Abs(y));
   } else if constexpr (hwy::IsFloat<hn::TFromD<D>>()) {
     return hn::Hypot(d, x, y);
+  } else if constexpr (sizeof(hn::TFromD<D>) == 2) {
+    return root_of_small(d, x, y);
   } else {
-    return integer_root(d, x, y);
+    return root_of_large(d, x, y);
   }
 }
 

@@ -1,27 +1,23 @@
 #pragma once
 
-// What tuned.cu and tuned_stack.cu share. A thread loads 16 bytes from each of 8 rows at once, and
+// What tuned.cu and tuned_stack.cu share. A thread loads a chunk from each of 8 rows at once, and
 // keeps one bit of each sample: whether it is bright. The bits take the place of their column's
 // sample, so that one instruction then works on 8 rows of up to four columns.
 //
 //   row 0    s s s s
 //    …                   →   a word: 76543210 76543210 76543210 76543210
 //   row 7    s s s s         bit r of a column's byte: bright in row r
-#include "gpu/device/launch.cuh"
-#include "gpu/device/packed.cuh"
+#include "gpu/device/chunk.cuh"
 #include "gpu/filters/surface/surface.hpp"
 
 namespace ks::surface {
 
 constexpr int thread_rows = 8;
-constexpr int thread_words = 4;
-
-template <class T>
-constexpr int thread_columns = thread_words * word_samples<T>;
 
 // A bit for each of a thread's rows and columns, laid out as above.
-struct RowBits {
-  u32 word[thread_words];
+template <int Words>
+struct ChunkBits {
+  u32 word[Words];
 };
 
 // No integer sample reaches a cut above full scale. Such a cut does not fit in a packed sample
@@ -33,12 +29,12 @@ KS_HOST_DEVICE bool can_be_reached(Wide<T> cut) {
 
 // Starts the loads of rows top, top + step, …, and does not wait for them. Rows below the image
 // repeat its last row, and the callers accept no run that reaches them.
-template <class T>
-__device__ void load_rows(Plane<const T> image, int x, int top, uint4 (&rows)[thread_rows],
-                          int step = 1) {
+template <class T, int Words>
+__device__ void load_rows(Plane<const T> image, int x, int top,
+                          Pack<u32, Words> (&rows)[thread_rows], int step = 1) {
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r) {
-    rows[r] = __ldg(reinterpret_cast<const uint4*>(
+    rows[r] = load_chunk<Words>(reinterpret_cast<const u32*>(
         image.data + (min(top + r * step, image.height - 1) * image.stride + x)));
   }
 }
@@ -57,14 +53,13 @@ __device__ void mark_bright(u32& bits, u32 word, Wide<T> cut, int row) {
   }
 }
 
-template <class T>
-__device__ RowBits bright_bits(const uint4 (&rows)[thread_rows], Wide<T> cut) {
-  RowBits bright{};
+template <class T, int Words>
+__device__ ChunkBits<Words> bright_bits(const Pack<u32, Words> (&rows)[thread_rows], Wide<T> cut) {
+  ChunkBits<Words> bright{};
 #pragma unroll
   for (int r = 0; r < thread_rows; ++r) {
-    const u32 words[thread_words] = {rows[r].x, rows[r].y, rows[r].z, rows[r].w};
 #pragma unroll
-    for (int w = 0; w < thread_words; ++w) mark_bright<T>(bright.word[w], words[w], cut, r);
+    for (int w = 0; w < Words; ++w) mark_bright<T>(bright.word[w], rows[r].at[w], cut, r);
   }
   return bright;
 }

@@ -52,7 +52,7 @@ std::vector<Variant> variants() {
        "The threads of a block share out the rows of each column, then take a parallel minimum: no "
        "atomics."},
       {"tuned", Backend::cuda, prepare_tuned, strips,
-       "One launch: wide loads turn a strip into bits, 32 rows to a word, where a few ANDs find "
+       "One launch: its loads turn a strip into bits, 32 rows to a word, where a few ANDs find "
        "the "
        "first run."},
   };

@@ -5,13 +5,14 @@
 // output.
 //
 // Idea: a block takes a strip of columns, and goes through it in two steps.
-// 1. Each thread loads 16 bytes from each of 8 rows at once (bright_bits.cuh), and leaves a byte of
+// 1. Each thread loads 4 samples from each of 8 rows at once (bright_bits.cuh), and leaves a byte
+// of
 //    brightness bits for each of its columns in shared memory.
 // 2. Each thread reads 32 rows of a column back as one word, and finds a run with a few ANDs.
 //
 //   step 1: the image                      step 2: shared memory, a line for each column
 //              threadIdx.x 0   1   …                    word 0           word 1
-//   rows 0 … 7     [16 bytes][   ]          column 0   [y=0|y=1|y=2|y=3][y=4| …
+//   rows 0 … 7     [4 pixels][   ]          column 0   [y=0|y=1|y=2|y=3][y=4| …
 //   rows 8 … 15    [        ][   ]          column 1   [   |   |   |   ][   | …
 //    … by threadIdx.y                       (y=1: the byte of the thread with threadIdx.y 1)
 //
@@ -27,6 +28,8 @@ namespace ks::surface {
 namespace {
 
 constexpr int largest_cluster = 8;
+// Wider loads of 8- and 16-bit samples would leave fewer threads, each with more to do in turn.
+constexpr int own_columns = 4;
 constexpr int word_rows = 32;
 constexpr int threads_per_word = word_rows / thread_rows;
 
@@ -38,11 +41,11 @@ struct StripPlan {
 };
 
 // Step 1, after the loads. A row of `bytes` is a column of the image.
-template <class T>
-__device__ void share_bright_bits(const RowBits& bright, Plane<u8> bytes) {
+template <class T, int Words>
+__device__ void share_bright_bits(const ChunkBits<Words>& bright, Plane<u8> bytes) {
 #pragma unroll
-  for (int c = 0; c < thread_columns<T>; ++c) {
-    bytes(threadIdx.y, threadIdx.x * thread_columns<T> + c) =
+  for (int c = 0; c < own_columns; ++c) {
+    bytes(threadIdx.y, threadIdx.x * own_columns + c) =
         bright.word[c / word_samples<T>] >> sample_bits<T> * (c % word_samples<T>);
   }
 }
@@ -88,29 +91,24 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, StripPla
   const int left = blockIdx.x * plan.strip_columns;
   const int last_column = search.image.width - 1 - left;
   // A thread beyond the image loads its last columns again.
-  const int x = left + min(static_cast<int>(threadIdx.x), last_column / thread_columns<T>) *
-                           thread_columns<T>;
+  const int x = left + min(static_cast<int>(threadIdx.x), last_column / own_columns) * own_columns;
   int top = search.first_row + blockIdx.y * plan.round_starts;
 
   // In step 2, the four rows of threads that wrote a word share out the strip's columns. Column 0
   // lacks its left neighbour, so it belongs to the strip before.
+  static_assert(own_columns == threads_per_word);
   const int word = threadIdx.y / threads_per_word;
-  const auto for_own_columns = [&](auto visit) {
-#pragma unroll
-    for (int i = 0; i < thread_columns<T> / threads_per_word; ++i) {
-      const int c =
-          (threads_per_word * i + threadIdx.y % threads_per_word) * blockDim.x + threadIdx.x;
-      if ((c > 0 || left == 0) && c <= min(plan.strip_columns, last_column)) visit(c);
-    }
-  };
+  const int column = threadIdx.y % threads_per_word * blockDim.x + threadIdx.x;
+  const bool has_column =
+      (column > 0 || left == 0) && column <= min(plan.strip_columns, last_column);
 
   const bool resets = blockIdx.y == gridDim.y - 1 && word == 0;
-  if (resets) for_own_columns([&](int c) { search.rows[left + c] = gap; });
-  uint4 rows[thread_rows];
+  if (resets && has_column) search.rows[left + column] = gap;
+  Pack<u32, own_columns / word_samples<T>> rows[thread_rows];
   load_rows(search.image, x, top + threadIdx.y * thread_rows, rows);
   announce_reset(resets);  // after the loads have started, so that the fence shares their wait
 
-  const int shared_columns = blockDim.x * thread_columns<T>;
+  const int shared_columns = blockDim.x * own_columns;
   const Plane<u32> words = shared_tile<u32>(plan.column_words, shared_columns);
   const Plane<u8> bytes = shared_tile<u8>(threads_per_word * plan.column_words, shared_columns);
   for (bool is_first_round = true;; is_first_round = false) {
@@ -118,42 +116,44 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, StripPla
     __syncthreads();  // all bytes are written before other threads read them as words
     if (is_first_round) await_reset();
 
-    for_own_columns([&](int c) {
-      const u32 starts = surface_starts(words, word, c, last_column, search.depth);
+    if (has_column) {
+      const u32 starts = surface_starts(words, word, column, last_column, search.depth);
       const int y = top + word_rows * word + __ffs(starts) - 1;
-      if (starts != 0 && y < search.end_row) report_hit(search.rows, left + c, y);
-    });
+      if (starts != 0 && y < search.end_row) report_hit(search.rows, left + column, y);
+    }
 
     top += gridDim.y * plan.round_starts;
     if (top >= search.end_row) return;
     // Other threads may still be lowering these rows. An old value only costs a needless round.
-    bool is_searching = false;
-    for_own_columns(
-        [&](int c) { is_searching |= static_cast<u32>(__ldcg(search.rows + left + c)) > top; });
+    const bool is_searching =
+        has_column && static_cast<u32>(__ldcg(search.rows + left + column)) > top;
     // This vote is also a barrier: all words are read before the next round overwrites them.
     if (!__syncthreads_or(is_searching)) return;
     load_rows(search.image, x, top + threadIdx.y * thread_rows, rows);
   }
 }
 
+template <class T>
+Launch bind_strips(const Job& job) {
+  Search<T> search(job);
+  if (!can_be_reached<T>(search.cut)) search.end_row = 0;
+  const Block block = job.block;
+  const StripPlan plan{.strip_columns = (block.width - 1) * own_columns,
+                       .round_starts = block.height * thread_rows - search.depth + 1,
+                       .column_words = block.height / threads_per_word + 1};
+  const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), plan.round_starts);
+  const bool has_clusters = job.device->has_clusters(handle_of(surface_tuned<T>));
+  const unsigned cluster = has_clusters ? std::min(rounds, largest_cluster) : 1;
+  const Grid grid{dim3(ceil_div(std::max(job.input.width - 1, 1), plan.strip_columns), cluster),
+                  dim3(block.width, block.height),
+                  sizeof(u32) * plan.column_words * block.width * own_columns, cluster};
+  return bind_kernel(*job.device, surface_tuned<T>, grid, search, plan);
+}
+
 }  // namespace
 
 Launch prepare_tuned(const Job& job) {
-  return with_pixel_type(job.input.type, [&]<class T>(T) -> Launch {
-    Search<T> search(job);
-    if (!can_be_reached<T>(search.cut)) search.end_row = 0;
-    const Block block = job.block;
-    const StripPlan plan{.strip_columns = (block.width - 1) * thread_columns<T>,
-                         .round_starts = block.height * thread_rows - search.depth + 1,
-                         .column_words = block.height / threads_per_word + 1};
-    const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), plan.round_starts);
-    const bool has_clusters = job.device->has_clusters(handle_of(surface_tuned<T>));
-    const unsigned cluster = has_clusters ? std::min(rounds, largest_cluster) : 1;
-    const Grid grid{dim3(ceil_div(std::max(job.input.width - 1, 1), plan.strip_columns), cluster),
-                    dim3(block.width, block.height),
-                    sizeof(u32) * plan.column_words * block.width * thread_columns<T>, cluster};
-    return bind_kernel(*job.device, surface_tuned<T>, grid, search, plan);
-  });
+  return with_pixel_type(job.input.type, [&]<class T>(T) { return bind_strips<T>(job); });
 }
 
 }  // namespace ks::surface

@@ -25,6 +25,12 @@
 namespace ks::surface {
 namespace {
 
+constexpr int thread_words = widest_chunk;
+using RowBits = ChunkBits<thread_words>;
+
+template <class T>
+constexpr int thread_columns = thread_words * word_samples<T>;
+
 template <class T>
 constexpr int warp_columns = warp_size * thread_columns<T>;
 
@@ -94,7 +100,7 @@ __device__ RowBits and_neighbours(const RowBits& own, u32 halo) {
 template <class T>
 __device__ RowBits bright_across(Plane<const T> band, int x, EightRows rows, Wide<T> cut,
                                  const RowBits& outside) {
-  uint4 samples[thread_rows];
+  Pack<u32, thread_words> samples[thread_rows];
   load_rows(band, x < band.width ? x : 0, rows.first, samples, rows.step);
   const u32 halo = halo_bits(band, x, rows, cut);
   RowBits bright = bright_bits<T>(samples, cut);

@@ -1,0 +1,85 @@
+#include "benchmarks/standings.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "gpu/filters/filters.hpp"
+#include "gpu/measure/assignments.hpp"
+
+namespace ks {
+namespace {
+
+std::vector<Entry> entries_for(const Target& target, const Filter& filter, bool sweep) {
+  std::vector<Entry> entries;
+  const Variant& tuned = filter.fastest(target.backend);
+  if (sweep) {
+    for (const Block block : tuned.blocks.shapes()) entries.push_back({&tuned, block});
+    return entries;
+  }
+  // Beside memcpy the CPU's only other variant, the reference, would take minutes to say little.
+  const bool has_rivals = target.yardstick != Yardstick::memcpy;
+  for (const Variant& variant : filter.variants) {
+    const bool is_rival = has_rivals && variant.backend == target.backend && !variant.pitfall;
+    if (is_rival || &variant == &tuned) entries.push_back({&variant, variant.blocks.preferred});
+  }
+  return entries;
+}
+
+// The fastest right variant whose name `is_wanted`; without a name if there is none.
+template <class IsWanted>
+NamedTime fastest_of(const Race& race, IsWanted is_wanted) {
+  const auto row = std::ranges::find_if(
+      race.rows, [&](const RaceRow& each) { return each.may_rank() && is_wanted(each.variant); });
+  return row == race.rows.end() ? NamedTime{} : NamedTime{row->variant, row->time.median};
+}
+
+NamedTime limit_of(const Target& target, const Race& race) {
+  switch (target.yardstick) {
+  case Yardstick::copy:
+    if (race.copy.median >= race.empty.median) return {"copy", race.copy.median};
+    return {"empty", race.empty.median};
+  case Yardstick::memcpy: return {"memcpy", race.copy.median};
+  case Yardstick::empty: return {"empty", race.empty.median};
+  case Yardstick::other_variant:
+  case Yardstick::clock: break;
+  }
+  return {};
+}
+
+// A wrong variant would drop out of the ranking, and might leave a slower one beside `tuned`.
+void require_right(const Target& target, const Race& race) {
+  for (const RaceRow& row : race.rows) {
+    if (row.may_rank() || row.verdict.outcome == Outcome::refused) continue;
+    throw std::runtime_error(std::format("{} did not give the right result on {}: {}", row.variant,
+                                         target.work, row.verdict.reason));
+  }
+}
+
+}  // namespace
+
+Race race_for(const Machine& machine, const Target& target, double seconds, bool sweep) {
+  const Filter& filter = filter_named(target.filter);
+  const SharedTask task =
+      plan_task(filter, target.input(), settings_from(filter, target.assignments));
+  Progress progress;
+  // At these sizes the reference takes minutes, so results are checked against cpu-tuned.
+  const Variant& checker = filter.fastest(Backend::cpu);
+  const Reference expected{
+      task, share(compute(machine, {task, &checker, checker.blocks.preferred}, progress))};
+  return run_race(machine, expected, entries_for(target, filter, sweep),
+                  {.cache = target.cache, .budget_seconds = seconds, .checks = 1}, progress);
+}
+
+std::string NamedTime::text() const {
+  return name.empty() ? "" : name + ' ' + time_text(microseconds);
+}
+
+Standings::Standings(const Target& target, const Race& race) : limit(limit_of(target, race)) {
+  require_right(target, race);
+  const std::string ours = filter_named(target.filter).fastest(target.backend).name;
+  tuned = fastest_of(race, [&](const auto& name) { return name == ours; });
+  fastest_other = fastest_of(race, [&](const auto& name) { return name != ours; });
+  npp = fastest_of(race, [](const auto& name) { return name == "npp"; });
+}
+
+}  // namespace ks
