@@ -253,14 +253,11 @@ void access_by_region(Block& block, const Step& step) {
   }
 }
 
-KS_AVX2 void access_by_region_with_avx2(Block& block, const Step& step) {
-  access_by_region(block, step);
-}
-
 }  // namespace
 
 void perform_access(Block& block, const Step& step) {
-  has_avx2() ? access_by_region_with_avx2(block, step) : access_by_region(block, step);
+  static const auto access = Vectorised<access_by_region>::widest_or(access_by_region);
+  access(block, step);
 }
 
 }  // namespace ks::sim

@@ -57,8 +57,10 @@ class Emitter {
   template <class Function, class... Values>
   Value quick(Function function, Values... values) {
     const Value result = rare(function, values...);
-    if (Op& op = ops_.back(); has_avx2() && op.rounding == FE_TONEAREST && !op.flushes)
-      op.compute = Lanewise<decltype(+function)>::template all_at_once<Function>;
+    if (Op& op = ops_.back(); op.rounding == FE_TONEAREST && !op.flushes) {
+      using Loop = Vectorised<Lanewise<decltype(+function)>::template all_at_once<Function>>;
+      op.compute = Loop::widest_or(op.compute);
+    }
     return result;
   }
 

@@ -11,13 +11,26 @@
 // Turns a function of one lane's values into an operation on a warp's slots.
 namespace ks::sim {
 
-#define KS_AVX2 [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]]
+// `Function` and all that it calls, compiled for each width of vectors.
+template <auto Function>
+struct Vectorised;
 
-inline bool has_avx2() {
-  static const bool has = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                          __builtin_cpu_supports("bmi2");
-  return has;
-}
+template <class... Arguments, void (*Function)(Arguments...)>
+struct Vectorised<Function> {
+  [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]] static void avx2(Arguments... all) {
+    Function(all...);
+  }
+  [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi,bmi2,popcnt"), gnu::flatten]]
+  static void avx512(Arguments... all) {
+    Function(all...);
+  }
+
+  // The widest that this processor runs, or else `plain`.
+  static auto widest_or(void (*plain)(Arguments...)) {
+    if (__builtin_cpu_supports("x86-64-v4")) return avx512;
+    return __builtin_cpu_supports("x86-64-v3") ? avx2 : plain;
+  }
+};
 
 // A 64-bit value as it is kept, for functions that are quicker on the halves.
 struct Halves {
@@ -118,7 +131,7 @@ struct Lanewise<Result (*)(Arguments...)> {
 
   // Computes idle lanes too, so the function must be safe for any values.
   template <class Function>
-  KS_AVX2 static void all_at_once(const Op& op, Lanes* registers, LaneMask lanes) {
+  static void all_at_once(const Op& op, Lanes* registers, LaneMask lanes) {
     Lanes low;
     Lanes high;
     for (int lane = 0; lane < lane_count; ++lane) {
