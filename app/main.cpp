@@ -109,6 +109,10 @@ void add_view_choice(CLI::App& command, Options& options) {
       ->type_name("NAME");
 }
 
+void add_corrections(CLI::App& command, Options& options, const char* help) {
+  command.add_option("--corrections", options.corrections, help)->type_name("FILE.json|auto");
+}
+
 void add_view_options(CLI::App& command, Options& options) {
   add_inputs(command, options);
   command.add_option("--filter", options.filter, "The filter; by default surface")
@@ -120,6 +124,17 @@ void add_view_options(CLI::App& command, Options& options) {
       .add_option("--tab", options.tab,
                   "The tab under the image, such as results, blocks or source")
       ->type_name("NAME");
+  command.add_option("--slice", options.slice, "The slice of a stack to show, from 0")
+      ->type_name("N");
+  add_corrections(command, options, "Keep trace's corrections here; by default beside the input");
+  command.add_option("--turn", options.turn, "The 3-D view's angles, round and up, in degrees")
+      ->type_name("ROUND,UP")
+      ->delimiter(',')
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->check(CLI::Range(-360.0, 360.0).description(""));
+  command.add_option("--depth", options.depth, "In the 3-D view; by default stretched")
+      ->check(CLI::IsMember({"true", "stretched"}));
   command.add_option("--listing", options.listing, "The compiled code to show beside the source")
       ->check(CLI::IsMember({"ptx", "sass"}));
   command.add_flag("--both", options.shows_both, "Draw surface and trace together");
@@ -173,6 +188,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("FILE")
       ->required();
   add_apply_flags(apply, options.apply);
+  add_corrections(apply, options, "Correct trace as in this file; auto finds the window's");
   add_view_choice(apply, options);
   add_one_variant(apply, options);
   add_run_options(apply, options);

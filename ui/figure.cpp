@@ -6,6 +6,7 @@
 #include "ui/panels/canvas.hpp"
 #include "ui/panels/convolution_plots.hpp"
 #include "ui/panels/figure_text.hpp"
+#include "ui/panels/relief_view.hpp"
 #include "ui/panels/source.hpp"
 #include "ui/style/widgets.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 
 // Each of the theme's inks has a counterpart that reads on white.
 void turn_light(ImDrawList& list) {
-  constexpr std::array<std::pair<ImU32, ImU32>, 15> counterparts{{
+  constexpr std::array<std::pair<ImU32, ImU32>, 16> counterparts{{
       {colour::canvas, IM_COL32_WHITE},
       {colour::pane, IM_COL32_WHITE},
       {colour::field, IM_COL32(226, 229, 234, 255)},
@@ -28,6 +29,7 @@ void turn_light(ImDrawList& list) {
       {colour::good, IM_COL32(0, 133, 97, 255)},
       {colour::recorded, IM_COL32(160, 72, 146, 255)},
       {colour::bad, IM_COL32(200, 56, 16, 255)},
+      {colour::doubt, IM_COL32(186, 52, 168, 255)},
       {colour::yellow, IM_COL32(138, 128, 0, 255)},
       {colour::indigo, IM_COL32(62, 74, 200, 255)},
   }};
@@ -87,6 +89,7 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
   Canvas canvas;
   ConvolutionPlots convolution;
   SourcePanel source;
+  ReliefView relief;
 
   // Dear ImGui and ImPlot size some things by the frame before.
   for (int pass = 0; pass < 4; ++pass) {
@@ -119,6 +122,7 @@ Image draw_figure(const Frame& window, const FigureOptions& figure) {
       break;
     case Subject::cursor: draw_at_cursor(frame.image(), convolution); break;
     case Subject::height_map: draw_height_map(frame.image()); break;
+    case Subject::relief: draw_height_map(frame.image(), &relief); break;
     case Subject::race: draw_race_chart(frame.races()); break;
     case Subject::sweep: draw_sweep(frame.races()); break;
     case Subject::source: source.draw(frame.image()); break;

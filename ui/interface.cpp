@@ -19,6 +19,10 @@ constexpr ImGuiWindowFlags fixed =
 constexpr float least_picture_width = 520;
 constexpr float least_width_for_source = 1200;  // to stand beside the picture and the controls
 
+bool shows_picture(const Frame& frame) {
+  return !frame.scene.input.current->is_series() && frame.image().plotted() == nullptr;
+}
+
 void lay_out_guide(const Frame& frame, Box& area) {
   const Scene& scene = frame.scene;
   if (scene.replay.example == nullptr) return;
@@ -53,7 +57,8 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   ImGui::SetNextWindowSize(screen);
   ImGui::Begin("kernelscope", nullptr,
                fixed | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
-                   ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_NoBringToFrontOnFocus);
+                   ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_NoBackground |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus);
   draw_menu(frame, dialogs_);
   jump_to_difference(frame.image());
   const float bar = ImGui::GetFrameHeight();
@@ -73,6 +78,15 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
   if (scene.notice) notice_.draw(*scene.notice, view_.canvas, edits);
   close_menus_on_escape();
   return edits;
+}
+
+void Interface::render() {
+  // Clearing is far cheaper than a window's background on a card with few units for graphics.
+  const ImVec4 ground = ImColor(colour::canvas);
+  glClearColor(ground.x, ground.y, ground.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  Toolkit::render();
+  bridge().finish();
 }
 
 Image Interface::output_picture(const Scene& scene) {
@@ -106,6 +120,7 @@ void Interface::forget_what_no_longer_applies(const Scene& scene) {
   if (filter_name_ != scene.chosen.filter->name) {
     view_.output_range.reset();
     view_.chosen_line.reset();
+    view_.tool = Tool::none;
   }
   input_layout_ = layout;
   filter_name_ = scene.chosen.filter->name;
@@ -196,7 +211,7 @@ void Interface::lay_out(const Frame& frame, Box area) {
   if (arrangement != Arrangement::tabbed) lay_out_guide(frame, area);
   if (view_.explains() && !is_narrow) lay_out_source_beside(frame, area);
   if (!has_wide_tabs) lay_out_tabs(frame, area);
-  pane("centre", area, [&] { draw_centre(frame, area); }, fixed);
+  pane("centre", area, [&] { draw_centre(frame, area); }, fixed | ImGuiWindowFlags_NoBackground);
 }
 
 void Interface::lay_out_side_tabs(const Frame& frame, const Box& column) {
@@ -253,10 +268,20 @@ void Interface::lay_out_source_beside(const Frame& frame, Box& area) {
 void Interface::draw_centre(const Frame& frame, const Box& area) {
   const Scene& scene = frame.scene;
   ImGui::SetCursorScreenPos(area.min + ImVec2{ImGui::GetStyle().WindowPadding.x, scaled(6)});
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  draw.ChannelsSplit(2);
+  draw.ChannelsSetCurrent(1);
   draw_toolbar(frame.image());
   view_.canvas = {{area.min.x, ImGui::GetCursorScreenPos().y}, area.max};
+  // The pane's background, but for what a picture will cover.
+  draw.ChannelsSetCurrent(0);
+  draw.PushClipRect(area.min, area.max);
+  draw.AddRectFilled(area.min, {area.max.x, shows_picture(frame) ? view_.canvas.min.y : area.max.y},
+                     colour::pane);
+  draw.PopClipRect();
+  draw.ChannelsMerge();
   const Image* list = frame.image().plotted();
-  if (!frame.scene.input.current->is_series() && list == nullptr) {
+  if (shows_picture(frame)) {
     ImGui::PushClipRect(view_.canvas.min, view_.canvas.max, false);
     canvas_.draw(frame.image());
     // The summary is at the foot, since a scan's surface is near its top.
@@ -288,6 +313,7 @@ void Interface::draw_tab(const Frame& frame) {
     if (!frame.scene.input.current->is_series()) draw_at_cursor(frame.image(), convolution_);
     break;
   case Tab::height_map: draw_height_map(frame.image()); break;
+  case Tab::relief: draw_height_map(frame.image(), &relief_); break;
   case Tab::results: draw_results(frame.races()); break;
   case Tab::end_to_end: draw_end_to_end(frame.races()); break;
   case Tab::blocks: draw_blocks(frame.races()); break;

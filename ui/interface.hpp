@@ -4,6 +4,7 @@
 #include "ui/panels/convolution_plots.hpp"
 #include "ui/panels/dialogs.hpp"
 #include "ui/panels/notice.hpp"
+#include "ui/panels/relief_view.hpp"
 #include "ui/panels/source.hpp"
 #include "ui/style/theme.hpp"
 
@@ -16,7 +17,7 @@ class Interface {
 
   // Dear ImGui must have been told the size and the input events. `render` then draws the frame.
   Edits build_frame(const Scene& scene, float scale);
-  static void render() { Toolkit::render(); }
+  void render();
 
   // Changes the view as what is new in the scene calls for. Each frame does so too.
   void follow(const Scene& scene);
@@ -43,6 +44,7 @@ class Interface {
   Pictures pictures_;
   Canvas canvas_;
   ConvolutionPlots convolution_;
+  ReliefView relief_;
   SourcePanel source_;
   Dialogs dialogs_;
   NoticePanel notice_;

@@ -39,7 +39,9 @@ Look look_of(const Scene& scene, const ViewState& view) {
             .output_range = view.output_range,
             .split = view.split,
             .has_true_aspect = view.has_true_aspect,
-            .has_log_bars = view.has_log_bars};
+            .has_log_bars = view.has_log_bars,
+            .turn = {view.relief.round, view.relief.up},
+            .has_true_depth = view.relief.has_true_depth};
   if (!view.camera.fits) {
     const ImVec2 centre = view.camera.to_image(view.canvas.size() / 2);
     look.zoom = view.camera.zoom;
@@ -59,6 +61,8 @@ void take_look(const Look& look, ViewState& view) {
   view.split = within(look.split, 0.02, 0.98);
   view.has_true_aspect = look.has_true_aspect;
   view.has_log_bars = look.has_log_bars;
+  view.relief = {.has_true_depth = look.has_true_depth};
+  view.relief.turn_to(look.turn[0], look.turn[1]);
   view.camera = {};
   if (look.zoom) {
     view.wanted_zoom = within(*look.zoom, Camera::least_zoom, Camera::most_zoom);

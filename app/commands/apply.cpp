@@ -47,6 +47,8 @@ int apply_command(const Options& options) {
   job.height_map = options.apply.height_map;
   job.refractive_index = options.apply.refractive_index;
   job.names_files = options.apply.names_files;
+  job.confidence = options.apply.confidence;
+  job.corrections_file = options.corrections;
   job.venue = choices.venue;
   job.on_printed = [](const std::string& text) { std::cerr << text; };
   choose_view(job, choices, options);

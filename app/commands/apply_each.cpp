@@ -21,7 +21,7 @@ ExportJob job_named(ExportJob job, const std::string& name, const Options& optio
                           : !job.view.empty() ? "png"
                           : finds_surface     ? "csv"
                                               : "npy"));
-  for (Path* extra : {&job.picture, &job.height_map}) {
+  for (Path* extra : {&job.picture, &job.height_map, &job.confidence}) {
     if (extra->has_parent_path()) {
       throw UsageError(
           std::format("with --each, {} follows each input's name in {}, so it can have no folder",
@@ -55,6 +55,8 @@ void create_results_folder(const Path& folder) {
 int apply_to_each(const ExportJob& pattern, const Machine& machine, const Options& options) {
   if (!options.source.truth.empty())
     throw UsageError("--truth labels one input, so it cannot go with --each");
+  if (!options.corrections.empty() && options.corrections != "auto")
+    throw UsageError("a file of corrections is of one input: with --each, say --corrections auto");
   require_suitable_flags(job_named(pattern, "any", options));
   const std::vector<std::string> inputs = inputs_beside(pattern.output, options.inputs);
   const std::vector<std::string> names = result_names(inputs);

@@ -45,7 +45,7 @@ FigureOptions figure_for(const Options& options) {
 // The size is then the figure's, and the interface behind it has the usual one.
 Options for_interface(Options options) {
   if (!options.figure.empty()) options.size.clear();
-  if (options.figure == "height-map") options.tab = options.figure;
+  if (options.figure == "height-map" || options.figure == "3d") options.tab = options.figure;
   if (options.figure == "source" || options.figure == "why") options.tab = "source";
   return options;
 }

@@ -6,83 +6,17 @@
 #include <utility>
 
 #include "app/export/export.hpp"
+#include "app/export/export_notes.hpp"
+#include "app/export/export_view.hpp"
 #include "app/export/height_map.hpp"
 #include "app/export/height_picture.hpp"
-#include "app/export/view_picture.hpp"
+#include "app/export/review_stream.hpp"
 #include "app/sources/task_stream.hpp"
 #include "app/sources/truth.hpp"
-#include "gpu/measure/screening.hpp"
+#include "app/stored/corrections_file.hpp"
 
 namespace ks {
 namespace {
-
-// What the user should know about the slices, in a few lines however many there are.
-class SliceNotes {
- public:
-  explicit SliceNotes(const ExportJob& job) : job_(job), lines_(job.source->notes()) {}
-
-  void add(const Task& task) {
-    const Input& input = *task.input;
-    if (!input.reading.empty()) lines_.push_back(input.reading);
-    if (!input.note.empty() && !std::exchange(has_noted_loss_, true))
-      lines_.push_back(input.name + ": " + input.note);
-
-    // The number that `auto` stood for is always shown.
-    const Param* threshold = task.filter->threshold();
-    if (threshold == nullptr || !job_.settings.is(threshold->key, "auto")) return;
-    const double level = task.settings.number(threshold->key);
-    const SampleType type = task.operand->type();
-    const int count = job_.source->slice_count();
-    if (count <= most_listed) {
-      lines_.push_back(std::format("{}: threshold {} (auto)", input.name, level_text(level, type)));
-      return;
-    }
-    least_ = std::fmin(least_, level);
-    greatest_ = std::fmax(greatest_, level);
-    if (++seen_ < count) return;
-    lines_.push_back(std::format("{} slices: threshold {} to {} (auto, for each slice)", count,
-                                 level_text(least_, type), level_text(greatest_, type)));
-  }
-
-  [[nodiscard]] const std::vector<std::string>& lines() const { return lines_; }
-
- private:
-  static constexpr int most_listed = 10;
-
-  const ExportJob& job_;
-  std::vector<std::string> lines_;
-  bool has_noted_loss_ = false;
-  int seen_ = 0;
-  double least_ = std::numeric_limits<double>::quiet_NaN();
-  double greatest_ = least_;
-};
-
-// What the simulator says of the slices, with each mistake told once.
-class SimulatorNotes {
- public:
-  explicit SimulatorNotes(const ExportJob& job) : job_(job) {}
-
-  void add(const Run& run) {
-    if (run.inspection() && job_.on_printed) job_.on_printed(run.inspection()->printed);
-    if (run.screening() && note_.empty()) note_ = run.screening()->note;
-    for (const Finding& finding : run.findings()) {
-      const auto is_same = [&](const Finding& told) {
-        return told.kind == finding.kind && told.place == finding.place;
-      };
-      if (std::ranges::none_of(findings_, is_same)) findings_.push_back(finding);
-    }
-  }
-
-  void append_to(std::vector<std::string>& notes) const {
-    if (!note_.empty()) notes.push_back(note_);
-    std::ranges::transform(findings_, std::back_inserter(notes), finding_text);
-  }
-
- private:
-  const ExportJob& job_;
-  std::string note_;
-  std::vector<Finding> findings_;
-};
 
 void require_png(const Path& picture) {
   if (lower_case(picture.extension().string()) == ".png") return;
@@ -92,15 +26,20 @@ void require_png(const Path& picture) {
 
 void check_destinations(const ExportJob& job) {
   require_suitable_flags(job);
-  for (const Path& destination : {job.output, job.picture, job.height_map}) {
-    if (destination.empty()) continue;
-    job.source->require_not_an_input(destination);
-    require_writable(destination);
+  std::map<Path, const char*> flags;
+  for (const auto& [flag, path] : {std::pair{"--corrections", job.corrections_file},
+                                   {"--output", job.output},
+                                   {"--picture", job.picture},
+                                   {"--height-map", job.height_map},
+                                   {"--confidence", job.confidence}}) {
+    if (path.empty()) continue;
+    const auto [first, is_new] =
+        flags.emplace(std::filesystem::weakly_canonical(std::filesystem::absolute(path)), flag);
+    if (!is_new) throw UsageError(std::format("{} and {} name the same file", flag, first->second));
+    if (path == job.corrections_file) continue;
+    job.source->require_not_an_input(path);
+    require_writable(path);
   }
-  if (!job.height_map.empty() &&
-      std::filesystem::weakly_canonical(std::filesystem::absolute(job.height_map)) ==
-          std::filesystem::weakly_canonical(std::filesystem::absolute(job.output)))
-    throw UsageError("--height-map and --output name the same file");
   if (job.view.empty()) return;
   require_png(job.output);
   if (job.source->is_series())
@@ -109,72 +48,6 @@ void check_destinations(const ExportJob& job) {
     throw UsageError(
         std::format("--view pictures one image, not a stack of {}", job.source->slice_count()));
   }
-}
-
-// In its own range, whatever its size and type.
-Image picture_of_array(const Image& array, Progress& progress) {
-  Image values = is_pixel_type(array.type()) ? array.copy() : converted(array, SampleType::f32);
-  const Extent extent = extent_of(values);
-  const Input input{.stored = share(std::move(values)), .extent = extent};
-  return view_picture(
-      "input", {std::make_shared<const Task>(Task{.input = std::make_shared<const Input>(input)})},
-      progress);
-}
-
-// The same outputs as f32, with the expected one equal to the output wherever the leniency allows.
-ViewSubject comparable(ViewSubject subject, const Leniency& leniency) {
-  Task task = *subject.task;
-  if (task.kind != OutputKind::image || (is_pixel_type(task.output.type) && leniency == Leniency{}))
-    return subject;
-  Image expected = subject.output->copy();
-  const std::size_t pixel = size_of(task.output.type) * task.output.channels;
-  for_each_difference(
-      task, *subject.expected, *subject.output,
-      [&](Place place, double) {
-        std::ranges::copy(subject.expected->row(place.y).subspan(place.x * pixel, pixel),
-                          &expected.row(place.y)[place.x * pixel]);
-      },
-      leniency);
-  if (!is_pixel_type(task.output.type)) {
-    expected = converted(expected, task.output.type = SampleType::f32);
-    subject.output = share(converted(*subject.output, SampleType::f32));
-  }
-  return {std::make_shared<const Task>(task), subject.output, share(std::move(expected))};
-}
-
-Image picture_for(const ExportJob& job, ViewSubject subject, const Machine& machine,
-                  Progress& progress) {
-  const Task& task = *subject.task;
-  const Request request = job.venue.request(subject.task, *job.variant, job.block);
-  if (const ExtraView* buffer = job.variant->buffer_view(job.view))
-    return picture_of_array(compute_buffer(machine, request, *buffer, progress), progress);
-  if (job.view != "input" && task.kind == OutputKind::series)
-    throw UsageError("--view pictures an image: screenshot --figure image plots this output");
-  if (job.against != nullptr) {
-    subject.expected = share(compute(
-        machine, job.venue.request(subject.task, *job.against, job.against->blocks.preferred),
-        progress));
-    return view_picture(
-        job.view, comparable(subject, request.leniency().with(job.against->leniency)), progress);
-  }
-  const Layout& input = task.input->stored->layout();
-  const bool is_alike = task.output.type == input.type && task.output.width == input.width &&
-                        task.output.height == input.height;
-  if (task.kind != OutputKind::image || is_alike || job.view == "input")
-    return view_picture(job.view, subject, progress);
-  if (job.view == "split")
-    throw UsageError("the view split needs an output of the input's size and type");
-  return picture_of_array(*subject.output, progress);
-}
-
-void write_view(const ExportJob& job, const ViewSubject& subject, const Machine& machine,
-                Progress& progress) {
-  const std::optional<cost::Map> map = cost::map_named(job.view);
-  const Image picture =
-      map ? map_picture(*map, machine, job.venue.request(subject.task, *job.variant, job.block),
-                        progress)
-          : picture_for(job, subject, machine, progress);
-  replace_file(job.output, [&](std::FILE* file) { write_png(file, picture); });
 }
 
 // The picture has no colour bar, so this is its key.
@@ -231,6 +104,26 @@ std::vector<std::string> slice_files(const ExportJob& job, OutputKind kind) {
   return files;
 }
 
+Corrections corrections_for(const ExportJob& job, const Layout& grey,
+                            std::vector<std::string>& notes) {
+  if (job.corrections) {
+    require_inside(*job.corrections, {*job.source, grey});
+    return *job.corrections;
+  }
+  const bool is_named = !job.corrections_file.empty() && job.corrections_file != "auto";
+  const Path file = is_named ? job.corrections_file : usual_corrections_file(*job.source);
+  if (std::error_code unreadable; !is_named && !std::filesystem::exists(file, unreadable)) {
+    if (!job.corrections_file.empty()) notes.emplace_back("the window has made no corrections");
+    return {};
+  }
+  if (job.corrections_file.empty()) {
+    notes.push_back(file.string() + " is not used without --corrections auto");
+    return {};
+  }
+  if (!is_named) notes.push_back("corrected as in " + file.string());
+  return load_corrections(file, {*job.source, grey});
+}
+
 }  // namespace
 
 void require_suitable_flags(const ExportJob& job) {
@@ -238,6 +131,15 @@ void require_suitable_flags(const ExportJob& job) {
   if (!job.height_map.empty()) require_height_map_format(job.height_map);
   if (job.names_files && lower_case(job.output.extension().string()) != ".csv")
     throw UsageError("--file-names adds a column to a CSV, so the output must be one");
+  if (!job.confidence.empty() && lower_case(job.confidence.extension().string()) != ".npy") {
+    throw UsageError(std::format("cannot write the confidence to {}: the name must end in .npy",
+                                 job.confidence.string()));
+  }
+  if (!job.filter->review && !(job.confidence.empty() && job.corrections_file.empty())) {
+    throw UsageError(std::format("{} is for trace, not for {}",
+                                 job.confidence.empty() ? "--corrections" : "--confidence",
+                                 job.filter->name));
+  }
 }
 
 ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& progress) {
@@ -263,18 +165,33 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   if (has_truth)
     truth = read_truth(options.truth, image.width, count, image.height, options.decimal_comma);
 
+  std::vector<std::string> surface_notes;
+  Corrections corrections;
+  std::optional<ReviewStream> reviews;
+  std::optional<Image> confidence;
+  if (job.filter->review) {
+    corrections = corrections_for(job, image, surface_notes);
+    reviews.emplace(tasks, *job.source, corrections, progress);
+  }
+  if (!job.confidence.empty()) confidence.emplace(Layout{SampleType::f32, image.width, count});
+
   SliceNotes notes(job);
   SimulatorNotes simulator_notes(job);
   SharedTask task;
   outputs.produce = [&](int slice) {
     progress.check();
     task.reset();  // before the next slice is loaded
-    task = tasks.next();
+    auto [next_task, review] = reviews ? reviews->next() : ReviewStream::Slice{tasks.next()};
+    task = std::move(next_task);
     notes.add(*task);
     Progress of_slice(&progress);
     Image output = compute(machine, job.venue.request(task, *job.variant, job.block),
                            count == 1 ? progress : of_slice,
                            [&](const Run& run) { simulator_notes.add(run); });
+    // A difference is between two variants.
+    if (review && review->is_changed && job.against == nullptr)
+      std::ranges::copy(review->rows, output.plane<i32>().data);
+    if (confidence) std::ranges::copy(review->confidence, confidence->plane<float>().row(slice));
     if (rows) std::ranges::copy(output.row(0), rows->row(slice).begin());
     progress.enter_stage(slice, count);
     progress.report(1);
@@ -294,8 +211,14 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   }
   if (!job.height_map.empty())
     write_height_map(job.height_map, *rows, map_spacing->row, outputs.is_stack);
+  if (confidence) write_column_values(job.confidence, *confidence, outputs.is_stack);
 
   ExportReport report{.notes = notes.lines(), .spacing = outputs.spacing};
+  if (reviews) {
+    std::ranges::copy(surface_notes, std::back_inserter(report.notes));
+    std::ranges::copy(reviews->notes(), std::back_inserter(report.notes));
+    report.doubtful_share = reviews->doubtful_share();
+  }
   if (rows) report.surface = surface_statistics(*rows);
   if (job.variant->pitfall) {
     report.notes.insert(report.notes.begin(),

@@ -27,6 +27,9 @@ struct ExportJob {
   Path height_map;                                     // the depths in µm, or empty
   double refractive_index = 1;                         // divides every depth in µm
   bool names_files = false;                            // in a last column of a CSV
+  Path confidence;                                     // of each column, or empty
+  Path corrections_file;          // or empty; "auto" is the one that the window keeps
+  SharedCorrections corrections;  // the window's, which then stand for that file's
 };
 
 struct ExportReport {
@@ -34,6 +37,7 @@ struct ExportReport {
   std::optional<SurfaceErrors> errors;       // if there is a truth
   std::optional<SurfaceStatistics> surface;  // if the output is one
   std::optional<Spacing> spacing;            // with rows as deep as they are in the tissue
+  std::optional<double> doubtful_share;      // if the filter judges its surface
 };
 
 // Safe on any thread. What can be refused is refused before the work, and an exception, Cancelled

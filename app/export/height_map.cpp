@@ -16,24 +16,24 @@ void require_height_map_format(const Path& path) {
       "cannot write a height map to {}: the name must end in .npy, .tif or .csv", path.string()));
 }
 
-void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
-                      bool is_stack) {
-  const Layout layout{SampleType::f32, rows.width(), rows.height()};
-  const auto depths = [&](int) {
-    Image map(layout);
-    for (int y = 0; y < layout.height; ++y) {
-      std::ranges::transform(std::span(rows.plane<i32>().row(y), layout.row_samples()),
-                             map.plane<float>().row(y), [&](i32 row) {
-                               return row < 0 ? std::numeric_limits<float>::quiet_NaN()
-                                              : static_cast<float>(row * micrometres_per_row);
-                             });
-    }
-    return map;
-  };
+void write_column_values(const Path& path, const Image& values, bool is_stack) {
   const bool is_list = !is_stack && lower_case(path.extension().string()) == ".npy";
   export_outputs(path, {.kind = is_list ? OutputKind::series : OutputKind::image,
-                        .layout = layout,
-                        .produce = depths});
+                        .layout = values.layout(),
+                        .produce = [&](int) { return values.copy(); }});
+}
+
+void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
+                      bool is_stack) {
+  Image map({SampleType::f32, rows.width(), rows.height()});
+  for (int y = 0; y < map.height(); ++y) {
+    std::ranges::transform(std::span(rows.plane<i32>().row(y), rows.layout().row_samples()),
+                           map.plane<float>().row(y), [&](i32 row) {
+                             return row < 0 ? std::numeric_limits<float>::quiet_NaN()
+                                            : static_cast<float>(row * micrometres_per_row);
+                           });
+  }
+  write_column_values(path, map, is_stack);
 }
 
 }  // namespace ks

@@ -12,4 +12,7 @@ void require_height_map_format(const Path& path);
 void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
                       bool is_stack);
 
+// Any value for each column of each slice, in the shape that the rows have.
+void write_column_values(const Path& path, const Image& values, bool is_stack);
+
 }  // namespace ks

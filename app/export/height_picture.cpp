@@ -1,4 +1,5 @@
 #include "app/export/height_picture.hpp"
+#include "gpu/core/review.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@ namespace {
 using Colour = std::array<u8, 3>;
 
 constexpr Colour gap_colour{255, 255, 255};
+constexpr Colour doubt_colour{240, 130, 225};  // like nothing in viridis
 
 Colour viridis(double share) {
   // Every tenth of the map by Stéfan van der Walt and Nathaniel Smith (CC0).
@@ -23,6 +25,14 @@ Colour viridis(double share) {
                               position - static_cast<double>(below))));
   };
   return {channel(16), channel(8), channel(0)};
+}
+
+int nearest(int pixel, int pixels, int count) {
+  return static_cast<int>((pixel + 0.5) * count / pixels);
+}
+
+bool is_doubtful(const Image* confidence, int column, int slice) {
+  return confidence != nullptr && confidence->plane<float>()(column, slice) < doubtful_below;
 }
 
 // Stretches the coarser axis, so that no column or slice is dropped.
@@ -41,25 +51,58 @@ Image height_picture(const Image& rows, const std::optional<Spacing>& spacing) {
   return height_picture(rows, surface_statistics(rows), picture_size(rows, spacing));
 }
 
-Image height_picture(const Image& rows, const SurfaceStatistics& range, Size size) {
+Image height_picture(const Image& rows, const SurfaceStatistics& range, Size size,
+                     const Image* confidence) {
   const double span = std::max(range.greatest - range.least, 1.0);
   std::vector<Colour> colours;  // of each row from the least on
   for (int step = 0; step <= span; ++step) colours.push_back(viridis(step / span));
-  const auto nearest = [](int pixel, int pixels, int count) {
-    return static_cast<int>((pixel + 0.5) * count / pixels);
-  };
   Image picture({SampleType::u8, size.width, size.height, 3});
   for (int y = 0; y < size.height; ++y) {
-    const i32* surface = rows.plane<i32>().row(nearest(y, size.height, rows.height()));
+    const int slice = nearest(y, size.height, rows.height());
     u8* out = picture.plane<u8>().row(y);
     for (int x = 0; x < size.width; ++x) {
-      const i32 row = surface[nearest(x, size.width, rows.width())];
-      out = std::ranges::copy(
-                row < 0 ? gap_colour : colours[static_cast<std::size_t>(row - range.least)], out)
-                .out;
+      const int column = nearest(x, size.width, rows.width());
+      const i32 row = rows.plane<i32>()(column, slice);
+      const Colour& colour = row < 0 ? gap_colour
+                             : is_doubtful(confidence, column, slice)
+                                 ? doubt_colour
+                                 : colours[static_cast<std::size_t>(row - range.least)];
+      out = std::ranges::copy(colour, out).out;
     }
   }
   return picture;
+}
+
+Image height_relief(const Image& rows, const SurfaceStatistics& range, const Image* confidence) {
+  constexpr int largest_grid = 256;
+  Image relief({SampleType::f32, std::min(rows.width(), largest_grid),
+                std::min(rows.height(), largest_grid), 4});
+  // Rows are whole numbers, and light would show their terraces unless a few are averaged.
+  const int beside = rows.width() / relief.width();
+  for (int y = 0; y < relief.height(); ++y) {
+    const int slice = nearest(y, relief.height(), rows.height());
+    float* out = relief.plane<float>().row(y);
+    for (int x = 0; x < relief.width(); ++x) {
+      const int column = nearest(x, relief.width(), rows.width());
+      double sum = 0;
+      int count = 0;
+      for (int c = column - beside; c <= column + beside; ++c) {
+        const i32 row = rows.plane<i32>().clamped(c, slice);
+        sum += std::max(row, 0);
+        count += row < 0 ? 0 : 1;
+      }
+      const bool is_gap = rows.plane<i32>()(column, slice) < 0;
+      const double mean = is_gap ? -1 : sum / count;
+      const Colour colour =
+          is_gap ? gap_colour
+          : is_doubtful(confidence, column, slice)
+              ? doubt_colour
+              : viridis((mean - range.least) / std::max(range.greatest - range.least, 1.0));
+      for (const u8 part : colour) *out++ = static_cast<float>(part) / 255;
+      *out++ = static_cast<float>(mean);
+    }
+  }
+  return relief;
 }
 
 }  // namespace ks

@@ -10,9 +10,14 @@
 namespace ks {
 
 // Surfaces (i32, a line per slice) in viridis, from dark violet at the least row to yellow at the
-// greatest, with white gaps.
-Image height_picture(const Image& rows, const SurfaceStatistics& range, Size size);
+// greatest, with white gaps. Given a confidence (f32, of that shape), doubtful columns are pink.
+Image height_picture(const Image& rows, const SurfaceStatistics& range, Size size,
+                     const Image* confidence = nullptr);
 // A pixel each, repeated to the true aspect if slices have a spacing.
 Image height_picture(const Image& rows, const std::optional<Spacing>& spacing);
+
+// For the 3-D view: f32, with a small grid's red, green and blue from 0 to 1, and its mean row, or
+// -1 for a gap.
+Image height_relief(const Image& rows, const SurfaceStatistics& range, const Image* confidence);
 
 }  // namespace ks

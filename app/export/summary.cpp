@@ -31,6 +31,10 @@ constexpr auto summary_columns = std::to_array<std::pair<std::string_view, Summa
      [](const SummaryRow& it) {
        return it.report.surface ? figure_cell(it.report.surface->gap_share) : "";
      }},
+    {"doubt",
+     [](const SummaryRow& it) {
+       return it.report.doubtful_share ? figure_cell(*it.report.doubtful_share) : "";
+     }},
     {"unit", unit_cell},
     {"slices", [](const SummaryRow& it) { return it.slices > 0 ? std::to_string(it.slices) : ""; }},
     {"error", [](const SummaryRow& it) { return csv_cell(it.error); }},

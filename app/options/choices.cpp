@@ -153,9 +153,10 @@ void Choices::choose_filter(const Options& options) {
   if (!options.filter.empty()) filter = &shelf->filter_named(options.filter);
   if (filter == nullptr) {
     if (!source && !inputs.empty()) source = open_source(inputs, options);
-    filter = &filter_named(source && source->is_series() ? "minconv"
-                           : !recording.empty()          ? recording.front().conditions.filter
-                                                         : "surface");
+    filter = &filter_named(source && source->is_series()  ? "minconv"
+                           : !recording.empty()           ? recording.front().conditions.filter
+                           : !options.corrections.empty() ? "trace"
+                                                          : "surface");
   }
   if (options.is_interactive) return;
   for (const KernelFile& file : shelf->files()) {

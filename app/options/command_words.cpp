@@ -82,6 +82,9 @@ std::vector<std::string> apply_words(const ExportJob& job) {
   if (job.refractive_index != 1)
     words.insert(words.end(), {"--refractive-index", number_text(job.refractive_index)});
   if (job.names_files) words.emplace_back("--file-names");
+  if (!job.confidence.empty()) words.insert(words.end(), {"--confidence", path(job.confidence)});
+  if (!job.corrections_file.empty())
+    words.insert(words.end(), {"--corrections", path(job.corrections_file)});
 
   const Settings defaults(job.filter->params);
   for (const Param& param : job.filter->params) {

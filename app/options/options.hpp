@@ -32,6 +32,7 @@ struct Options {
   int card_index = 0;                      // of that process
   std::string output;
   ApplyOptions apply;
+  std::string corrections;  // a file, or "auto"
 
   std::string cache;
   double budget_seconds = default_budget_seconds;
@@ -54,6 +55,9 @@ struct Options {
   bool no_interop = false;
   std::string size;
   std::string view;
+  std::optional<int> slice;
+  std::vector<double> turn;
+  std::string depth;
   std::string cursor;
   double zoom = 0;
   std::string against;
@@ -71,7 +75,8 @@ struct Options {
 
   [[nodiscard]] std::vector<std::string> files_to_write() const {
     if (apply.is_for_each) return {};  // its folder may not be there yet
-    std::vector<std::string> files{output, apply.picture, apply.height_map, json, csv, markdown};
+    std::vector<std::string> files{output, apply.picture, apply.height_map, apply.confidence,
+                                   json,   csv,           markdown};
     std::erase_if(files, [](const std::string& name) { return name.empty() || name == "-"; });
     return files;
   }

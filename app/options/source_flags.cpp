@@ -118,6 +118,10 @@ void add_apply_flags(CLI::App& command, ApplyOptions& options) {
       .add_option("--height-map", options.height_map,
                   "Also write the depths in µm, as f32 with NaN at gaps: .npy, .tif or .csv")
       ->type_name("FILE");
+  command
+      .add_option("--confidence", options.confidence,
+                  "Also write how sure trace is of each column, from 0 to 1; under 0.5 is doubtful")
+      ->type_name("FILE.npy");
   add_text_flag(
       command, "--refractive-index", "N",
       [&](const std::string& text) { options.refractive_index = parse_refractive_index(text); },

@@ -17,6 +17,7 @@ void add_source_flags(CLI::App& command, SourceOptions& options);
 struct ApplyOptions {
   std::string picture;
   std::string height_map;
+  std::string confidence;
   double refractive_index = 1;
   bool names_files = false;
   bool is_for_each = false;

@@ -14,6 +14,10 @@ ExportJob Exporter::job_for(const edit::Export& to) const {
   job.refractive_index = to.refractive_index;
   job.names_files = to.names_files;
   job.venue = chosen_.venue;
+  if (!chosen_.filter->review) return job;
+  job.confidence = to.confidence;
+  job.corrections = correcting_.corrections;
+  if (!job.corrections->empty()) job.corrections_file = correcting_.file;
   return job;
 }
 

@@ -8,10 +8,11 @@ namespace ks {
 // Runs the window's exports in the background, one at a time.
 class Exporter {
  public:
-  Exporter(std::optional<double>& progress, const Chosen& chosen, const Opened& opened,
+  Exporter(std::optional<double>& progress, const Scene& scene, const Opened& opened,
            const Machine& background, Messenger& messenger)
       : progress_(progress),
-        chosen_(chosen),
+        chosen_(scene.chosen),
+        correcting_(scene.correcting),
         opened_(opened),
         background_(background),
         messenger_(messenger) {}
@@ -26,6 +27,7 @@ class Exporter {
  private:
   std::optional<double>& progress_;
   const Chosen& chosen_;
+  const Correcting& correcting_;
   const Opened& opened_;
   const Machine& background_;
   Messenger& messenger_;

@@ -25,6 +25,7 @@ class Messenger {
   }
   [[nodiscard]] Worker::OnFailure on_failure() { return std::bind_front(&Messenger::warn, this); }
   void dismiss() { notice_.reset(); }
+  void apply(const edit::Say& it) { say(it.text); }
   void apply(edit::DismissNotice) { dismiss(); }
 
  private:

@@ -21,9 +21,11 @@ void Offscreen::frame() {
   // As a desktop of this size would be set: 100% up to 1600×900, 225% at 4K.
   const float scale = std::max(std::min(io.DisplaySize.x / 1600, io.DisplaySize.y / 900), 1.0F);
   workbench_.frame(size_, std::floor(4 * scale) / 4, &*target_);
-  // As a display would hold frames back. Mesa keeps memory for each frame that is queued, and the
-  // busier the machine, the more would queue.
-  glFinish();
+  // As with a display's two buffers, OpenGL may be one frame behind. Mesa keeps memory for each
+  // frame that is queued, and the busier the machine, the more would queue.
+  if (last_frame_) glClientWaitSync(last_frame_.get(), 0, GL_TIMEOUT_IGNORED);
+  last_frame_.reset(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+  glFlush();
 }
 
 void Offscreen::resize(Size size) {
@@ -53,6 +55,7 @@ double Offscreen::microseconds_per_live_frame(int frames, Progress& progress) {
     frame();
     workbench_.session().live().wait_for_run(std::chrono::minutes(1));
   }
+  glFinish();
   return microseconds_since(start) / frames;
 }
 

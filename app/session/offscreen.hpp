@@ -15,7 +15,8 @@ class Offscreen {
   void resize(Size size);
   // Draws frames until the result, its verdict and any race are there.
   void settle(Progress& progress);
-  // The mean time of frames that each wait for a run of the filter, and for OpenGL to finish.
+  // The mean time of frames that each wait for a run of the filter, until OpenGL has drawn them
+  // all.
   double microseconds_per_live_frame(int frames, Progress& progress);
 
   [[nodiscard]] Image picture() const;
@@ -27,6 +28,8 @@ class Offscreen {
   Choices choices_;
   HeadlessContext context_;
   std::optional<RenderTarget> target_;
+  std::unique_ptr<std::remove_pointer_t<GLsync>, PFNGLDELETESYNCPROC> last_frame_{nullptr,
+                                                                                  glDeleteSync};
   Workbench workbench_;
 };
 

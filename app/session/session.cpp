@@ -15,7 +15,7 @@ void offer(Owner& owner, const Change& change) {
 
 }  // namespace
 
-Session::Session(const Choices& choices, Manner manner)
+Session::Session(const Choices& choices, const Manner& manner)
     : scene_{.chosen = {.machine = &choices.machine,
                         .venue = choices.venue,
                         .filter = choices.filter,
@@ -31,12 +31,15 @@ Session::Session(const Choices& choices, Manner manner)
       live_(scene_.live, scene_, choices.shelf->screener(), manner.checks),
       deriver_(scene_.derived, scene_, background_, messenger_),
       explainer_(scene_.explained, scene_),
+      corrector_(scene_.correcting, inputs_.opened(),
+                 manner.corrections.empty() && manner.may_ask ? "auto" : manner.corrections,
+                 messenger_, std::bind_front(&Session::apply, this)),
       surveyor_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
       measurer_(scene_.measurements, scene_, live_, messenger_,
                 std::bind_front(&Session::apply, this)),
       kernels_(scene_.kernels, scene_, *choices.shelf, measurer_, messenger_,
                std::bind_front(&Session::apply, this)),
-      exporter_(scene_.export_progress, scene_.chosen, inputs_.opened(), background_, messenger_),
+      exporter_(scene_.export_progress, scene_, inputs_.opened(), background_, messenger_),
       replayer_(scene_.replay, scene_, {inputs_, kernels_, chooser_, measurer_, messenger_}) {
   const std::optional<Screenshot>& screenshot = choices.screenshot;
   Opened opened;
@@ -80,9 +83,9 @@ void Session::apply(const Edit& edit) {
   } else {
     std::visit(
         [this](const auto& change) {
-          std::apply(
-              [&](auto&... owners) { (offer(owners, change), ...); },
-              std::tie(messenger_, inputs_, kernels_, chooser_, measurer_, exporter_, replayer_));
+          std::apply([&](auto&... owners) { (offer(owners, change), ...); },
+                     std::tie(messenger_, inputs_, kernels_, chooser_, corrector_, surveyor_,
+                              measurer_, exporter_, replayer_));
         },
         edit);
   }
@@ -106,6 +109,8 @@ void Session::collect() {
   inputs_.collect();
   exporter_.collect();
   follow();
+  if (const std::optional<int> slice = surveyor_.take_doubtful_slice())
+    apply(edit::GoToSlice{*slice});
 }
 
 // Each owner brings its part in line with the parts before it.
@@ -123,6 +128,7 @@ void Session::follow() {
   measurer_.follow();
   live_.follow();
   deriver_.follow();
+  corrector_.follow();
   surveyor_.follow();
   replayer_.follow();
   explainer_.follow();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/options/choices.hpp"
+#include "app/session/corrector.hpp"
 #include "app/session/deriver.hpp"
 #include "app/session/explainer.hpp"
 #include "app/session/exporter.hpp"
@@ -24,10 +25,11 @@ class Session {
     bool checks = true;              // outputs against the reference
     bool may_ask = false;            // there is a user to settle what the command line leaves open
     bool prefers_simulator = false;  // to the CPU, where there is no card
+    Path corrections;                // the file of the first input's, if one was named
   };
 
   // The choices must outlive the session.
-  Session(const Choices& choices, Manner manner);
+  Session(const Choices& choices, const Manner& manner);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const Source& source() const { return *inputs_.opened().source(); }
@@ -61,6 +63,7 @@ class Session {
   LiveLoop live_;
   Deriver deriver_;
   Explainer explainer_;
+  Corrector corrector_;
   Surveyor surveyor_;
   Measurer measurer_;
   KernelLoop kernels_;

@@ -36,10 +36,14 @@ std::ptrdiff_t index_of(const std::string& name, const std::vector<std::string>&
 Workbench::Workbench(const Choices& choices, const Options& options, bool has_user)
     : session_(choices, {.checks = !options.no_verdict,
                          .may_ask = has_user,
-                         .prefers_simulator = options.device == "sim"}),
+                         .prefers_simulator = options.device == "sim",
+                         .corrections = options.corrections}),
       interface_(choices.machine, !options.no_interop) {
   interface_.follow(session_.scene());
   look_as_asked(options, *choices.shelf);
+  // The window makes the file, but a picture must not seem corrected when it is not.
+  if (!has_user && !options.corrections.empty() && options.corrections != "auto")
+    load_corrections(options.corrections, {session_.source(), session_.scene().correcting.slice});
 }
 
 void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) {
@@ -56,6 +60,13 @@ void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) 
   if (!options.tab.empty())
     interface_.view().tab =
         static_cast<Tab>(index_of(options.tab, {tab_names.begin(), tab_names.end()}, "tab"));
+  if (const int count = session_.scene().input.slice_count; options.slice) {
+    if (*options.slice < 0 || *options.slice >= count)
+      throw UsageError(std::format("--slice takes 0 to {}, not {}", count - 1, *options.slice));
+    session_.apply(edit::GoToSlice{*options.slice});
+  }
+  if (!options.turn.empty()) interface_.view().relief.turn_to(options.turn[0], options.turn[1]);
+  if (!options.depth.empty()) interface_.view().relief.has_true_depth = options.depth == "true";
   if (!options.listing.empty()) interface_.view().listing = listing_named(options.listing);
   if (!options.baseline.empty())
     interface_.view().baseline = shelf.variant_named(filter, options.baseline).name;
@@ -104,7 +115,7 @@ void Workbench::collect() {
 void Workbench::advance(bool is_at_rest) {
   const ViewState& view = interface_.view();
   session_.advance({.host_copies = !interface_.bridge().has_interop(),
-                    .height_map = view.panes.shows_plots && view.tab == Tab::height_map,
+                    .height_map = view.panes.shows_plots && shows_height_map(view.tab),
                     .is_at_rest = is_at_rest,
                     .curiosity = view.curiosity()});
 }
@@ -117,7 +128,7 @@ void Workbench::frame(Size pixels, float scale, const RenderTarget* target, bool
 
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
   if (target != nullptr) target->bind();
-  Interface::render();
+  interface_.render();
   time_display(start);
   if (frames_until_screenshot_ == 1)
     saver_.save("window", ".png", with_record(screenshot_of(pixels)));

@@ -30,6 +30,8 @@ Json look_json(const Look& look) {
           {"split", look.split},
           {"true_aspect", look.has_true_aspect},
           {"log_bars", look.has_log_bars},
+          {"turn", look.turn},
+          {"true_depth", look.has_true_depth},
           {"zoom", look.zoom ? Json(*look.zoom) : Json()},
           {"centre", look.zoom ? Json(look.centre) : Json()},
           {"cursor", look.pinned ? Json(*look.pinned) : Json()}};
@@ -48,6 +50,8 @@ Look look_from(const Json& json, const std::string& view) {
             .split = field(json, "split", 0.5),
             .has_true_aspect = field(json, "true_aspect", true),
             .has_log_bars = field(json, "log_bars", true),
+            .turn = field(json, "turn", Look{}.turn),
+            .has_true_depth = field<bool>(json, "true_depth"),
             .centre = field<std::array<double, 2>>(json, "centre")};
   if (const auto zoom = field<double>(json, "zoom"); zoom > 0) look.zoom = zoom;
   if (const auto cursor = field<Json>(json, "cursor"); !cursor.is_null())

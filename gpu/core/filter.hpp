@@ -11,6 +11,7 @@
 #include "gpu/core/job.hpp"
 #include "gpu/core/leniency.hpp"
 #include "gpu/core/progress.hpp"
+#include "gpu/core/review.hpp"
 #include "gpu/core/stack_job.hpp"
 
 namespace ks {
@@ -90,6 +91,12 @@ struct Filter {
   // Every filter whose output is rows has these: `tuned` for many slices at once.
   std::function<Launch(const StackJob&)> prepare_stack;
   BlockRule stack_blocks;
+  // A filter whose surface can be judged and corrected has these. The second returns the review in
+  // the middle of the neighbourhood if that needs no help, and then does not ask for the task.
+  std::function<Review(const Task&, const SliceCorrections&, Progress&)> review;
+  std::function<SharedReview(const std::function<SharedTask()>&, const SliceCorrections&,
+                             const Neighbourhood&, Progress&)>
+      help;
   // A user's filter has no variants of ours. One kernel declares it, and is its reference unless it
   // names another kernel or an array.
   const Variant* declared_by = nullptr;

@@ -8,6 +8,7 @@
 
 #include "app/formats/formats.hpp"
 #include "app/formats/tiff_planes.hpp"
+#include "app/stored/corrections_file.hpp"
 #include "app/stored/preferences.hpp"
 #include "app/stored/race_files.hpp"
 #include "app/stored/record_json.hpp"
@@ -141,6 +142,12 @@ void parse_records(std::string_view bytes) {
   };
   if (has("\"files\"")) {
     twice(parse_record, record_json);
+  } else if (has("\"slice_count\"")) {
+    CorrectedStack stack;
+    stack.slice = {60, 130};
+    stack.slice_count = 3;
+    twice([&](std::string_view text) { return parse_corrections(text, stack); },
+          [&](const Corrections& corrections) { return corrections_json(corrections, stack); });
   } else if (has("\"layout\"")) {
     twice(parse_preferences, preferences_json);
   } else if (has("\"recent\"")) {

@@ -1,4 +1,5 @@
 // Inputs that random ones seldom hit: what pruning must survive, slow work, and the pitfalls.
+#include <format>
 #include <future>
 #include <random>
 
@@ -116,10 +117,55 @@ TEST_P(Tuned, ErodeAtEveryWindowLength) {
   }
 }
 
+TEST_P(Tuned, ErodeAtEveryWindowWidth) {
+  for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
+    const SharedInput noise = sample(std::format("sample:noise:1001x2:{}", name_of(type)));
+    for (int width = 1; width <= 255; width += 2) {
+      const Assignments rectangle{{"op", width % 8 < 4 ? "dilate" : "open"},
+                                  {"width", std::to_string(width)},
+                                  {"height", "1"}};
+      ASSERT_EQ(fault_in(task_of("erode", noise, rectangle)), "") << name_of(type) << ' ' << width;
+    }
+  }
+}
+
+// Each 3×3 cell has the gradient (2a, 2b) at its centre. With b near √a its norm is within a hair
+// of 2a + 1, where an approximate root may round the wrong way. Bytes get every pair.
+TEST_P(Tuned, SobelRootsAreExactBesideWholeNumbers) {
+  const auto expect_exact = [&](SampleType type, int cells, const auto& pair_of) {
+    constexpr int across = 128;
+    const Values samples = generated(9 * cells, [&](int i) {
+      const int x = i % (3 * across);
+      const int y = i / (3 * across);
+      const auto [a, b] = pair_of(y / 3 * across + x / 3);
+      return x % 3 == 2 && y % 3 == 1 ? a : x % 3 == 1 && y % 3 == 2 ? b : 0;
+    });
+    EXPECT_EQ(fault_in(task_of("sobel", input_of(type, 3 * across, samples), {{"norm", "l2"}})),
+              "");
+  };
+  expect_exact(SampleType::u8, 128 * 128,
+               [](int cell) { return std::pair{cell % 128, cell / 128}; });
+  expect_exact(SampleType::u16, 128 * 256,
+               [](int a) { return std::pair{a, static_cast<int>(std::sqrt(a)) + a % 2}; });
+}
+
 TEST_P(Tuned, SimilarWhereEveryDifferenceIsTheLargest) {
   const SharedInput dot = input_of(
       SampleType::u8, 90, generated(90 * 90, [](int i) { return i % 1301 == 0 ? 255 : 0; }));
   EXPECT_EQ(fault_in(task_of("similar", dot, {{"radius", "20"}, {"k", "16"}})), "");
+}
+
+// Every candidate beats the list, so each lane's queue is as full as it can be.
+TEST_P(Tuned, SimilarWhereFartherPixelsAreCloserInValue) {
+  constexpr int side = 41;
+  const Values crater = generated(side * side, [](int i) {
+    const double square = std::pow(i % side - side / 2, 2) + std::pow(i / side - side / 2, 2);
+    return square == 0 ? 0 : 60'000 - 50 * square;
+  });
+  for (const SampleType type : {SampleType::u16, SampleType::f32}) {
+    for (const char* k : {"3", "16"})
+      EXPECT_EQ(fault_in(task_of("similar", input_of(type, side, crater), {{"k", k}})), "") << k;
+  }
 }
 
 TEST_P(Tuned, SobelOfTheLargestAndSmallestFloats) {

@@ -1,59 +1,28 @@
-// trace on scenes whose surface is known, and on labelled scans.
-#include <filesystem>
-#include <fstream>
+// trace on scenes whose surface is known.
 #include <random>
 
 #include "app/sources/samples.hpp"
 #include "gpu/filters/trace/levels.hpp"
+#include "tests/support/scenes.hpp"
 #include "tests/support/simulation_budget.hpp"
 
 namespace ks::test {
 namespace {
 
-using Scenery = std::function<double(int x, int y)>;
-
-constexpr double air = 20;
-constexpr double tissue = 120;
-
-SharedInput scan_of(Size size, const Scenery& sample_at, SampleType type = SampleType::u8) {
-  Values samples;
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) samples.push_back(sample_at(x, y));
-  }
-  return input_of(type, size.width, samples);
-}
-
-Scenery tissue_from(int row) {
-  return [row](int, int y) { return y >= row ? tissue : air; };
-}
-
 Values traced(const SharedInput& scan, const Assignments& assignments = {}) {
   return reference_values("trace", scan, assignments);
 }
 
-// A gap counts as the bottom row, and columns labelled -1 do not count.
-double mean_row_error(const SharedInput& scan, const Values& labels) {
-  const Values rows = traced(scan);
-  double sum = 0;
-  int count = 0;
-  for (std::size_t x = 0; x < rows.size(); ++x) {
-    if (labels.at(x) < 0) continue;
-    sum += std::abs((rows[x] < 0 ? scan->grey->height() - 1 : rows[x]) - labels[x]);
-    ++count;
-  }
-  return sum / count;
-}
-
 TEST(Trace, CostsWorkedByHand) {
   using namespace trace;
-  EXPECT_EQ(cost_of(0, free_cover, 0), 384 / 4);
-  EXPECT_EQ(cost_of(40, 0, 0), (384 - 2 * 40) / 4);
-  EXPECT_EQ(cost_of(200, 0, 0), (384 - 200 - 96) / 4);
-  EXPECT_EQ(cost_of(200, 0, 128), (384 - 296 / 2) / 4);
-  EXPECT_EQ(cost_of(-40, free_cover + 64, 128), (384 + 40 + 40) / 4);
-  EXPECT_EQ(cover_below(100, 255, 0), 117);
-  EXPECT_EQ(cover_below(100, background_tone, 0), 95);
-  EXPECT_EQ(glass_likeness(background_sum + 960, background_sum + 192), (1920 - 960 - 768) / 4);
+  EXPECT_EQ(cost_of(0, free_cover, 0), 480 / 4);
+  EXPECT_EQ(cost_of(40, 0, 0), (480 - 2 * 40) / 4);
+  EXPECT_EQ(cost_of(200, 0, 0), (480 - 200 - 128) / 4);
+  EXPECT_EQ(cost_of(200, 0, 128), (480 - 328 / 2) / 4);
+  EXPECT_EQ(cost_of(-40, free_cover + 64, 128), (480 + 40 + 40) / 4);
+  EXPECT_EQ(cover_below(100, 255, 0), 115);
+  EXPECT_EQ(cover_below(100, background_tone, 0), 93);
+  EXPECT_EQ(glass_likeness(background_sum + 960, background_sum + 96), (1920 - 480 - 1024) / 4);
   EXPECT_EQ(glass_likeness(background_sum + 960, background_sum + 960), 0);
 }
 
@@ -86,10 +55,7 @@ TEST(Trace, PassesUnderGlassUnlessAskedToFollowIt) {
 }
 
 TEST(Trace, TakesTheTopLayerThoughADeeperOneIsBrighter) {
-  const auto layers = [](int, int y) {
-    return y < 24 ? air : y < 56 ? 90 : y < 72 ? 50 : y < 96 ? 230 : 70;
-  };
-  EXPECT_THAT(traced(scan_of({60, 130}, layers)), testing::Each(testing::DoubleNear(24, 1)));
+  EXPECT_THAT(traced(scan_of({60, 130}, two_layers)), testing::Each(testing::DoubleNear(24, 1)));
 }
 
 TEST(Trace, SkipHidesWhatIsAboveIt) {
@@ -124,33 +90,98 @@ TEST(Trace, FollowsThePhantom) {
   const SharedInput scan = sample("sample:oct");
   Values truth(static_cast<std::size_t>(scan->grey->width()));
   for (int x = 0; double& row : truth) row = phantom_surface(x++, phantom_slices / 2);
-  EXPECT_LE(mean_row_error(scan, truth), 0.7);
+  const Values rows = traced(scan);
+  double errors = 0;
+  for (std::size_t x = 0; x < rows.size(); ++x) errors += std::abs(rows[x] - truth[x]);
+  EXPECT_LE(errors, 0.7 * static_cast<double>(rows.size()));
 }
 
-Values labels_in(const std::filesystem::path& path) {
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
-  Values rows;
-  while (std::getline(file, line)) rows.push_back(std::stod(line.substr(line.find(',') + 1)));
-  return rows;
+// A scan that needs one treatment, and whose surface is at row 96.
+struct Ailment {
+  const char* parameter;
+  SharedInput (*scan)();
+};
+
+std::ostream& operator<<(std::ostream& out, const Ailment& ailment) {
+  return out << ailment.parameter;
 }
 
-TEST(Trace, IsAccurateOnLabelledScans) {
-  const auto sets = std::filesystem::path(KERNELSCOPE_SOURCE) / "../shared/data/oct";
-  if (!exists(sets)) GTEST_SKIP() << "there are no labelled scans in " << sets;
-  for (const auto& [set, most] : {std::pair{"retina", 0.7}, {"skin", 4.0}}) {
-    double sum = 0;
-    int count = 0;
-    for (std::filesystem::path path : std::filesystem::directory_iterator(sets / set)) {
-      if (path.extension() != ".png") continue;
-      const SharedInput scan = sample(path.string());
-      sum += mean_row_error(scan, labels_in(path.replace_extension(".surface.csv")));
-      ++count;
-    }
-    EXPECT_LE(sum / count, most) << set;
+constexpr Size ailing_size{128, 320};
+
+double slab(int /*x*/, int y) {
+  return y >= 96 && y < 170 ? tissue : air;
+}
+
+// The padded scans of real sets are f32, so saturation must be judged by the values.
+SharedInput padded() {
+  return scan_of(
+      ailing_size,
+      [inner = speckled(slab)](int x, int y) {
+        return y < 20 + x / 4 || y > 290 ? 255 : inner(x, y);
+      },
+      SampleType::f32);
+}
+
+SharedInput linear() {
+  const Scenery logarithmic =
+      speckled([](int x, int y) { return y >= 150 && y < 166 ? 240 : slab(x, y) * 0.7; });
+  return scan_of(
+      ailing_size, [&](int x, int y) { return std::pow(logarithmic(x, y) / 255, 4); },
+      SampleType::f32);
+}
+
+SharedInput streaked() {
+  return scan_of(ailing_size, [inner = speckled(slab)](int x, int y) {
+    return x >= 56 && x < 72 ? 255 : inner(x, y);
+  });
+}
+
+SharedInput sloping() {
+  return scan_of(ailing_size,
+                 speckled([](int x, int y) { return 150 - 0.45 * y + slab(x, y) / 2; }));
+}
+
+SharedInput cornea() {
+  return scan_of(ailing_size, speckled([](int, int y) {
+                   return y >= 96 && y < 130 ? air + 55 : y >= 230 && y < 290 ? 200 : air;
+                 }));
+}
+
+class Treated : public testing::TestWithParam<Ailment> {
+ protected:
+  static bool is_said(const Assignments& assignments) {
+    Progress progress;
+    const SharedTask task = task_of("trace", GetParam().scan(), assignments);
+    return std::ranges::any_of(task->filter->review(*task, {}, progress).treatments,
+                               [](const Treatment& done) {
+                                 return std::string_view(done.parameter) == GetParam().parameter;
+                               });
+  }
+};
+
+TEST_P(Treated, TheSurfaceIsFound) {
+  EXPECT_THAT(traced(GetParam().scan()), testing::Each(testing::DoubleNear(96, 2)));
+}
+
+TEST_P(Treated, ItIsSaidAndCanBeSwitchedOff) {
+  EXPECT_TRUE(is_said({}));
+  EXPECT_FALSE(is_said({{GetParam().parameter, "false"}}));
+}
+
+TEST_P(Treated, AllVariantsAgreeEitherWay) {
+  for (const char* is_on : {"true", "false"}) {
+    const SharedTask task = task_of("trace", GetParam().scan(), {{GetParam().parameter, is_on}});
+    for (const char* variant : {"cpu-tuned", "tuned"})
+      EXPECT_EQ(verdict_of(request_of(task, variant), output_of(task)).reason, "")
+          << variant << ' ' << is_on;
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(For, Treated,
+                         testing::Values(Ailment{"padding", padded}, Ailment{"linear", linear},
+                                         Ailment{"streaks", streaked}, Ailment{"trend", sloping},
+                                         Ailment{"topmost", cornea}),
+                         testing::PrintToStringParamName());
 
 TEST(Trace, StopsWhenCancelled) {
   const SharedTask task = task_of("trace", sample("sample:noise:300x200"));

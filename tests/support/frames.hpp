@@ -13,6 +13,9 @@ namespace ks::test {
 // Real frames of the whole interface, drawn without a display and driven by Dear ImGui's own input.
 class Frames : public testing::Test {
  protected:
+  // The corrections of a sample are kept there.
+  Frames() { setenv("XDG_STATE_HOME", (folder / ".state").c_str(), 1); }
+
   void open(Options options) {
     if (options.size.empty()) options.size = "1280x720";
     options.is_interactive = true;
@@ -75,6 +78,12 @@ class Frames : public testing::Test {
   void click(ImVec2 point) {
     point_at(point);
     button(true);
+    button(false);
+  }
+  void drag(ImVec2 from, ImVec2 to) {
+    point_at(from);
+    button(true);
+    point_at(to);
     button(false);
   }
   void type(const std::string& words) {

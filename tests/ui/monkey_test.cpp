@@ -136,12 +136,12 @@ class Monkey : public Frames {
     }
   }
   void tap_any_key() {
-    constexpr std::array plain{ImGuiKey_N,      ImGuiKey_P,  ImGuiKey_V,     ImGuiKey_J,
-                               ImGuiKey_K,      ImGuiKey_T,  ImGuiKey_U,     ImGuiKey_F,
-                               ImGuiKey_1,      ImGuiKey_R,  ImGuiKey_Space, ImGuiKey_End,
-                               ImGuiKey_PageUp, ImGuiKey_F1, ImGuiKey_F2,    ImGuiKey_F3,
-                               ImGuiKey_F4,     ImGuiKey_D,  ImGuiKey_G};
-    constexpr std::array with_ctrl{ImGuiKey_E, ImGuiKey_C, ImGuiKey_F};
+    constexpr std::array plain{
+        ImGuiKey_N,      ImGuiKey_P,  ImGuiKey_V,  ImGuiKey_J,  ImGuiKey_K,     ImGuiKey_T,
+        ImGuiKey_U,      ImGuiKey_F,  ImGuiKey_1,  ImGuiKey_R,  ImGuiKey_Space, ImGuiKey_End,
+        ImGuiKey_PageUp, ImGuiKey_F1, ImGuiKey_F2, ImGuiKey_F3, ImGuiKey_F4,    ImGuiKey_D,
+        ImGuiKey_G,      ImGuiKey_B,  ImGuiKey_C,  ImGuiKey_L,  ImGuiKey_O};
+    constexpr std::array with_ctrl{ImGuiKey_E, ImGuiKey_C, ImGuiKey_F, ImGuiKey_Z};
     const bool has_ctrl = below(8) == 0;
     tap(has_ctrl ? any_of(with_ctrl) : any_of(plain), has_ctrl);
   }
@@ -180,13 +180,13 @@ TEST_F(Monkey, NothingCrashesHangsOrGrows) {
     for (int i = 0; i < count / parts; ++i) act();
     usages.push_back(usage_at_rest());
   }
-  // The first parts also fill the drivers' caches, and each of the ten kinds of texture is made
+  // The first parts also fill the drivers' caches, and each kind of texture is made
   // once.
   const Usage& early = usages[1];
   const Usage& last = usages.back();
   EXPECT_LE(last.host_bytes, early.host_bytes + 16'000'000);
   EXPECT_LE(last.card_bytes, early.card_bytes + 1'000'000);
-  EXPECT_LE(last.textures, 16);
+  EXPECT_LE(last.textures, 18);
   EXPECT_LE(last.descriptors, early.descriptors + 1);
 }
 

@@ -58,14 +58,33 @@ void Bridge::show(const View& on_host, std::optional<InteropTexture>& slot) {
   const View& source =
       on_host.channels == 3 ? rgba.emplace(padded_to_rgba(on_host)).view() : on_host;
   InteropTexture& shared = shaped(slot, source);
-  if (!copy_through_interop(source, shared)) shared.texture.upload(source);
+  if (!start_copy(source, shared) || !finish()) shared.texture.upload(source);
 }
 
-bool Bridge::show_from_card(const View& on_card, std::optional<InteropTexture>& slot) {
-  return copy_through_interop(on_card, shaped(slot, on_card));
+bool Bridge::show_from_card(const View& on_card, std::optional<InteropTexture>& slot,
+                            std::shared_ptr<const void> owner) {
+  if (!finish() || !start_copy(on_card, shaped(slot, on_card))) return false;
+  being_copied_ = std::move(owner);
+  return being_copied_ || finish();
 }
 
-bool Bridge::copy_through_interop(const View& source, InteropTexture& shared) {
+bool Bridge::finish() {
+  const std::shared_ptr<const void> owner = std::move(being_copied_);
+  try {
+    if (stream_) stream_->wait();
+    return has_interop();
+  } catch (const CudaError& error) {
+    return give_up(error);
+  }
+}
+
+bool Bridge::give_up(const CudaError& error) {
+  why_no_interop_ = error.what();
+  stream_.reset();
+  return false;
+}
+
+bool Bridge::start_copy(const View& source, InteropTexture& shared) {
   if (!stream_) return false;
   try {
     cudaGraphicsResource* resource = shared.resource.get();
@@ -85,12 +104,9 @@ bool Bridge::copy_through_interop(const View& source, InteropTexture& shared) {
     }
     check(cudaGraphicsUnmapResources(1, &resource, stream_->get()), "unmap a texture");
     check(copied, "copy into a texture");
-    stream_->wait();  // the source may be reused as soon as we return
     return true;
   } catch (const CudaError& error) {
-    why_no_interop_ = error.what();
-    stream_.reset();
-    return false;
+    return give_up(error);
   }
 }
 

@@ -29,14 +29,20 @@ class Bridge {
 
   // Both replace the texture if its shape is another. RGB is padded to RGBA.
   void show(const View& on_host, std::optional<InteropTexture>& slot);
-  // Needs interop. Returns false if that has just failed, and is off from now on.
-  bool show_from_card(const View& on_card, std::optional<InteropTexture>& slot);
+  // Needs interop. Returns false if that has just failed, and is off from now on. Given the owner
+  // of the pixels, it does not wait for the copy, and keeps the owner until `finish`.
+  bool show_from_card(const View& on_card, std::optional<InteropTexture>& slot,
+                      std::shared_ptr<const void> owner = nullptr);
+  // Waits for the copy that is under way, if any. Returns false without interop.
+  bool finish();
 
  private:
-  bool copy_through_interop(const View& source, InteropTexture& shared);
+  bool start_copy(const View& source, InteropTexture& shared);
+  bool give_up(const CudaError& error);
 
   std::string why_no_interop_;
   std::optional<Stream> stream_;  // its own, so that showing never waits for a kernel
+  std::shared_ptr<const void> being_copied_;
 };
 
 }  // namespace ks

@@ -96,12 +96,18 @@ void GlTexture::keep_pixels_sharp() const {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 }
 
-RenderTarget::RenderTarget(Size size)
+RenderTarget::RenderTarget(Size size, bool has_depth)
     : texture_({SampleType::u8, size.width, size.height, 4}),
       framebuffer_(generated(glGenFramebuffers),
                    [](GLuint name) { glDeleteFramebuffers(1, &name); }) {
   bind();
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture(), 0);
+  if (!has_depth) return;
+  const GlName& depth = depth_.emplace(generated(glGenRenderbuffers),
+                                       [](GLuint name) { glDeleteRenderbuffers(1, &name); });
+  glBindRenderbuffer(GL_RENDERBUFFER, depth.get());
+  glRenderbufferStorage(GL_RENDERBUFFER, GL_DEPTH_COMPONENT24, size.width, size.height);
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER, depth.get());
 }
 
 void RenderTarget::bind() const {

@@ -2,6 +2,7 @@
 
 #include <glad/glad.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -48,7 +49,7 @@ class GlTexture {
 // An RGBA picture to draw into.
 class RenderTarget {
  public:
-  explicit RenderTarget(Size size);
+  explicit RenderTarget(Size size, bool has_depth = false);
 
   [[nodiscard]] Size size() const { return {texture_.layout().width, texture_.layout().height}; }
   [[nodiscard]] GLuint texture() const { return texture_.name(); }
@@ -57,6 +58,7 @@ class RenderTarget {
  private:
   GlTexture texture_;
   GlName framebuffer_;
+  std::optional<GlName> depth_;
 };
 
 class Program {

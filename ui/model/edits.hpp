@@ -39,6 +39,14 @@ struct GoToSlice {
   int slice;
 };
 struct TogglePlayback {};
+// The most doubtful slice or, from there, the next most.
+struct GoToDoubt {};
+
+struct Correct {
+  Corrections corrections;  // all of them, as they are to be
+};
+struct UndoCorrection {};
+struct RedoCorrection {};
 
 struct ChooseFilter {
   const Filter* filter;
@@ -106,12 +114,16 @@ struct Export {
   std::string height_map;  // in µm
   double refractive_index = 1;
   bool names_files = false;
+  std::string confidence;
 };
 struct StopExport {};
 struct CopyCommand {
   Export to;
 };
 
+struct Say {
+  std::string text;
+};
 struct DismissNotice {};
 struct SaveWindow {};
 struct SaveOutput {};
@@ -133,7 +145,8 @@ using Edit =
                  edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
                  edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure,
                  edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
-                 edit::ResetEverything, edit::Quit>;
+                 edit::ResetEverything, edit::Say, edit::GoToDoubt, edit::Correct,
+                 edit::UndoCorrection, edit::RedoCorrection, edit::Quit>;
 using Edits = std::vector<Edit>;
 // How the owner of one part of the model has another part changed.
 using AskFor = std::function<void(const Edit&)>;

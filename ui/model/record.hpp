@@ -33,6 +33,8 @@ struct Look {
   double split = 0.5;
   bool has_true_aspect = true;
   bool has_log_bars = true;
+  std::array<double, 2> turn{25, 35};  // of the 3-D view: round and up, in degrees
+  bool has_true_depth = false;
   std::optional<double> zoom;  // empty where the image is fitted
   std::array<double, 2> centre{};
   std::optional<std::array<int, 2>> pinned;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/model/chosen.hpp"
+#include "ui/model/correcting.hpp"
 #include "ui/model/derived.hpp"
 #include "ui/model/explained.hpp"
 #include "ui/model/input_state.hpp"
@@ -27,6 +28,7 @@ struct Scene {
   Live live;                              // LiveLoop
   Derived derived;                        // Deriver
   Explained explained;                    // Explainer
+  Correcting correcting;                  // Corrector
   Surfaces surfaces;                      // Surveyor
   Measurements measurements;              // Measurer
   Replay replay;                          // Replayer

@@ -17,11 +17,29 @@ struct HeightMap {
   Settings settings;
   SharedImage rows;     // a line for each slice that is done so far
   SharedImage picture;  // of `rows`, maybe reduced
+  SharedImage relief;   // likewise, for the 3-D view
   SurfaceStatistics statistics;
+  // Once the slices have been reviewed: the corrections in `rows`, and each one's doubtful columns.
+  SharedCorrections corrections;
+  std::vector<int> doubtful;
   std::optional<SurfaceErrors> errors;  // once all slices are done, if there is a truth
   std::vector<std::string> problems;    // of the slices that were left as gaps
   std::string variant;
   double microseconds = 0;  // without loading
+};
+
+// The slice on display, as its filter has reviewed it.
+struct ReviewedSurface {
+  SharedReview review;        // null if there is none
+  SharedImage rows;           // the review's
+  SharedImage doubtful_rows;  // the same, with a gap wherever they are sure
+};
+
+// The samples in a rectangle.
+struct Samples {
+  double least = 0;
+  double mean = 0;
+  double greatest = 0;
 };
 
 // The surfaces other than the live result.
@@ -30,6 +48,8 @@ struct Surfaces {
   OtherSurface truth;      // the same, rounded
   OtherSurface companion;  // by the other filter that finds surfaces
   std::shared_ptr<const HeightMap> height_map;
+  ReviewedSurface reviewed;
+  std::optional<Samples> limited_samples;  // within the limit to the search
 };
 
 }  // namespace ks

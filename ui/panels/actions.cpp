@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ui/panels/correcting.hpp"
 #include "ui/panels/findings.hpp"
 
 namespace ks {
@@ -36,6 +37,10 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
   const Scene& scene = frame.scene;
   const auto ask = [&](const Edit& edit) {
     return [&frame, edit] { frame.edits.push_back(edit); };
+  };
+  const auto for_trace = [&](const std::function<void()>& perform) -> std::function<void()> {
+    if (scene.chosen.filter->review) return perform;
+    return ask(edit::Say{"Doubt and corrections are for the filter trace: choose that first."});
   };
   const auto flip = [](bool& flag) { return [&flag] { flag = !flag; }; };
   const auto turn = [&](const char* label, bool SourceOptions::* flag) {
@@ -95,6 +100,20 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
       {"Scan", "Last slice", "End", ImGuiKey_End,
        ask(edit::GoToSlice{scene.input.slice_count - 1})},
       {"Scan", "Play", "K", ImGuiKey_K, ask(edit::TogglePlayback{}), scene.input.is_playing},
+      {"Scan", "Most doubtful slice", "B", ImGuiKey_B, for_trace(ask(edit::GoToDoubt{}))},
+      {"Scan", "Correct the surface", "C", ImGuiKey_C,
+       for_trace([&] { toggle_tool(view, Tool::correct); }), view.tool == Tool::correct},
+      {"Scan", "Limit the search", "L", ImGuiKey_L,
+       for_trace([&] { toggle_tool(view, Tool::limit); }), view.tool == Tool::limit},
+      {"Scan", "Leave this slice out", "O", ImGuiKey_O,
+       for_trace([&] { toggle_left_out(frame.image()); }),
+       scene.correcting.corrections->own(scene.input.current_slice).is_left_out},
+      {"Scan", "Undo a correction", "Ctrl+Z", ImGuiMod_Ctrl | ImGuiKey_Z,
+       for_trace(ask(edit::UndoCorrection{}))},
+      {"Scan", "Redo it", "Ctrl+Y", ImGuiMod_Ctrl | ImGuiKey_Y,
+       for_trace(ask(edit::RedoCorrection{}))},
+      {"", "", "Ctrl+Shift+Z", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z,
+       for_trace(ask(edit::RedoCorrection{}))},
       {"Run", "Pause", "Space", ImGuiKey_Space, ask(edit::TogglePause{}), scene.chosen.is_paused},
       {"Run", "Race", "R", ImGuiKey_R, ask(edit::Measure{}),
        scene.measurements.under_way.has_value()},
@@ -116,8 +135,11 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
        [&] { go_to_spoiled_pixel(frame.image()); }},
       {"View", "Fit", "F", ImGuiKey_F, [&] { view.camera.fits = true; }},
       {"View", "1:1", "1", ImGuiKey_1, [&] { view.wanted_zoom = 1; }},
-      {"View", "Let go of the pinned pixel", "Esc", ImGuiKey_Escape,
-       [&] { view.is_pinned = false; }},
+      {"View", "Let go of the pinned pixel or the tool", "Esc", ImGuiKey_Escape,
+       [&] {
+         view.is_pinned = false;
+         view.tool = Tool::none;
+       }},
       {"View", "Controls pane", "F2", ImGuiKey_F2, flip(view.panes.shows_controls),
        view.panes.shows_controls},
       {"View", "Plots pane", "F3", ImGuiKey_F3, flip(view.panes.shows_plots),

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ui/panels/canvas_marks.hpp"
+#include "ui/panels/correcting.hpp"
 #include "ui/panels/cost_marks.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/panels/matches.hpp"
@@ -35,7 +36,8 @@ void follow_pointer(ViewState& view, const Image& image) {
   const bool released =
       ImGui::InvisibleButton("canvas", view.canvas.size(),
                              ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
-  if (ImGui::IsItemActive() && (ImGui::IsMouseDragging(ImGuiMouseButton_Left) ||
+  const bool has_tool = view.tool != Tool::none;
+  if (ImGui::IsItemActive() && ((ImGui::IsMouseDragging(ImGuiMouseButton_Left) && !has_tool) ||
                                 ImGui::IsMouseDown(ImGuiMouseButton_Middle))) {
     camera.origin += io.MouseDelta;
     camera.fits = false;
@@ -47,7 +49,7 @@ void follow_pointer(ViewState& view, const Image& image) {
   const ImVec2 place = camera.to_image(point + ImVec2{0.5F, 0.5F});
   const Pixel pixel{static_cast<int>(std::floor(place.x)), static_cast<int>(std::floor(place.y))};
   if (!image.plane<u8>().contains(pixel.x, pixel.y)) return;
-  const bool clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+  const bool clicked = released && !has_tool && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
                        io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] <
                            io.MouseDragThreshold * io.MouseDragThreshold;
   if (clicked) view.is_pinned = !view.is_pinned || view.focus != pixel;
@@ -90,6 +92,7 @@ void Canvas::draw(const ImageFrame& frame) {
   const bool is_split = frame.chosen.view == "split";
   if (is_split) drag_divider(view);
   follow_pointer(view, frame.framed());
+  if (view.tool != Tool::none && !frame.is_figure) correct_with_pointer(frame);
   if (!frame.is_figure) settle_camera(frame);
 
   const Side input = frame.input_side();
@@ -115,6 +118,9 @@ void Canvas::draw(const ImageFrame& frame) {
     draw_match_lines(view, *frame.live.result, frame.focus());
   if (shows_map) draw_map_marks(frame);
   draw_story_marks(frame);
+  if (frame.chosen.filter->review && !shows_map && frame.chosen.view != "difference" &&
+      (frame.chosen.view != "input" || view.tool != Tool::none))
+    draw_correction_marks(frame);
   if (view.focus && (view.is_pinned || !frame.is_figure)) draw_focus(view, frame.focus());
 
   const float margin = scaled(10);

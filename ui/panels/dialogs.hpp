@@ -22,6 +22,7 @@ class ExportDialog {
   FolderView files_;
   std::string output_;
   bool has_picture_ = false;
+  bool has_confidence_ = false;
   bool has_height_map_ = false;
   double refractive_index_ = 1;
   bool names_files_ = false;

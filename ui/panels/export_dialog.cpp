@@ -40,7 +40,8 @@ edit::Export ExportDialog::destination(const InputState& input, const Chosen& ch
           .height_map = has_depths && has_height_map_ ? base + "-um.tif" : "",
           .refractive_index = has_depths ? refractive_index_ : 1,
           .names_files = names_files_ && chosen.finds_surface() && input.slice_count > 1 &&
-                         lower_case(output_).ends_with(".csv")};
+                         lower_case(output_).ends_with(".csv"),
+          .confidence = has_confidence_ && chosen.filter->review ? base + "-confidence.npy" : ""};
 }
 
 void ExportDialog::open(const InputState& input, const Chosen& chosen) {
@@ -62,8 +63,12 @@ void ExportDialog::choose_format(const InputState& input, const Chosen& chosen) 
     ImGui::Checkbox("and the height map as a picture", &has_picture_);
   } else {
     has_picture_ = false;
-    ImGui::NewLine();
+    ImGui::Dummy({});
   }
+  if (!chosen.filter->review) return;
+  ImGui::SameLine(0, scaled(14));
+  ImGui::Checkbox("confidence", &has_confidence_);
+  tooltip("Also how sure each column is, from 0 to 1, as .npy.");
 }
 
 // Of a surface.
@@ -101,7 +106,7 @@ void ExportDialog::draw(const InputState& input, const Chosen& chosen, Edits& ed
   choose_format(input, chosen);
   if (chosen.finds_surface()) choose_extras(input);
   const edit::Export to = destination(input, chosen);
-  const std::array files{to.output, to.picture, to.height_map};
+  const std::array files{to.output, to.picture, to.height_map, to.confidence};
   const auto* const taken = std::ranges::find_if(files, is_taken);
   const bool replaces = !output_.empty() && taken != files.end();
   ImGui::AlignTextToFramePadding();

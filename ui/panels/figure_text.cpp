@@ -19,7 +19,7 @@ std::string why_no_figure(const Frame& frame, Subject subject) {
     return scene.explained.is_current
                ? ""
                : "there is no explanation, which is the tab source of a CUDA variant";
-  if (subject == Subject::height_map)
+  if (subject == Subject::height_map || subject == Subject::relief)
     return scene.surfaces.height_map
                ? ""
                : "there is no height map, which is a tab of a stack's surfaces";
@@ -42,19 +42,26 @@ std::string usual_caption(const Frame& frame, Subject subject) {
                        it.device(),
                        is_race && frame.view.has_log_bars ? " The axis is logarithmic." : "");
   }
-  const bool is_stack = subject == Subject::height_map;
+  const bool is_stack = subject == Subject::height_map || subject == Subject::relief;
   const Conditions it{
       .params = named_values(*scene.chosen.filter, is_stack ? scene.surfaces.height_map->settings
                                                             : scene.chosen.task->settings)};
   const bool is_of_variant = subject == Subject::source || subject == Subject::why ||
                              (subject == Subject::image && scene.explained.map);
+  const Corrections& corrections = *scene.correcting.corrections;
+  const bool is_corrected =
+      scene.chosen.filter->review &&
+      (is_stack ? !corrections.empty()
+                : corrections.in_force(scene.input.current_slice) != SliceCorrections{});
   return std::format(
-      "{} on {} ({}){}",
-      scene.chosen.filter->name +
-          (is_of_variant ? ' ' + variant_text(*scene.chosen.variant, scene.chosen.block()) : ""),
-      is_stack ? std::format("{} slices", scene.input.slice_count) : scene.input.title(),
-      shape_text(*scene.input.current),
-      scene.input.current->is_series() ? "" : ": " + it.params_text());
+             "{} on {} ({}){}",
+             scene.chosen.filter->name +
+                 (is_of_variant ? ' ' + variant_text(*scene.chosen.variant, scene.chosen.block())
+                                : ""),
+             is_stack ? std::format("{} slices", scene.input.slice_count) : scene.input.title(),
+             shape_text(*scene.input.current),
+             scene.input.current->is_series() ? "" : ": " + it.params_text()) +
+         (is_corrected ? "; with corrections" : "");
 }
 
 }  // namespace ks

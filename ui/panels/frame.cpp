@@ -36,6 +36,15 @@ Pixel ImageFrame::focus() const {
   return {std::clamp(pixel.x, 0, width - 1), std::clamp(pixel.y, 0, image.height() - 1)};
 }
 
+bool ImageFrame::shows_changed_surface() const {
+  return surfaces.reviewed.review && surfaces.reviewed.review->is_changed &&
+         derived.difference() == nullptr;
+}
+
+const Image& ImageFrame::surface() const {
+  return shows_changed_surface() ? *surfaces.reviewed.rows : *live.result->output;
+}
+
 Shown RaceFrame::live(Measurement kind) const {
   const Races& races = measurements.of(kind).races;
   return {races.empty() ? nullptr : &races, nullptr, measurements.is_current(kind, chosen)};

@@ -16,6 +16,7 @@ struct ImageFrame {
   const Derived& derived;
   const Explained& explained;
   const Surfaces& surfaces;
+  const Correcting& correcting;
   const Pictures& pictures;
   ViewState& view;
   Edits& edits;
@@ -27,6 +28,10 @@ struct ImageFrame {
   [[nodiscard]] const Image& framed() const;
   // The pixel of that which the panels describe: its middle until the pointer has been over it.
   [[nodiscard]] Pixel focus() const;
+  // Whether the slice's review, rather than the live result, has the rows to show.
+  [[nodiscard]] bool shows_changed_surface() const;
+  // Those rows. Only where the live result is a surface.
+  [[nodiscard]] const Image& surface() const;
   [[nodiscard]] Side input_side() const { return pictures.input_side(*this); }
   [[nodiscard]] Side output_side() const { return pictures.output_side(*this); }
 };
@@ -64,8 +69,9 @@ struct Frame {
   bool is_figure = false;  // a figure leaves out what is only there to be clicked
 
   [[nodiscard]] ImageFrame image() const {
-    return {scene.input,    scene.chosen, scene.live, scene.derived, scene.explained,
-            scene.surfaces, pictures,     view,       edits,         is_figure};
+    return {scene.input,    scene.chosen,     scene.live, scene.derived, scene.explained,
+            scene.surfaces, scene.correcting, pictures,   view,          edits,
+            is_figure};
   }
   [[nodiscard]] RaceFrame races() const {
     return {scene.chosen, scene.measurements, scene.replay, view, edits, is_figure};

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numeric>
 
 #include "ui/panels/panels.hpp"
+#include "ui/panels/relief_view.hpp"
 #include "ui/style/widgets.hpp"
 
 namespace ks {
@@ -109,25 +111,34 @@ void draw_figures(const ImageFrame& frame, const HeightMap& map, double unit) {
     line("roughness", std::format("{:.2f}", unit * it.roughness),
          "The RMS distance from the plane that fits best.");
   }
-  line("gaps, in white", std::format("{:.1f}%", 100 * it.gap_share),
-       "Columns where no surface was found.");
+  line("gaps", std::format("{:.1f}%", 100 * it.gap_share),
+       "Columns where no surface was found: white from above, and holes in 3-D.");
+  if (!map.doubtful.empty()) {
+    const double columns = std::reduce(map.doubtful.begin(), map.doubtful.end(), 0.0);
+    text("doubtful, in pink", colour::doubt);
+    tooltip("Columns with a confidence under 0.5, gaps included. B goes to the worst slice.");
+    text_at_right(std::format("{:.1f}%", 100 * columns / map.rows->width() / map.rows->height()));
+  }
   if (map.errors && map.errors->labelled > 0)
     paragraph(errors_line(*map.errors, frame.input.reading.spacing), colour::good);
   if (map.rows->height() < frame.input.slice_count) {
     paragraph(std::format("{} of {} slices so far …", map.rows->height(), frame.input.slice_count),
               colour::overlay);
-  } else {
+  } else if (!frame.is_figure) {
+    const bool is_current =
+        map.settings == frame.chosen.settings &&
+        (!map.filter->review || map.corrections == frame.correcting.corrections);
     paragraph(std::format("{} slices by {}\nin {}{}", frame.input.slice_count, map.variant,
-                          time_text(map.microseconds),
-                          map.settings == frame.chosen.settings ? "" : " …"));
+                          time_text(map.microseconds), is_current ? "" : " …"));
   }
-  if (frame.chosen.is_simulated()) paragraph("On the CPU: only the slice on display is simulated.");
+  if (frame.chosen.is_simulated() && !frame.is_figure)
+    paragraph("On the CPU: only the slice on display is simulated.");
   for (const std::string& problem : map.problems) paragraph(problem, colour::bad);
 }
 
 }  // namespace
 
-void draw_height_map(const ImageFrame& frame) {
+void draw_height_map(const ImageFrame& frame, ReliefView* in_3d) {
   const GlTexture* texture = frame.pictures.height_map();
   if (!frame.surfaces.height_map || texture == nullptr) {
     paragraph("Loading the slices …");
@@ -140,8 +151,13 @@ void draw_height_map(const ImageFrame& frame) {
   const float figures_left = end.x - std::min(scaled(190), 0.38F * (end.x - corner.x));
   const float bar_left = figures_left - scaled(60);
   if (bar_left - corner.x < scaled(40) || end.y - corner.y < scaled(10)) return;
-  frame.view.height_map = map_box(frame, {corner, {bar_left - scaled(8), end.y}});
-  draw_map(frame, map, *texture, frame.view.height_map);
+  const Box room{corner, {bar_left - scaled(8), end.y}};
+  frame.view.height_map = in_3d != nullptr ? room : map_box(frame, room);
+  if (in_3d != nullptr) {
+    in_3d->draw(frame, map, room);
+  } else {
+    draw_map(frame, map, *texture, frame.view.height_map);
+  }
   draw_colour_bar(map, unit, {{bar_left, corner.y}, {figures_left, end.y}});
   ImGui::SetCursorScreenPos({figures_left, corner.y});
   if (ImGui::BeginChild("figures")) draw_figures(frame, map, unit);

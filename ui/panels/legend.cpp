@@ -43,7 +43,13 @@ void draw_legend(const ImageFrame& frame, float foot) {
   if (frame.surfaces.companion.rows)
     add_surface(frame.surfaces.companion.name, *frame.surfaces.companion.rows, colour::accent);
   if (frame.surfaces.truth.rows || frame.surfaces.companion.rows)
-    add_surface(frame.chosen.filter->name, *frame.live.result->output, colour::overlay);
+    add_surface(frame.chosen.filter->name, frame.surface(), colour::overlay);
+  const SharedReview& review = frame.surfaces.reviewed.review;
+  if (!review) return;
+  if (review->is_changed) add("— as traced by itself", colour::quiet);
+  if (const int doubtful = review->doubtful_columns(); doubtful > 0) {
+    add(std::format("— doubtful: {} of {} columns", doubtful, review->rows.size()), colour::doubt);
+  }
 }
 
 }  // namespace ks

@@ -14,7 +14,9 @@ void draw_list_plot(const ImageFrame& frame, const Image& list);
 void draw_match_list(const ImageFrame& frame);
 // The legend leaves `foot` free at the canvas's lower left.
 void draw_legend(const ImageFrame& frame, float foot);
-void draw_height_map(const ImageFrame& frame);
+// From above, or in 3-D.
+class ReliefView;
+void draw_height_map(const ImageFrame& frame, ReliefView* in_3d = nullptr);
 void draw_status(const ImageFrame& frame, std::optional<double> export_progress);
 
 void draw_race(const RaceFrame& frame);

@@ -18,7 +18,8 @@ bool take_if_new(std::weak_ptr<T>& shown, const std::shared_ptr<T>& wanted) {
 
 void Pictures::update(const ImageFrame& frame) {
   // A texture goes with its image, or that of a large one would stay until its view is next used.
-  for (Slot* slot : {&derived_, &expected_, &truth_, &companion_, &height_map_}) {
+  for (Slot* slot :
+       {&derived_, &expected_, &truth_, &companion_, &reviewed_, &doubtful_, &height_map_}) {
     if (slot->shown.expired() && !frame.live.result) slot->shared.reset();
   }
   if (frame.input.current->is_series()) return;
@@ -44,6 +45,8 @@ void Pictures::update(const ImageFrame& frame) {
     keep_plotted(frame);
     show(frame.surfaces.truth.rows, truth_, reduction_);
     show(frame.surfaces.companion.rows, companion_, reduction_);
+    show(frame.surfaces.reviewed.rows, reviewed_, reduction_);
+    show(frame.surfaces.reviewed.doubtful_rows, doubtful_, reduction_);
     if (frame.surfaces.height_map) show(frame.surfaces.height_map->picture, height_map_, 1);
   } catch (const Refusal& refusal) {
     problem_ = std::string("The picture cannot be shown: ") + refusal.what() + '.';
@@ -88,7 +91,7 @@ void Pictures::show_result(const Result& result) {
   }
   const bool is_on_card = result.run->card() != nullptr;
   if (reduction_ > 1 || result.run->received() ||
-      (is_on_card && !bridge_.show_from_card(result.run->output(), output_.shared))) {
+      (is_on_card && !bridge_.show_from_card(result.run->output(), output_.shared, result.run))) {
     show(result.output, output_, reduction_);
     return;
   }
@@ -104,7 +107,11 @@ std::vector<Line> Pictures::lines(const ImageFrame& frame) const {
     if (frame.surfaces.truth.rows) found.push_back({truth_.texture(), colour::good});
     if (frame.surfaces.companion.rows) found.push_back({companion_.texture(), colour::accent});
   }
-  found.push_back({output_.texture(), colour::overlay});
+  const bool is_changed = frame.shows_changed_surface();
+  found.push_back({output_.texture(), is_changed ? colour::absent : colour::overlay});
+  if (is_changed) found.push_back({reviewed_.texture(), colour::overlay});
+  if (frame.surfaces.reviewed.review && frame.derived.difference() == nullptr)
+    found.push_back({doubtful_.texture(), colour::doubt});
   return found;
 }
 

@@ -61,6 +61,8 @@ class Pictures {
   Slot expected_;
   Slot truth_;
   Slot companion_;
+  Slot reviewed_;
+  Slot doubtful_;
   Slot height_map_;
   // Weak, because a result that is held keeps its buffer from being used again.
   std::weak_ptr<const Result> shown_result_;

@@ -25,7 +25,7 @@ void draw_profile(const ImageFrame& frame) {
   const Result* result = frame.live.result.get();
   const bool has_surface = result != nullptr && result->task().kind == OutputKind::rows;
   const bool has_image = result != nullptr && result->task().kind == OutputKind::image;
-  const int hit = has_surface ? static_cast<int>(result->output->value(x, 0)) : -1;
+  const int hit = has_surface ? static_cast<int>(frame.surface().value(x, 0)) : -1;
 
   text(std::format("Column {}", x), colour::text, Font::strong);
   const auto key = [](const std::string& words, ImU32 ink) { next_text(words, ink, scaled(14)); };

@@ -50,6 +50,9 @@ State state_of(const Live& live, const Chosen& chosen) {
   const Verdict& verdict = *live.verdict;
   if (chosen.variant == chosen.filter->own_reference && verdict.outcome == Outcome::matches)
     return {"is the reference for this filter", colour::quiet};
+  // A tick beside a surface would be read as saying that it is the true one.
+  if (verdict.outcome == Outcome::matches && chosen.finds_surface())
+    return {"the kernel equals the reference; the surface may still be wrong", colour::quiet};
   if (verdict.outcome == Outcome::matches)
     return {"✓ equals the reference" + (verdict.reason.empty() ? "" : ", " + verdict.reason),
             colour::good};
@@ -61,6 +64,13 @@ std::string launches_text(const Result& result) {
   std::string lines;
   for (const auto& [kernel, microseconds] : result.launch_times)
     lines += std::format("{}{}  {}", lines.empty() ? "" : "\n", time_text(microseconds), kernel);
+  return lines;
+}
+
+std::string treatments_text(const Review& review) {
+  std::string lines;
+  for (const auto& [parameter, description] : review.treatments)
+    lines += std::format("{}{}: {}", lines.empty() ? "" : "\n", parameter, description);
   return lines;
 }
 
@@ -93,6 +103,8 @@ ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 
   State state =
       live.diagnosis->findings.empty() ? state_of(live, chosen) : state_of_findings(frame);
   if (state.detail.empty() && time) state.detail = launches_text(*live.result);
+  if (const SharedReview& review = frame.surfaces.reviewed.review; review && state.detail.empty())
+    state.detail = treatments_text(*review);
 
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();

@@ -9,27 +9,24 @@ namespace ks {
 void draw_shortcuts(const std::vector<Action>& actions, bool is_opening) {
   constexpr const char* title = "Keys and pointer";
   if (is_opening) ImGui::OpenPopup(title);
-  if (!begin_dialog(title, {940, 0})) return;
-  using Menus = std::vector<std::string_view>;
-  const std::vector<Menus> columns =
-      ImGui::GetWindowWidth() >= scaled(900)
-          ? std::vector<Menus>{{"File", "Help"}, {"Scan"}, {"Run", "View"}}
-          : std::vector<Menus>{{"File", "Help", "Run"}, {"Scan", "View"}};
-  if (ImGui::BeginTable("keys", static_cast<int>(columns.size()),
-                        ImGuiTableFlags_SizingStretchSame)) {
-    for (const Menus& menus : columns) {
-      ImGui::TableNextColumn();
-      for (const Action& action : actions) {
-        if (action.key_name == nullptr ||
-            std::ranges::count(menus, std::string_view(action.menu)) == 0)
-          continue;
-        text(action.key_name, colour::accent, Font::strong);
-        ImGui::SameLine(scaled(92));
-        paragraph(action.label, colour::text);
-      }
+  if (!begin_dialog(title, {980, 0})) return;
+  const auto has_row = [](const Action& action) {
+    return action.key_name != nullptr && *action.menu != '\0';
+  };
+  const int columns = ImGui::GetWindowWidth() >= scaled(720) ? 3 : 2;
+  const int rows = ceil_div(static_cast<int>(std::ranges::count_if(actions, has_row)), columns);
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, scaled(2));
+  if (ImGui::BeginTable("keys", columns, ImGuiTableFlags_SizingStretchSame)) {
+    for (int listed = 0; const Action& action : actions) {
+      if (!has_row(action)) continue;
+      if (listed++ % rows == 0) ImGui::TableNextColumn();
+      text(action.key_name, colour::accent, Font::strong);
+      ImGui::SameLine(scaled(88));
+      paragraph(action.label, colour::text);
     }
     ImGui::EndTable();
   }
+  ImGui::PopStyleVar();
   ImGui::Separator();
   paragraph(
       "Drop an image, a folder, two series, a .cu file, labels, a screenshot or a saved race to "

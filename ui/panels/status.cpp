@@ -32,9 +32,11 @@ std::string readout(const ImageFrame& frame) {
   if (!frame.explained.map && output.values != frame.input.current->stored.get())
     words += "  out" + pixel_text(*output.values, pixel);
   if (!output.layer.lines.empty()) {
-    const double row = frame.live.result->output->value(pixel.x, 0);
+    const double row = frame.surface().value(pixel.x, 0);
     words +=
         row < 0 ? "  no surface" : "  surface at " + depth_text(row, frame.input.reading.spacing);
+    if (const SharedReview& review = frame.surfaces.reviewed.review)
+      words += std::format("  confidence {:.2f}", review->confidence.at(pixel.x));
   }
   return words;
 }

@@ -20,7 +20,7 @@ bool tab_button(const char* label, bool is_chosen) {
 void draw_tab_strip(const Frame& frame) {
   const Scene& scene = frame.scene;
   const bool has_height_map = scene.input.slice_count > 1 && scene.chosen.finds_surface();
-  const auto is_there = [&](Tab tab) { return tab != Tab::height_map || has_height_map; };
+  const auto is_there = [&](Tab tab) { return !shows_height_map(tab) || has_height_map; };
   Tab& chosen = frame.view.tab;
   if (!is_there(chosen)) chosen = Tab::cursor;
 
@@ -31,12 +31,13 @@ void draw_tab_strip(const Frame& frame) {
     if (!is_there(tab)) continue;
     std::string label = tab_names.at(i);
     std::ranges::replace(label, '-', ' ');
+    if (tab == Tab::relief) label = "3-D";
     if (i > 0) same_line_if_fits(button_width(label.c_str()), 0);
     if (tab_button(label.c_str(), tab == chosen)) chosen = tab;
   }
   ImGui::PopStyleVar();
 
-  if (chosen == Tab::cursor || chosen == Tab::height_map || chosen == Tab::source) return;
+  if (chosen == Tab::cursor || shows_height_map(chosen) || chosen == Tab::source) return;
   const RaceFrame races = frame.races();
   draw_save_buttons(races, races.shown(chosen == Tab::blocks  ? Measurement::blocks
                                        : chosen == Tab::sweep ? Measurement::sweep

@@ -1,6 +1,7 @@
 // The strips above the canvas.
 #include <format>
 
+#include "ui/panels/correcting.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/style/widgets.hpp"
 
@@ -100,6 +101,7 @@ void draw_toolbar(const ImageFrame& frame) {
     }
   }
   if (frame.input.slice_count > 1) slice_tools(frame);
+  if (frame.chosen.filter->review && !shows_difference) draw_correcting_tools(frame);
   if (!shows_difference) return;
   // Its height is fixed, so that the image stays put while a comparison comes and goes.
   const float top = ImGui::GetCursorPosY();

@@ -1,6 +1,7 @@
 #include "ui/panels/view_state.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ks {
 
@@ -25,6 +26,11 @@ Curiosity ViewState::curiosity() const {
   return {explains(), baseline,
           is_pinned && focus ? std::optional(cost::Point{focus->x, focus->y}) : std::nullopt,
           listing};
+}
+
+void ReliefCamera::turn_to(double new_round, double new_up) {
+  round = std::remainder(new_round, 360);
+  up = std::clamp(new_up, 0.0, 90.0);
 }
 
 }  // namespace ks

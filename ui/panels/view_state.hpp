@@ -9,6 +9,7 @@
 #include "gpu/core/histogram.hpp"
 #include "ui/model/explained.hpp"
 #include "ui/model/panes.hpp"
+#include "ui/model/record.hpp"
 
 namespace ks {
 
@@ -46,9 +47,36 @@ struct Camera {
 };
 
 // What the pane under the image shows.
-enum class Tab : u8 { cursor, height_map, results, end_to_end, blocks, sweep, kernels, source };
-constexpr std::array tab_names{"cursor", "height-map", "results", "end-to-end",
+enum class Tab : u8 {
+  cursor,
+  height_map,
+  relief,
+  results,
+  end_to_end,
+  blocks,
+  sweep,
+  kernels,
+  source
+};
+constexpr std::array tab_names{"cursor", "height-map", "3d",      "results", "end-to-end",
                                "blocks", "sweep",      "kernels", "source"};
+
+constexpr bool shows_height_map(Tab tab) {
+  return tab == Tab::height_map || tab == Tab::relief;
+}
+
+// From where the 3-D view is seen.
+struct ReliefCamera {
+  double round = Look{}.turn[0];  // in degrees
+  double up = Look{}.turn[1];
+  float zoom = 1;
+  bool has_true_depth = false;
+
+  void turn_to(double new_round, double new_up);
+};
+
+// What the left button does on a surface that can be corrected.
+enum class Tool : u8 { none, correct, limit };
 
 // Whose times are on display, while a recording is open.
 enum class Figures : u8 { live, recorded, both };
@@ -72,6 +100,9 @@ struct ViewState {
   std::optional<Range> output_range;
   int colour_map = 0;
   bool has_true_aspect = true;
+  Tool tool = Tool::none;
+  bool is_dragging_tool = false;
+  ReliefCamera relief;
 
   Tab tab = Tab::cursor;
   ListingKind listing = ListingKind::none;

@@ -14,5 +14,7 @@ std::string_view cover_vert();
 std::string_view picture_frag();
 std::string_view surface_vert();
 std::string_view flat_frag();
+std::string_view relief_vert();
+std::string_view relief_frag();
 
 }  // namespace ks::embedded

@@ -23,50 +23,92 @@ constexpr hn::ScalableTag<u16> halves;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(d));
 using Ints = hn::Vec<decltype(d)>;
 
-auto are_measurements(hn::Vec<decltype(floats)> samples) {
-  return hn::And(hn::Ne(samples, hn::Zero(floats)),
-                 hn::Lt(hn::Abs(samples), hn::Set(floats, largest_measurement)));
-}
-
-template <class T>
-Ints load_levels(const T* first, FloatScale scale) {
-  if constexpr (std::is_floating_point_v<T>) {
-    const auto samples = hn::LoadU(floats, first);
-    const auto scaled =
-        hn::Mul(hn::Sub(samples, hn::Set(floats, scale.lowest)), hn::Set(floats, scale.gain));
-    return hn::IfThenElseZero(hn::RebindMask(d, are_measurements(samples)),
-                              hn::Add(hn::ConvertTo(d, scaled), hn::Set(d, lowest_float_level)));
+template <class Tag>
+auto are_measurements(Tag tag, hn::Vec<Tag> samples) {
+  const auto are_set = hn::Ne(samples, hn::Zero(tag));
+  if constexpr (std::is_floating_point_v<hn::TFromD<Tag>>) {
+    return hn::And(are_set, hn::Lt(hn::Abs(samples), hn::Set(tag, largest_measurement)));
   } else {
-    const Ints samples = hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, decltype(d)>(), first));
-    return sizeof(T) == 1 ? hn::Or(samples, hn::ShiftLeft<8>(samples)) : samples;
+    return are_set;
   }
 }
 
-FloatScale scale_of(Plane<const float> image, Progress& progress) {
-  float lowest = largest_measurement;
-  float highest = -largest_measurement;
+Ints levels_of(hn::Vec<decltype(floats)> samples, Scale scale) {
+  auto share =
+      hn::Mul(hn::Sub(samples, hn::Set(floats, scale.lowest)), hn::Set(floats, scale.gain));
+  if (scale.is_linear) share = hn::Sqrt(hn::Sqrt(share));
+  const float gain = scale.is_linear ? root_gain : highest_level - lowest_float_level;
+  return hn::IfThenElseZero(hn::RebindMask(d, are_measurements(floats, samples)),
+                            hn::Add(hn::ConvertTo(d, hn::Mul(share, hn::Set(floats, gain))),
+                                    hn::Set(d, scale.is_linear ? 1 : lowest_float_level)));
+}
+
+// Survey::level_at, for a vector of columns.
+template <class T>
+class LevelReader {
+ public:
+  LevelReader(Plane<const T> image, const Survey& survey)
+      : image_(image),
+        scale_(survey.calibration->scale),
+        measured_(survey.calibration->done.padding || survey.calibration->done.streaks
+                      ? survey.measured
+                      : nullptr) {}
+
+  [[nodiscard]] HWY_INLINE Ints at(int x, int y) const {
+    const Ints levels = load(&image_(x, y));
+    if (measured_ == nullptr) return levels;
+    const Ints rows = hn::LoadU(d, reinterpret_cast<const i32*>(measured_ + x));
+    const Ints low_half = hn::Set(d, 0xffff);
+    return hn::IfThenElseZero(
+        hn::And(hn::Ge(hn::Set(d, y), hn::And(rows, low_half)),
+                hn::Lt(hn::Set(d, y), hn::And(hn::ShiftRight<16>(rows), low_half))),
+        levels);
+  }
+
+ private:
+  HWY_INLINE Ints load(const T* first) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return levels_of(hn::LoadU(floats, first), scale_);
+    } else {
+      const Ints samples = hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, decltype(d)>(), first));
+      if (scale_.is_linear) return levels_of(hn::ConvertTo(floats, samples), scale_);
+      return sizeof(T) == 1 ? hn::Or(samples, hn::ShiftLeft<8>(samples)) : samples;
+    }
+  }
+
+  Plane<const T> image_;
+  Scale scale_;
+  const MeasuredRows* measured_;  // null where all rows are
+};
+
+template <class T>
+Extremes extremes_of(Plane<const T> image, Progress& progress) {
+  constexpr hn::ScalableTag<T> tag;
+  Extremes extremes;
   std::mutex mutex;
-  for_each_tile({1, image.height}, {1, 64}, progress, [&](const Tile& band) {
-    auto low = hn::Set(floats, largest_measurement);
-    auto high = hn::Neg(low);
+  for_each_tile({1, image.height}, {1, 256}, progress, [&](const Tile& band) {
+    auto low = hn::Set(tag, std::numeric_limits<T>::max());
+    auto high = hn::Set(tag, std::numeric_limits<T>::lowest());
     for (int y = band.top; y < band.bottom; ++y) {
-      for (int x = 0; x < image.width; x += lanes) {
-        const auto samples = hn::LoadU(floats, &image(x, y));
-        const auto counts = hn::And(are_measurements(samples),
-                                    hn::FirstN(floats, static_cast<std::size_t>(image.width - x)));
+      for (int x = 0; x < image.width; x += static_cast<int>(hn::MaxLanes(tag))) {
+        const auto samples =
+            hn::LoadN(tag, &image(x, y), static_cast<std::size_t>(image.width - x));
+        const auto counts = are_measurements(tag, samples);
         low = hn::Min(low, hn::IfThenElse(counts, samples, low));
         high = hn::Max(high, hn::IfThenElse(counts, samples, high));
       }
     }
+    if (hn::ReduceMin(tag, low) > hn::ReduceMax(tag, high)) return;
     const std::scoped_lock lock(mutex);
-    lowest = std::min(lowest, hn::ReduceMin(floats, low));
-    highest = std::max(highest, hn::ReduceMax(floats, high));
+    extremes = {std::min<float>(extremes.lowest, hn::ReduceMin(tag, low)),
+                std::max<float>(extremes.highest, hn::ReduceMax(tag, high))};
   });
-  return {lowest, highest};
+  return extremes;
 }
 
 template <class T>
-void find_cell_row(Plane<const T> image, FloatScale scale, int row, Plane<u16> cells) {
+void find_cell_row(Plane<const T> image, const Survey& survey, int row, Plane<u16> cells) {
+  const LevelReader reader(image, survey);
   constexpr int count_shift = 24;  // a word holds a count of samples above their sum
   constexpr int span = std::max(lanes, cell_side);
   const int top = row * cell_side;
@@ -76,7 +118,7 @@ void find_cell_row(Plane<const T> image, FloatScale scale, int row, Plane<u16> c
     for (int x = 0; x < span; x += lanes) {
       Ints sum = hn::Zero(d);
       for (int y = top; y < bottom; ++y) {
-        const Ints levels = load_levels(&image(left + x, y), scale);
+        const Ints levels = reader.at(left + x, y);
         sum = hn::Add(hn::Add(sum, levels),
                       hn::ShiftLeft<count_shift>(hn::Min(levels, hn::Set(d, 1))));
       }
@@ -92,9 +134,9 @@ void find_cell_row(Plane<const T> image, FloatScale scale, int row, Plane<u16> c
   }
 }
 
-Ints tones_of(Ints level, const Levels& levels) {
-  const Ints above = hn::Clamp(hn::Sub(level, hn::Set(d, levels.background)),
-                               hn::Set(d, -4 * levels.span), hn::Set(d, 4 * levels.span));
+Ints tones_of(Ints level, const Calibration& levels, int background) {
+  const Ints above = hn::Clamp(hn::Sub(level, hn::Set(d, background)), hn::Set(d, -4 * levels.span),
+                               hn::Set(d, 4 * levels.span));
   const Ints scaled =
       hn::MulAdd(hn::IfThenZeroElse(hn::Eq(level, hn::Zero(d)), above), hn::Set(d, levels.gain),
                  hn::Set(d, (background_tone << gain_bits) + (1 << (gain_bits - 1))));
@@ -110,8 +152,9 @@ auto binomial_sum(At at) {
 }
 
 template <class T>
-void blur_tile(Plane<const T> image, FloatScale scale, const Levels& levels, const Tile& tile,
-               Plane<u8> tones) {
+void blur_tile(Plane<const T> image, const Survey& survey, const Tile& tile, Plane<u8> tones) {
+  const LevelReader reader(image, survey);
+  const Calibration calibration = *survey.calibration;
   constexpr int window = 2 * blur_radius + 1;
   const int stride = round_up(tile.width() + window, 2 * lanes) + 2 * lanes;
   std::vector<u16> memory(static_cast<std::size_t>(stride) * (window + 1));
@@ -121,10 +164,12 @@ void blur_tile(Plane<const T> image, FloatScale scale, const Levels& levels, con
   const int end = std::min(tile.right + blur_radius, image.width) - tile.left + blur_radius;
 
   for (int step = 0; step < tile.height() + window - 1; ++step) {
-    const T* row = image.row(image.clamp_y(tile.top - blur_radius + step)) + tile.left;
+    const int y = image.clamp_y(tile.top - blur_radius + step);
+    const int background = survey.backgrounds[y];
     for (int x = first; x < end; x += lanes) {
       constexpr hn::Rebind<u16, decltype(d)> narrow;
-      const Ints tone = tones_of(load_levels(row + (x - blur_radius), scale), levels);
+      const Ints tone =
+          tones_of(reader.at(tile.left + x - blur_radius, y), calibration, background);
       hn::StoreU(hn::DemoteTo(narrow, tone), narrow, sharp + x);
     }
     std::fill_n(sharp, first, sharp[first]);
@@ -159,22 +204,24 @@ void fill_margins(Plane<u8> tones) {
   }
 }
 
-Levels find_tones_for_target(const View& input, Block tile, Plane<u16> cells, Plane<u8> tones,
-                             Progress& progress) {
-  return with_pixel_type(input.type, [&]<class T>(T) {
-    const Plane<const T> image = below(input.height - tones.height, input.as<const T>());
-    FloatScale scale;
-    if constexpr (std::is_floating_point_v<T>) scale = scale_of(image, progress);
+void find_tones_for_target(const View& input, const Params& params, Block tile, HostSlice& slice,
+                           Progress& progress) {
+  const int across = ceil_div(slice.width, cell_side);
+  const Plane<u16> cells{reinterpret_cast<u16*>(slice.columns().data), across,
+                         ceil_div(slice.height, cell_side), across};
+  const Survey survey = slice.survey.found();
+  with_pixel_type(input.type, [&]<class T>(T) {
+    const Plane<const T> image = below(params.skip, input.as<const T>());
+    slice.survey.of_samples(image, extremes_of(image, progress), params.allowed);
     for_each_tile({1, cells.height}, {1, 8}, progress, [&](const Tile& band) {
-      for (int row = band.top; row < band.bottom; ++row) find_cell_row(image, scale, row, cells);
+      for (int row = band.top; row < band.bottom; ++row) find_cell_row(image, survey, row, cells);
     });
-    const Levels levels =
-        calibrate(image, scale, {cells.data, cells.width, cells.height, cells.stride});
+    slice.survey.of_cells(image, {cells.data, cells.width, cells.height, cells.stride},
+                          params.allowed);
     for_each_tile({image.width, image.height}, tile, progress,
-                  [&](const Tile& part) { blur_tile(image, scale, levels, part, tones); });
-    fill_margins(tones);
-    return levels;
+                  [&](const Tile& part) { blur_tile(image, survey, part, slice.tones<u8>()); });
   });
+  fill_margins(slice.tones<u8>());
 }
 
 }  // namespace
@@ -186,9 +233,9 @@ namespace ks::trace {
 
 HWY_EXPORT(find_tones_for_target);
 
-Levels find_tones_on_host(const View& input, Block tile, Plane<u16> cells, Plane<u8> tones,
-                          Progress& progress) {
-  return HWY_DYNAMIC_DISPATCH(find_tones_for_target)(input, tile, cells, tones, progress);
+void find_tones_on_host(const View& input, const Params& params, Block tile, HostSlice& slice,
+                        Progress& progress) {
+  HWY_DYNAMIC_DISPATCH(find_tones_for_target)(input, params, tile, slice, progress);
 }
 
 }  // namespace ks::trace

@@ -1,5 +1,5 @@
 #include "gpu/filters/filters.hpp"
-#include "gpu/filters/trace/trace.hpp"
+#include "gpu/filters/trace/review.hpp"
 
 namespace ks {
 namespace trace {
@@ -9,6 +9,14 @@ Prepare prepare_tuned;
 namespace {
 
 constexpr BlockRule path_blocks = cuda_line(256, warp_size);
+
+Param treatment(std::string key, std::string help) {
+  return {.key = std::move(key),
+          .kind = ParamKind::flag,
+          .initial = "true",
+          .words = {"false", "true"},
+          .help = std::move(help)};
+}
 
 std::vector<Param> params() {
   return {
@@ -29,6 +37,16 @@ std::vector<Param> params() {
        .words = {"tissue", "glass"},
        .help = "tissue passes under a thin bright line with a clear space beneath it, such as a "
                "coverslip. glass takes that line as the surface."},
+      treatment("padding", "Ignores white regions that touch the top or the bottom of the scan."),
+      treatment("linear",
+                "Takes the fourth root of intensities that look linear, not logarithmic."),
+      treatment("streaks", "Ignores columns that a reflection has saturated, and bridges them."),
+      treatment("trend", "Subtracts a background that brightens or darkens with depth."),
+      treatment("topmost",
+                "Keeps to the topmost tissue, such as a dim cornea, though a brighter one lies "
+                "beneath a clear space."),
+      treatment("neighbours",
+                "In a stack, lets the slices on either side guide a doubtful stretch."),
   };
 }
 
@@ -36,10 +54,12 @@ std::vector<Variant> variants() {
   return {
       reference_variant(prepare_reference),
       {"cpu-tuned", Backend::cpu, prepare_cpu, cpu_tiles({256, 128}),
-       "The cores share out the blur and the costs. Then one finds the path, a vector of rows at a "
+       "The cores share out the blur and the costs. Then two find half the path each, a vector of "
+       "rows at a "
        "time, with each total and its move in one word."},
       {"tuned", Backend::cuda, prepare_tuned, path_blocks,
-       "A block finds the path of a slice, with the totals in shared memory and one instruction "
+       "Two blocks find half of a slice's path each, with the totals in shared memory and one "
+       "instruction "
        "for each move. It takes a stack to fill the card."},
   };
 }
@@ -60,7 +80,9 @@ Filter trace_filter() {
           .variants = trace::variants(),
           .plan = trace::plan,
           .prepare_stack = trace::prepare_stack,
-          .stack_blocks = trace::path_blocks};
+          .stack_blocks = trace::path_blocks,
+          .review = trace::review,
+          .help = trace::help};
 }
 
 }  // namespace ks

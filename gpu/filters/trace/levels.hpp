@@ -4,8 +4,11 @@
 
 #include "gpu/filters/trace/trace.hpp"
 
-// From samples to tones. Scanners differ in offset, gain and noise, so each slice is calibrated by
-// the means of its cells, in which speckle has averaged out.
+// From samples to tones. Scanners differ in offset, gain and noise, so each slice is surveyed:
+//   survey_samples.hpp   finds white padding and linear intensities, from a few of the samples;
+//   survey_cells.hpp     finds the levels of background and tissue, from the means of cells;
+//   survey_layers.hpp    finds streaks, the topmost tissue and the background's trend, likewise.
+// This file has what they find, and how it is used.
 namespace ks::trace {
 
 // Every sample becomes a level of 16 bits. Level 0 is a missing sample: an exact zero, which
@@ -13,30 +16,48 @@ namespace ks::trace {
 constexpr int highest_level = 65535;
 constexpr int lowest_float_level = 16384;
 constexpr float largest_measurement = 1e30F;
-
-KS_HOST_DEVICE inline bool is_measurement(float sample) {
-  return sample != 0 && std::fabs(sample) < largest_measurement;
-}
-
-// Spreads the measurements of a float image over the levels.
-struct FloatScale {
-  float lowest = 0;
-  float gain = 0;
-
-  FloatScale() = default;
-  KS_HOST_DEVICE FloatScale(float low, float high)
-      : lowest(low), gain((highest_level - lowest_float_level) / std::max(high - low, 1e-30F)) {}
-};
+constexpr float root_gain = 65000;
 
 template <class T>
-KS_HOST_DEVICE int level_of(T sample, FloatScale scale) {
+KS_HOST_DEVICE bool is_measurement(T sample) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (!is_measurement(sample)) return 0;
-    return lowest_float_level + static_cast<int>((sample - scale.lowest) * scale.gain);
+    return sample != 0 && std::fabs(sample) < largest_measurement;
   } else {
-    return sample * (highest_level / full_scale<T>);
+    return sample != 0;
   }
 }
+
+// Of a slice's measurements.
+struct Extremes {
+  float lowest = largest_measurement;
+  float highest = -largest_measurement;
+};
+
+struct Scale {
+  float lowest;
+  float gain;      // makes the highest measurement 1
+  bool is_linear;  // so the levels are fourth roots, as scanners show such intensities
+
+  template <class T>
+  [[nodiscard]] KS_HOST_DEVICE float share_of(T sample) const {
+    return (static_cast<float>(sample) - lowest) * gain;
+  }
+
+  template <class T>
+  [[nodiscard]] KS_HOST_DEVICE int level_of(T sample) const {
+    if (is_linear) {
+      if (!is_measurement(sample)) return 0;
+      return 1 + static_cast<int>(std::sqrt(std::sqrt(share_of(sample))) * root_gain);
+    }
+    if constexpr (std::is_floating_point_v<T>) {
+      if (!is_measurement(sample)) return 0;
+      return lowest_float_level +
+             static_cast<int>(share_of(sample) * (highest_level - lowest_float_level));
+    } else {
+      return sample * (highest_level / full_scale<T>);
+    }
+  }
+};
 
 constexpr int cell_side = 8;
 
@@ -45,117 +66,96 @@ KS_HOST_DEVICE inline u16 cell_level(u32 sum, u32 present, u32 samples) {
   return static_cast<u16>(8 * present < samples ? 0 : sum / present);
 }
 
-// Noise is the mean difference between a cell's first sample and this one along its row. -1 if
-// either is missing.
-template <class T>
-KS_HOST_DEVICE int noise_in_cell(Plane<const T> image, FloatScale scale, int column, int row) {
-  const int first = level_of(image(column * cell_side, row * cell_side), scale);
-  const int other =
-      level_of(image.clamped(column * cell_side + cell_side / 2, row * cell_side), scale);
-  return first == 0 || other == 0 ? -1 : std::abs(first - other);
-}
+// The rows of a column that are not padding. The rest are missing.
+struct alignas(4) MeasuredRows {
+  u16 first;
+  u16 end;
 
-constexpr int bin_count = 256;
-
-// Some of a histogram's bins.
-struct Share {
-  u64 count = 0;
-  u64 sum = 0;
-
-  // In 256ths of a bin.
-  [[nodiscard]] KS_HOST_DEVICE u64 mean() const { return (sum << 8) / count + 128; }
+  [[nodiscard]] KS_HOST_DEVICE bool has(int y) const { return y >= first && y < end; }
+  // A column in a streak has no rows either, but the path may cross it.
+  [[nodiscard]] KS_HOST_DEVICE bool is_streak() const { return end == 0; }
+  [[nodiscard]] KS_HOST_DEVICE bool is_all_padding() const { return first == end && end != 0; }
 };
-
-// What is counted over the cells of a slice. It has no constructor, to fit in shared memory.
-struct Census {
-  int lowest;
-  int highest;
-  u32 missing;
-  u32 noise_count;
-  unsigned long long noise_sum;
-  std::array<u32, bin_count> all;
-  // The cells above the brightest of their column: air, gel or vitreous, and some tissue.
-  std::array<u32, bin_count> upper;
-
-  [[nodiscard]] KS_HOST_DEVICE int bin_of(int level) const {
-    return (level - lowest) * bin_count / (highest - lowest + 1);
-  }
-  [[nodiscard]] KS_HOST_DEVICE int level_at(u64 bin_256ths) const {
-    return lowest + static_cast<int>(bin_256ths * static_cast<u64>(highest - lowest + 1) >> 16);
-  }
-  [[nodiscard]] KS_HOST_DEVICE Share share(int first_bin, int end_bin) const {
-    Share part;
-    for (int bin = first_bin; bin < end_bin; ++bin) {
-      part.count += all[bin];
-      part.sum += u64{all[bin]} * static_cast<u64>(bin);
-    }
-    return part;
-  }
-};
-
-// Otsu's variance between the bins below `split` and the rest. The largest key is the best split,
-// or the first of the best.
-KS_HOST_DEVICE inline u64 split_key(int split, Share dark, Share bright) {
-  u64 variance = 0;
-  if (dark.count != 0 && bright.count != 0) {
-    const u64 distance = bright.mean() - dark.mean();
-    variance =
-        (dark.count * bright.count * 64 / (dark.count + bright.count)) * (distance * distance >> 6);
-  }
-  return variance << 8 | static_cast<u64>(bin_count - 1 - split);
-}
-
-KS_HOST_DEVICE inline int split_of(u64 key) {
-  return bin_count - 1 - static_cast<int>(key % bin_count);
-}
 
 constexpr int gain_bits = 20;
 
-struct Levels {
-  int background = 0;
-  int span = 1;            // from background to tissue
-  int gain = 0;            // tones per level
-  int least_contrast = 0;  // of an edge that is no gap
+struct Calibration {
+  Scale scale;
+  Treatments done;
+  int span;            // from background to tissue
+  int gain;            // tones per level
+  int least_contrast;  // of an edge that is no gap
 
-  [[nodiscard]] KS_HOST_DEVICE int tone_of(int level) const {
+  [[nodiscard]] KS_HOST_DEVICE int tone_of(int level, int background) const {
     const int above = level == 0 ? 0 : bounded(level - background, -4 * span, 4 * span);
     return bounded(background_tone + ((above * gain + (1 << (gain_bits - 1))) >> gain_bits), 0,
                    255);
   }
 };
 
-// The lower quartile of the dark upper cells. The dark class as a whole would be too bright where
-// it takes in dim tissue.
-KS_HOST_DEVICE inline int upper_background(const Census& census, int split) {
-  u32 count = 0;
-  for (int bin = 0; bin < split; ++bin) count += census.upper[bin];
-  if (count == 0) return highest_level;
-  int bin = 0;
-  for (u32 passed = census.upper[0]; 4 * passed < count;) passed += census.upper[++bin];
-  return census.level_at(static_cast<u64>(bin) * 256 + 128);
+// All that is found out about a slice, in memory that someone else owns.
+struct Survey {
+  Calibration* calibration;
+  MeasuredRows* measured;  // for each column
+  u16* buried;       // for each column of cells, the first row well beneath its topmost tissue
+  u16* backgrounds;  // the level of each row
+
+  KS_HOST_DEVICE Survey(u8* memory, int width)
+      : calibration(reinterpret_cast<Calibration*>(memory)),
+        measured(reinterpret_cast<MeasuredRows*>(memory + calibration_bytes)),
+        buried(reinterpret_cast<u16*>(measured + padded(width))),
+        backgrounds(buried + padded(width) / cell_side) {}
+
+  static int bytes_for(int width, int height) {
+    return calibration_bytes + 4 * padded(width) + 2 * (padded(width) / cell_side + height);
+  }
+
+  template <class T>
+  [[nodiscard]] KS_HOST_DEVICE int level_at(Plane<const T> image, int x, int y) const {
+    return measured[x].has(y) ? calibration->scale.level_of(image(x, y)) : 0;
+  }
+
+ private:
+  static constexpr int calibration_bytes = 64;
+  static_assert(sizeof(Calibration) <= calibration_bytes);
+  // With room for a vector that starts at the last column.
+  KS_HOST_DEVICE static int padded(int width) { return round_up(width, 64) + 64; }
+};
+
+// A column keeps its row if at least half of the votes around it are for an edge on the path.
+constexpr int contrast_rows = 16;
+constexpr int voting_columns = 24;  // on each side
+
+// Whether the light comes to row y through background rather than tissue.
+KS_HOST_DEVICE inline bool is_in_the_open(Plane<const u8> tones, int x, int first, int y) {
+  constexpr int probes = 8;
+  const int rows = y - edge_rows - first;
+  if (rows < 0) return true;
+  int sum = 0;
+  for (int i = 0; i < probes; ++i) sum += tones(x, first + rows * i / probes);
+  return sum < probes * (background_tone + tissue_contrast / 2);
 }
 
-KS_HOST_DEVICE inline Levels levels_of(const Census& census, int split) {
-  const Share dark = census.share(0, split);
-  const Share bright = census.share(split, bin_count);
-  const int tissue = bright.count == 0 ? int{highest_level} : census.level_at(bright.mean());
-  const int dim = dark.count == 0 ? tissue : census.level_at(dark.mean());
-  const auto noise = static_cast<int>(census.noise_sum / std::max(census.noise_count, 1U));
-  // Where nothing stands out from the noise, the missing samples are the background.
-  const bool is_masked = census.missing != 0 && 2 * (tissue - dim) <= noise;
-
-  Levels levels;
-  levels.background = is_masked ? 0 : std::min(dim, upper_background(census, split));
-  levels.span = std::max({tissue - levels.background, noise, 1});
-  levels.gain = (tissue_contrast << gain_bits) / levels.span;
-  // The path picks the best of the noise, so an edge must be well above that.
-  levels.least_contrast =
-      contrast_rows * tissue_contrast * std::max(levels.span, 3 * noise) / (12 * levels.span);
-  return levels;
+// 1 for an edge at row y, -1 against, and 0 from a column that has no samples.
+KS_HOST_DEVICE inline i8 vote_of(Plane<const u8> tones, const Survey& survey, int x, int y) {
+  const MeasuredRows rows = survey.measured[x];
+  if (rows.first == rows.end) return 0;
+  int contrast = 0;
+  for (int row = 0; row < contrast_rows; ++row)
+    contrast += tones.clamped(x, y + row) - tones.clamped(x, y - 1 - row);
+  // Tissue that the frame or the padding cuts off has an edge there, but no surface.
+  const bool is_cut_off = y <= rows.first + (rows.first > 0 ? 1 : 0);
+  const bool sees_edge = contrast >= survey.calibration->least_contrast && !is_cut_off &&
+                         is_in_the_open(tones, x, rows.first, y);
+  return sees_edge ? 1 : -1;
 }
 
-// On the host, from the levels of the image's cells.
-template <class T>
-Levels calibrate(Plane<const T> image, FloatScale scale, Plane<const u16> cells);
+KS_HOST_DEVICE inline bool wins_vote(const i8* votes, const Survey& survey, int width, int x) {
+  int lead = 0;
+  for (int column = std::max(x - voting_columns, 0);
+       column < std::min(x + voting_columns + 1, width); ++column)
+    lead += votes[column];
+  return lead >= 0 && !survey.measured[x].is_all_padding();
+}
 
 }  // namespace ks::trace

@@ -6,47 +6,51 @@
 // The stages of `tuned`. A stage takes a batch of slices, and leaves its result in `scratch`.
 namespace ks::trace {
 
-// The extremes of a float slice, as sortable words that atomicMax can find, starting from 0.
-struct FloatExtremes {
+// A slice's Extremes, as sortable words that atomicMax can find, starting from 0.
+struct SortableExtremes {
   u32 inverted_lowest;
   u32 highest;
 };
 
-struct Calibration {
-  FloatExtremes extremes;
-  FloatScale scale;
-  Levels levels;
-};
-
 struct Scratch {
-  Calibration* calibrations;
-  Slices<u8> tones;  // blurred; the last column repeats to the end of its group
+  SortableExtremes* extremes;
+  Plane<u8> surveys;  // a row for each slice
+  Slices<u8> tones;   // blurred; the last column repeats to the end of its group
   // The slice transposed: a row for each of its columns. The memory is used three times over, for
   // the cells' levels, then the costs, then the moves.
   Slices<u8> columns;
-  Plane<u32> totals;  // a row for each slice, with the totals of two columns
+  Slices<u32> totals;  // a row for each half of the path, with the totals of two columns
+
+  [[nodiscard]] KS_HOST_DEVICE Survey survey(int slice) const {
+    return {surveys.row(slice), tones.first.width};
+  }
 };
 
 struct Batch {
   const Device* device;
   View first_slice;
   int count;
-  int skip;
+  Params params;
   Scratch scratch;
 };
 
 constexpr int path_thread_rows = 4;
 
-// The words that one column of totals takes, with `reach` unreachable rows at either end.
-KS_HOST_DEVICE constexpr int total_words(int height) {
+// A column's rows, with `reach` unreachable ones at either end.
+KS_HOST_DEVICE constexpr int padded_rows(int height) {
   return round_up(height, path_thread_rows) + 2 * reach;
 }
 
-void find_levels(const Batch& batch);
+// The words that one column of totals takes: one for each row, and two for each thread's rows.
+KS_HOST_DEVICE constexpr int total_words(int height) {
+  return round_up(padded_rows(height) * 3 / 2, path_thread_rows);
+}
+
+void survey_slices(const Batch& batch);
 void find_tones(const Batch& batch);
-void find_costs(const Batch& batch, bool avoids_glass);
-// Takes the paths through `count` more columns.
-void extend_paths(const Batch& batch, int threads, int smoothness, int first_column, int count);
+void find_costs(const Batch& batch);
+// Takes each half of the paths through `count` more columns, after the `done` that it has passed.
+void extend_paths(const Batch& batch, int threads, int done, int count);
 void finish_paths(const Batch& batch, Plane<i32> rows);
 
 }  // namespace ks::trace

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "gpu/filters/trace/levels.hpp"
+#include "gpu/core/image.hpp"
+#include "gpu/filters/trace/host_survey.hpp"
 
-// The stages of `cpu-tuned`.
+// The stages of `cpu-tuned`, which a review uses too.
 namespace ks::trace {
 
 // Columns that the widest vector of groups covers.
@@ -10,8 +11,51 @@ constexpr int widest_strip = 64;
 // Columns on each side of the tones, for the groups that repeat outwards.
 constexpr int tone_margin = nearby_groups * group_columns;
 
-// Fills `tones` and its margins from the input's rows that are not skipped. `cells` is scratch.
-Levels find_tones_on_host(const View& input, Block tile, Plane<u16> cells, Plane<u8> tones,
-                          Progress& progress);
+// The memory for one slice, less its skipped rows.
+class HostSlice {
+ public:
+  HostSlice(int slice_width, int slice_height)
+      : width(slice_width),
+        height(slice_height),
+        survey(width, height),
+        tones_({SampleType::u8, round_up(width, group_columns) + 2 * tone_margin, height}),
+        columns_({SampleType::u8, column_stride(), round_up(width, widest_strip)}) {}
+
+  template <class Byte = const u8>
+  [[nodiscard]] Plane<Byte> tones() {
+    return {tones_.plane<u8>().data + tone_margin, width, height, tones_.plane<u8>().stride};
+  }
+  // The slice transposed. The memory holds the cells' levels, then the costs, then the moves.
+  [[nodiscard]] Plane<u8> columns() {
+    return {columns_.plane<u8>().data, height, width, column_stride()};
+  }
+
+  int width;
+  int height;
+  HostSurvey survey;
+
+ private:
+  // An odd number of cache lines, so that the columns of a strip do not evict each other.
+  [[nodiscard]] int column_stride() const { return round_up(height, 64) | 64; }
+
+  Image tones_;
+  Image columns_;
+};
+
+// Surveys the input's rows that are not skipped, and fills the tones and their margins.
+void find_tones_on_host(const View& input, const Params& params, Block tile, HostSlice& slice,
+                        Progress& progress);
+void find_costs_on_host(const Params& params, HostSlice& slice, Progress& progress);
+
+// Is given a column and its totals, as keys.
+using OnColumn = std::function<void(int x, const u32* totals)>;
+// Takes the paths through the columns, and leaves the costs as they are.
+void sweep_on_host(Plane<u8> costs, Sweep sweep, int smoothness, const OnColumn& on_column,
+                   Progress& progress);
+// Turns the costs into moves.
+std::vector<i32> find_path_on_host(Plane<u8> costs, int smoothness, Progress& progress);
+
+// The path, but for the gaps that the columns vote for.
+std::vector<i32> with_gaps(std::vector<i32> path, HostSlice& slice);
 
 }  // namespace ks::trace

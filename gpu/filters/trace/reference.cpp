@@ -2,37 +2,33 @@
 
 #include "gpu/core/image.hpp"
 #include "gpu/core/progress.hpp"
-#include "gpu/filters/trace/levels.hpp"
+#include "gpu/filters/trace/host_survey.hpp"
 
 namespace ks::trace {
 namespace {
 
 template <class T>
-FloatScale scale_of(Plane<const T> image, Progress& progress) {
-  if constexpr (std::is_floating_point_v<T>) {
-    float lowest = largest_measurement;
-    float highest = -largest_measurement;
-    for (int y = 0; y < image.height; ++y) {
-      progress.check();
-      for (int x = 0; x < image.width; ++x) {
-        if (!is_measurement(image(x, y))) continue;
-        lowest = std::min(lowest, image(x, y));
-        highest = std::max(highest, image(x, y));
-      }
+Extremes extremes_of(Plane<const T> image, Progress& progress) {
+  Extremes extremes;
+  for (int y = 0; y < image.height; ++y) {
+    progress.check();
+    for (int x = 0; x < image.width; ++x) {
+      if (!is_measurement(image(x, y))) continue;
+      extremes.lowest = std::min<float>(extremes.lowest, image(x, y));
+      extremes.highest = std::max<float>(extremes.highest, image(x, y));
     }
-    return {lowest, highest};
   }
-  return {};
+  return extremes;
 }
 
 template <class T>
-u16 cell_at(Plane<const T> image, FloatScale scale, int left, int top) {
+u16 cell_at(Plane<const T> image, const Survey& survey, int left, int top) {
   u32 sum = 0;
   u32 present = 0;
   u32 samples = 0;
   for (int y = top; y < std::min(top + cell_side, image.height); ++y) {
     for (int x = left; x < std::min(left + cell_side, image.width); ++x) {
-      const int level = level_of(image(x, y), scale);
+      const int level = survey.level_at(image, x, y);
       sum += static_cast<u32>(level);
       present += level != 0 ? 1 : 0;
       ++samples;
@@ -62,13 +58,6 @@ int blurred(Plane<const u8> tones, int x, int y) {
   return (sum + 128) / 256;
 }
 
-int edge_at(Plane<const u8> tones, int x, int y) {
-  int edge = 0;
-  for (int row = 0; row < edge_rows; ++row)
-    edge += edge_tone(tones.clamped(x, y + row)) - edge_tone(tones.clamped(x, y - 1 - row));
-  return edge;
-}
-
 // For each row of column x.
 std::vector<int> glass_in_column(Plane<const u8> tones, int x) {
   const int last_group = (tones.width - 1) / group_columns;
@@ -89,36 +78,68 @@ std::vector<int> glass_in_column(Plane<const u8> tones, int x) {
   return glass;
 }
 
-std::vector<int> cheapest_path(Plane<const u8> tones, const Params& params, Progress& progress) {
+std::vector<int> costs_in_column(Plane<const u8> tones, const Survey& survey, const Params& params,
+                                 int x) {
+  std::vector<int> costs(static_cast<std::size_t>(tones.height));
+  const std::vector<int> glass = params.avoids_glass ? glass_in_column(tones, x) : costs;
+  for (int y = 0, cover = 0; y < tones.height; ++y) {
+    const int least_cover = y >= survey.buried[x / cell_side] ? buried_cover : 0;
+    costs[y] = cost_of(edge_at(tones, x, y), std::max(cover, least_cover), glass[y]);
+    cover = cover_below(cover, tones(x, y), glass[y]);
+  }
+  return costs;
+}
+
+struct Arrival {
+  int total = std::numeric_limits<int>::max();
+  int move = 0;
+};
+
+// The cheapest way to row y from the column before, which has these totals.
+Arrival arrival_at(const std::vector<int>& totals, int y, int smoothness) {
+  Arrival best;
+  for (int move = 0; move < move_count; ++move) {
+    const int from = y + rows_of_move(move);
+    if (from < 0 || from >= std::ssize(totals)) continue;
+    const int total = totals[from] + price_of_move(move, smoothness);
+    if (total < best.total) best = {total, move};
+  }
+  return best;
+}
+
+std::vector<int> cheapest_path(Plane<const u8> tones, const Survey& survey, const Params& params,
+                               Progress& progress) {
   Image moves({SampleType::u8, tones.height, tones.width});  // a row for each column
-  std::vector<int> totals(static_cast<std::size_t>(tones.height));
-  for (int x = 0; x < tones.width; ++x) {
-    progress.report(static_cast<double>(x) / tones.width);
-    const std::vector<int> before = totals;
-    const std::vector<int> glass =
-        params.avoids_glass ? glass_in_column(tones, x) : std::vector<int>(totals.size());
-    int cover = 0;
-    for (int y = 0; y < tones.height; ++y) {
-      int cheapest = std::numeric_limits<int>::max();
-      for (int move = 0; move < move_count; ++move) {
-        const int from = y + rows_of_move(move);
-        if (from < 0 || from >= tones.height) continue;
-        const int total = before[from] + price_of_move(move, params.smoothness);
-        if (total >= cheapest) continue;
-        cheapest = total;
-        moves.plane<u8>()(y, x) = static_cast<u8>(move);
+  std::array<std::vector<int>, 2> totals;
+  for (int half = 0; half < 2; ++half) {
+    const Sweep sweep = half_of(tones.width, half);
+    totals[half].resize(static_cast<std::size_t>(tones.height));
+    for (int i = 0; i < sweep.count; ++i) {
+      progress.report((half + static_cast<double>(i) / sweep.count) / 2);
+      const std::vector<int> before = totals[half];
+      const std::vector<int> costs = costs_in_column(tones, survey, params, sweep.column(i));
+      for (int y = 0; y < tones.height; ++y) {
+        const Arrival arrival = arrival_at(before, y, params.smoothness);
+        moves.plane<u8>()(y, sweep.column(i)) = static_cast<u8>(arrival.move);
+        totals[half][y] = arrival.total + (costs[y] << cost_shift);
       }
-      const int cost = cost_of(edge_at(tones, x, y), cover, glass[y]);
-      totals[y] = cheapest + (cost << cost_shift);
-      cover = cover_below(cover, tones(x, y), glass[y]);
     }
   }
 
+  std::array<int, 2> ends{};
+  for (int y = 0, cheapest = std::numeric_limits<int>::max(); y < tones.height; ++y) {
+    const Arrival from_left = arrival_at(totals[0], y, params.smoothness);
+    if (from_left.total + totals[1][y] >= cheapest) continue;
+    cheapest = from_left.total + totals[1][y];
+    ends = {y + rows_of_move(from_left.move), y};
+  }
   std::vector<int> path(static_cast<std::size_t>(tones.width));
-  auto y = static_cast<int>(std::ranges::min_element(totals) - totals.begin());
-  for (int x = tones.width - 1; x >= 0; --x) {
-    path[x] = y;
-    y += rows_of_move(moves.plane<u8>()(y, x));
+  for (int half = 0; half < 2; ++half) {
+    const Sweep sweep = half_of(tones.width, half);
+    for (int i = sweep.count - 1, y = ends[half]; i >= 0; --i) {
+      path[sweep.column(i)] = y;
+      y += rows_of_move(moves.plane<u8>()(y, sweep.column(i)));
+    }
   }
   return path;
 }
@@ -131,31 +152,30 @@ void trace_slice(Plane<const T> image, const Params& params, i32* rows, Progress
 
   constexpr int stages = 4;
   progress.enter_stage(0, stages);
-  const FloatScale scale = scale_of(image, progress);
-  const Levels levels = [&] {
-    const Image cells = drawn<u16>(
-        ceil_div(width, cell_side), ceil_div(image.height, cell_side), progress,
-        [&](int x, int y) { return cell_at(image, scale, x * cell_side, y * cell_side); });
-    return calibrate(image, scale, cells.plane<u16>());
-  }();
+  HostSurvey surveying(width, image.height);
+  const Survey survey = surveying.found();
+  surveying.of_samples(image, extremes_of(image, progress), params.allowed);
+  const Image cells = drawn<u16>(
+      ceil_div(width, cell_side), ceil_div(image.height, cell_side), progress,
+      [&](int x, int y) { return cell_at(image, survey, x * cell_side, y * cell_side); });
+  surveying.of_cells(image, cells.plane<u16>(), params.allowed);
   const Image tones = [&] {
     progress.enter_stage(1, stages);
     const Image sharp = drawn<u8>(width, image.height, progress, [&](int x, int y) {
-      return levels.tone_of(level_of(image(x, y), scale));
+      return survey.calibration->tone_of(survey.level_at(image, x, y), survey.backgrounds[y]);
     });
     progress.enter_stage(2, stages);
     return drawn<u8>(width, image.height, progress,
                      [&](int x, int y) { return blurred(sharp.plane<u8>(), x, y); });
   }();
   progress.enter_stage(3, stages);
-  const std::vector<int> path = cheapest_path(tones.plane<u8>(), params, progress);
+  const std::vector<int> path = cheapest_path(tones.plane<u8>(), survey, params, progress);
   progress.enter_stage(0, 1);
 
-  std::vector<u8> sees(path.size());
-  for (int x = 0; x < width; ++x)
-    sees[x] = sees_edge(tones.plane<u8>(), x, path[x], levels.least_contrast) ? 1 : 0;
+  std::vector<i8> votes(path.size());
+  for (int x = 0; x < width; ++x) votes[x] = vote_of(tones.plane<u8>(), survey, x, path[x]);
   for (int x = 0; x < width; ++x) {
-    if (wins_vote(sees.data(), width, x)) rows[x] = params.skip + path[x];
+    if (wins_vote(votes.data(), survey, width, x)) rows[x] = params.skip + path[x];
   }
 }
 

@@ -6,25 +6,39 @@
 #include "gpu/core/stack_job.hpp"
 
 // trace: the top surface as the cheapest path from the first column to the last. The stages are
-//   1. levels.hpp: find the levels of background and tissue, and turn samples into tones by them;
+//   1. levels.hpp: survey the slice, and turn its samples into tones by what is found;
 //   2. blur the tones;
 //   3. give each pixel a cost, from its edge, the tissue above it and its likeness to glass;
-//   4. find the path, by one min-plus convolution per column;
+//   4. find the path, by one min-plus convolution per column, from both sides to the middle;
 //   5. make gaps of the stretches where the path has no edge.
 // The arithmetic of each is here, and reference.cpp has the loops. Edge pixels repeat outwards.
 namespace ks::trace {
 
 constexpr i32 gap = -1;
 
+// What the survey may do to a slice that needs it, or has done.
+struct Treatments {
+  bool padding;
+  bool linear;
+  bool streaks;
+  bool trend;
+  bool topmost;
+};
+
 struct Params {
   int smoothness;
   int skip;
   bool avoids_glass;
+  Treatments allowed;
 
-  explicit Params(const Job& job)
-      : smoothness(job.settings.integer("smoothness")),
-        skip(std::min(job.settings.integer("skip"), job.input.height)),
-        avoids_glass(job.settings.is("follow", "tissue")) {}
+  Params(const Settings& settings, int height)
+      : smoothness(settings.integer("smoothness")),
+        skip(std::min(settings.integer("skip"), height)),
+        avoids_glass(settings.is("follow", "tissue")),
+        allowed{settings.is("padding", "true"), settings.is("linear", "true"),
+                settings.is("streaks", "true"), settings.is("trend", "true"),
+                settings.is("topmost", "true")} {}
+  explicit Params(const Job& job) : Params(job.settings, job.input.height) {}
 };
 
 // The rows that are not skipped, which are all that any stage sees.
@@ -48,26 +62,44 @@ constexpr int blur_radius = 2;
 // An edge is the sum of the rows from here down less that of the rows above. Its tones are clipped,
 // so that the brighter layers inside tissue have no stronger edges than its surface.
 constexpr int edge_rows = 4;
-constexpr int darkest_edge_tone = background_tone - 10;
-constexpr int brightest_edge_tone = background_tone + 62;
+constexpr int darkest_edge_tone = background_tone - 15;
+constexpr int brightest_edge_tone = background_tone + 72;
 // This much of an edge counts twice, so that dim tissue is still worth a detour.
-constexpr int faint_edge = 96;
+constexpr int faint_edge = 128;
+// The rows above the frame are dim tissue, so that noise in the top row is no edge.
+constexpr int tone_above_frame = background_tone + 16;
 
 KS_HOST_DEVICE constexpr int edge_tone(int tone) {
   return bounded(tone, darkest_edge_tone, brightest_edge_tone);
 }
 
+inline int edge_at(Plane<const u8> tones, int x, int y) {
+  const auto tone = [&](int row) {
+    return row < 0 ? tone_above_frame : edge_tone(tones.clamped(x, row));
+  };
+  int edge = 0;
+  for (int row = 0; row < edge_rows; ++row) edge += tone(y + row) - tone(y - 1 - row);
+  return edge;
+}
+
 // Cover is how much tissue the light has passed on its way down a column. Dim tissue counts as much
 // as bright and glass hardly at all, and cover fades in the background, so noise does not add up.
 constexpr int darkest_cover_tone = background_tone - 24;
-constexpr int neutral_cover_tone = background_tone + 5;
+constexpr int neutral_cover_tone = background_tone + 7;
 constexpr int brightest_cover_tone = background_tone + 22;
 constexpr int free_cover = 176;  // about ten rows: a reflection or a membrane
 constexpr int fullest_cover = free_cover + 640;
+// Well beneath the topmost tissue there is at least this much, even past a clear space such as the
+// one between a cornea and its iris.
+constexpr int buried_cover = 640;
+
+KS_HOST_DEVICE constexpr int cover_change(int tone, int glass) {
+  return bounded(tone, darkest_cover_tone, brightest_cover_tone) - neutral_cover_tone -
+         (glass >> 3);
+}
 
 KS_HOST_DEVICE constexpr int cover_below(int cover, int tone, int glass) {
-  const int change = bounded(tone, darkest_cover_tone, brightest_cover_tone) - neutral_cover_tone;
-  return bounded(cover + change - (glass >> 3), 0, fullest_cover);
+  return bounded(cover + cover_change(tone, glass), 0, fullest_cover);
 }
 
 // Glass reflects but does not scatter: it is a bright line with background just beneath. It is also
@@ -78,7 +110,7 @@ constexpr int line_rows = 8;      // from here down
 constexpr int first_clear_row = 3;
 constexpr int end_clear_row = 23;
 constexpr int background_sum = background_tone * group_columns * (2 * nearby_groups + 1);
-constexpr int faintest_line = 768;
+constexpr int faintest_line = 1024;
 constexpr int surest_glass = 224;  // of 256: with nothing beneath it, glass is still a surface
 
 KS_HOST_DEVICE constexpr int glass_likeness(int brightest_line_sum, int darkest_clear_sum) {
@@ -89,7 +121,7 @@ KS_HOST_DEVICE constexpr int glass_likeness(int brightest_line_sum, int darkest_
 
 // A cost is a byte, in units of four.
 constexpr int cost_shift = 2;
-constexpr int neutral_cost = 384;
+constexpr int neutral_cost = 480;
 
 KS_HOST_DEVICE constexpr int cost_of(int edge, int cover, int glass) {
   const int gain = edge + bounded(edge, 0, faint_edge);
@@ -125,23 +157,37 @@ constexpr u32 move_key(int rows, int smoothness) {
   return static_cast<u32>(price_of_move(move, smoothness) << move_bits) + static_cast<u32>(move);
 }
 
-// A column keeps its row if at least half of the columns around it see an edge on the path.
-constexpr int contrast_rows = 16;
-constexpr int voting_columns = 24;  // on each side
+// Columns in the order in which paths are taken through them.
+struct Sweep {
+  int first;
+  int step;  // 1 or -1
+  int count;
 
-KS_HOST_DEVICE inline bool sees_edge(Plane<const u8> tones, int x, int y, int least_contrast) {
-  int contrast = 0;
-  for (int row = 0; row < contrast_rows; ++row)
-    contrast += tones.clamped(x, y + row) - tones.clamped(x, y - 1 - row);
-  return contrast >= least_contrast;
+  [[nodiscard]] KS_HOST_DEVICE int column(int i) const { return first + i * step; }
+};
+
+// The cheapest path is two halves that meet, and they can be found at the same time. Half 0 comes
+// from the left, and half 1 from the right.
+KS_HOST_DEVICE constexpr Sweep half_of(int width, int half) {
+  return half == 0 ? Sweep{0, 1, width / 2} : Sweep{width - 1, -1, width - width / 2};
 }
 
-KS_HOST_DEVICE inline bool wins_vote(const u8* sees, int width, int x) {
-  const int first = std::max(x - voting_columns, 0);
-  const int end = std::min(x + voting_columns + 1, width);
-  int votes = 0;
-  for (int column = first; column < end; ++column) votes += sees[column];
-  return 2 * votes >= end - first;
+// The cheapest way to join the left half to a right one that ends on row y, from their last totals
+// as keys. The least of all rows' meetings is the path's.
+KS_HOST_DEVICE inline u64 meeting_at(const u32* left, const u32* right, int y, int smoothness) {
+  u32 best = left[y];
+  for (int rows = 1; rows <= reach; ++rows) {
+    const u32 key = move_key(rows, smoothness);
+    best = std::min(best, std::min(left[y - rows] + key - 1, left[y + rows] + key));
+  }
+  return u64{(best + right[y]) >> move_bits} << 32 | static_cast<u32>(y) << move_bits |
+         (best & move_mask);
+}
+
+// The row on which a half ends.
+KS_HOST_DEVICE inline int end_of_half(u64 meeting, int half) {
+  const auto y = static_cast<int>(static_cast<u32>(meeting) >> move_bits);
+  return half == 0 ? y + rows_of_move(static_cast<int>(meeting & move_mask)) : y;
 }
 
 Prepare prepare_reference, prepare_cpu;

@@ -1,12 +1,12 @@
 // trace, tuned: the host's side. The stages of trace.hpp are kernels in files of their own:
 //
-//   tuned_levels.cu      samples → a calibration for each slice
+//   tuned_survey.cu      samples → a survey of each slice
 //   tuned_tones.cu       samples → blurred tones
 //   tuned_costs.cu       tones   → a cost for each pixel
 //   tuned_path.cu        costs   → the best move into each pixel
 //   tuned_backtrack.cu   moves   → a row, or a gap, for each column
 //
-// The path through a slice is sequential and has one block, so it takes a stack to fill the card.
+// The path through a slice is sequential and has two blocks, so it takes a stack to fill the card.
 // Every kernel therefore works on a batch of slices. This file cuts a stack into batches that fit
 // the scratch memory, and the path into bands of columns, so that no launch runs for long.
 #include "gpu/core/progress.hpp"
@@ -16,11 +16,12 @@
 namespace ks::trace {
 namespace {
 
-// The tones, the columns and the totals of one slice.
-std::array<Layout, 3> scratch_layouts(int width, int height) {
-  return {{{SampleType::u8, width, height},
+// The survey, the tones, the columns and the totals of one slice.
+std::array<Layout, 4> scratch_layouts(int width, int height) {
+  return {{{SampleType::u8, Survey::bytes_for(width, height), 1},
+           {SampleType::u8, width, height},
            {SampleType::u8, height, width},
-           {SampleType::i32, 2 * total_words(height), 1}}};
+           {SampleType::i32, 2 * total_words(height), 2}}};
 }
 
 // As many slices as the scratch memory may hold, evened out so that the last batch is not small.
@@ -28,7 +29,7 @@ int batch_size(const Job& job, int height) {
   constexpr std::size_t mebibyte = 1 << 20;
   constexpr std::size_t most_slices = 4096;
   const int slices = job.output.height;
-  std::size_t slice_bytes = sizeof(Calibration);
+  std::size_t slice_bytes = sizeof(SortableExtremes);
   for (const Layout& layout : scratch_layouts(job.input.width, height))
     slice_bytes += layout.bytes();
   const std::size_t budget =
@@ -37,23 +38,22 @@ int batch_size(const Job& job, int height) {
   return ceil_div(slices, ceil_div(slices, most));
 }
 
-// A slice has one block, so a column takes as long as if every multiprocessor had such a block.
+// Half a path has one block, so a column takes as long as if every multiprocessor had such a block.
 Workload path_workload(const Batch& batch, int threads) {
   constexpr double instructions_per_row = 50;
   constexpr int threads_to_fill = 256;
   const Plane<u8> tones = batch.scratch.tones.first;
-  const int blocks = round_up(batch.count, batch.device->properties().multiProcessorCount);
-  return {tones.width, instructions_per_row * round_up(tones.height, 1024) * blocks *
-                           ceil_div(threads_to_fill, threads)};
+  const int blocks = round_up(2 * batch.count, batch.device->properties().multiProcessorCount);
+  return {half_of(tones.width, 1).count, instructions_per_row * round_up(tones.height, 1024) *
+                                             blocks * ceil_div(threads_to_fill, threads)};
 }
 
-void trace_batch(const Batch& batch, const Params& params, int threads, Plane<i32> rows,
-                 Progress& progress) {
-  find_levels(batch);
+void trace_batch(const Batch& batch, int threads, Plane<i32> rows, Progress& progress) {
+  survey_slices(batch);
   find_tones(batch);
-  find_costs(batch, params.avoids_glass);
+  find_costs(batch);
   batch.device->in_bands(path_workload(batch, threads), [&](int first, int count) {
-    extend_paths(batch, threads, params.smoothness, first, count);
+    extend_paths(batch, threads, first, count);
   })(progress);
   finish_paths(batch, rows);
 }
@@ -79,15 +79,17 @@ Launch prepare_tuned(const Job& job) {
     return on_device(*job.device, layout);
   };
   const auto layouts = scratch_layouts(job.input.width, height);
-  const SharedDeviceImage tones = for_batch(layouts[0]);
-  const SharedDeviceImage columns = for_batch(layouts[1]);
-  const SharedDeviceImage totals = for_batch(layouts[2]);
-  const SharedDeviceImage calibrations =
-      on_device(*job.device, Layout{SampleType::u8, size * int{sizeof(Calibration)}, 1});
-  const Scratch scratch{calibrations->view().as<Calibration>().data,
-                        {View{layouts[0], tones->view().data}.as<u8>()},
-                        {View{layouts[1], columns->view().data}.as<u8>()},
-                        totals->view().as<u32>()};
+  const SharedDeviceImage surveys = for_batch(layouts[0]);
+  const SharedDeviceImage tones = for_batch(layouts[1]);
+  const SharedDeviceImage columns = for_batch(layouts[2]);
+  const SharedDeviceImage totals = for_batch(layouts[3]);
+  const SharedDeviceImage extremes =
+      on_device(*job.device, Layout{SampleType::u8, size * int{sizeof(SortableExtremes)}, 1});
+  const Scratch scratch{extremes->view().as<SortableExtremes>().data,
+                        surveys->view().as<u8>(),
+                        {View{layouts[1], tones->view().data}.as<u8>()},
+                        {View{layouts[2], columns->view().data}.as<u8>()},
+                        {View{layouts[3], totals->view().data}.as<u32>()}};
 
   const Launch all = [=, device = job.device, input = job.input, rows = job.output.as<i32>(),
                       threads = job.block.width * job.block.height](Progress& progress) {
@@ -96,13 +98,12 @@ Launch prepare_tuned(const Job& job) {
       progress.enter_stage(first / size, ceil_div(rows.height, size));
       progress.report(0);
       const int count = std::min(size, rows.height - first);
-      trace_batch(
-          {device, {input, input.data + first * input.bytes()}, count, params.skip, scratch},
-          params, threads, {rows.row(first), rows.width, count, rows.stride}, progress);
+      trace_batch({device, {input, input.data + first * input.bytes()}, count, params, scratch},
+                  threads, {rows.row(first), rows.width, count, rows.stride}, progress);
     }
     progress.enter_stage(0, 1);
   };
-  return owning(all, tones, columns, totals, calibrations);
+  return owning(all, tones, columns, totals, surveys, extremes);
 }
 
 Launch prepare_stack(const StackJob& job) {

@@ -12,6 +12,10 @@
 // A column's 16 costs are stored side by side with one instruction. That transposes the slice, so
 // that tuned_path.cu finds each column in consecutive bytes.
 //
+// A few slices have too few groups to fill the card, so their columns are cut into segments with a
+// thread each. A first walk finds what each segment does to the cover, and a scan over those gives
+// the cover with which each starts.
+//
 // Limit: instruction issue.
 #include "gpu/device/launch.cuh"
 #include "gpu/device/packed.cuh"
@@ -22,7 +26,8 @@ namespace {
 
 constexpr int step_rows = 16;
 constexpr int ahead_rows = end_clear_row - 1;  // how far below a row its window for glass reaches
-constexpr int cost_threads = 64;
+constexpr int most_segments = 32;
+constexpr int fewest_groups = 4;  // of a block, which spreads one slice over many multiprocessors
 
 // A slice's tones, a word for each group of columns. Edge groups and rows repeat outwards.
 struct ToneGroups {
@@ -74,7 +79,7 @@ __device__ int glass_at(const int* sums) {
 // its lower half, one passes from the lower half to the upper, and one leaves.
 __device__ Pack<u32, step_rows / 4> column_costs(const u32 (&words)[step_rows + 2 * edge_rows],
                                                  int column, const int (&glass)[step_rows],
-                                                 int& cover) {
+                                                 int rows_unburied, int& cover) {
   const auto tone = [&](int r) -> int { return byte_of(words[r + edge_rows], column); };
   int edge = 0;
 #pragma unroll
@@ -82,7 +87,9 @@ __device__ Pack<u32, step_rows / 4> column_costs(const u32 (&words)[step_rows + 
   Pack<u32, step_rows / 4> costs{};
 #pragma unroll
   for (int r = 0; r < step_rows; ++r) {
-    costs.at[r / 4] += static_cast<u32>(cost_of(edge, cover, glass[r])) << 8 * (r % 4);
+    const int least_cover = r < rows_unburied ? 0 : buried_cover;
+    costs.at[r / 4] += static_cast<u32>(cost_of(edge, max(cover, least_cover), glass[r]))
+                       << 8 * (r % 4);
     cover = cover_below(cover, tone(r), glass[r]);
     edge +=
         edge_tone(tone(r + edge_rows)) - 2 * edge_tone(tone(r)) + edge_tone(tone(r - edge_rows));
@@ -90,22 +97,21 @@ __device__ Pack<u32, step_rows / 4> column_costs(const u32 (&words)[step_rows + 
   return costs;
 }
 
-// blockIdx.y is the slice.
-__global__ void __launch_bounds__(cost_threads) trace_costs(Scratch scratch, bool avoids_glass) {
-  const Plane<u8> tones = scratch.tones[blockIdx.y];
-  const ToneGroups groups(tones);
-  const int group = grid_x();
-  if (group >= groups.words.width) return;
-
+// Calls `step(top, words, glass)` for each 16 rows from `first` to `end`, with what column_costs
+// takes.
+template <class Step>
+__device__ void walk_down(const ToneGroups& groups, int group, int first, int end,
+                          bool avoids_glass, Step step) {
   int sums[step_rows + ahead_rows];  // nearby_sum of rows top, top + 1, …
 #pragma unroll
-  for (int r = 0; r < ahead_rows; ++r) sums[r] = groups.nearby_sum(group, r);
-  int covers[group_columns] = {};
-  for (int top = 0; top < tones.height; top += step_rows) {
+  for (int r = 0; r < ahead_rows; ++r) sums[r] = groups.nearby_sum(group, first + r);
+  for (int top = first; top < end; top += step_rows) {
     u32 words[step_rows + 2 * edge_rows];
 #pragma unroll
-    for (int r = 0; r < step_rows + 2 * edge_rows; ++r)
-      words[r] = groups.word(group, top + r - edge_rows);
+    for (int r = 0; r < step_rows + 2 * edge_rows; ++r) {
+      words[r] = r < edge_rows && top == 0 ? in_every_sample<u8>(tone_above_frame)
+                                           : groups.word(group, top + r - edge_rows);
+    }
 #pragma unroll
     for (int r = ahead_rows; r < step_rows + ahead_rows; ++r)
       sums[r] = groups.nearby_sum(group, top + r);
@@ -114,23 +120,90 @@ __global__ void __launch_bounds__(cost_threads) trace_costs(Scratch scratch, boo
     for (int r = 0; r < step_rows; ++r) glass[r] = avoids_glass ? glass_at(sums + r) : 0;
 #pragma unroll
     for (int r = 0; r < ahead_rows; ++r) sums[r] = sums[r + step_rows];  // for the next step
-
-#pragma unroll
-    for (int c = 0; c < group_columns; ++c) {
-      const auto costs = column_costs(words, c, glass, covers[c]);
-      const int x = group * group_columns + c;
-      if (x < tones.width)
-        store_pack(reinterpret_cast<u32*>(&scratch.columns[blockIdx.y](top, x)), costs);
-    }
+    step(top, words, glass);
   }
+}
+
+// What some rows do to the cover above them. Each row adds to it and clamps it, and any number of
+// such steps is again one: all their changes, clamped to what no cover and the fullest end as.
+struct CoverEffect {
+  int change = 0;
+  int least = 0;
+  int most = fullest_cover;
+
+  __device__ void add_row(int tone, int glass) {
+    *this = {change + cover_change(tone, glass), cover_below(least, tone, glass),
+             cover_below(most, tone, glass)};
+  }
+  __device__ int applied_to(int cover) const { return bounded(cover + change, least, most); }
+};
+
+// The covers at the top of the thread's segment. The whole block must make the call.
+__device__ void find_covers_above(const ToneGroups& groups, int group, int first, int end,
+                                  bool avoids_glass, int (&covers)[group_columns]) {
+  CoverEffect own[group_columns];
+  walk_down(groups, group, first, end, avoids_glass,
+            [&](int, const auto& words, const auto& glass) {
+#pragma unroll
+              for (int i = 0; i < step_rows * group_columns; ++i) {
+                const int r = i / group_columns, c = i % group_columns;
+                own[c].add_row(byte_of(words[r + edge_rows], c), glass[r]);
+              }
+            });
+  const Plane<CoverEffect> effects =
+      shared_tile<CoverEffect>(blockDim.x * group_columns, blockDim.y);
+#pragma unroll
+  for (int c = 0; c < group_columns; ++c)
+    effects(c * blockDim.x + threadIdx.x, threadIdx.y) = own[c];
+  __syncthreads();  // every segment's effect is written before those beneath it read it
+  for (int segment = 0; segment < threadIdx.y; ++segment) {
+#pragma unroll
+    for (int c = 0; c < group_columns; ++c)
+      covers[c] = effects(c * blockDim.x + threadIdx.x, segment).applied_to(covers[c]);
+  }
+}
+
+// threadIdx.y is the segment, and blockIdx.y the slice.
+template <bool InSegments>
+__global__ void __launch_bounds__(256)
+    trace_costs(Scratch scratch, bool avoids_glass, int segment_rows) {
+  const Plane<u8> tones = scratch.tones[blockIdx.y];
+  const ToneGroups groups(tones);
+  const int group = groups.words.clamp_x(grid_x());
+  const int first = threadIdx.y * segment_rows;
+  const int end = min(first + segment_rows, tones.height);
+  int covers[group_columns] = {};
+  if constexpr (InSegments) find_covers_above(groups, group, first, end, avoids_glass, covers);
+  if (group != grid_x()) return;
+
+  const int buried = scratch.survey(blockIdx.y).buried[group * group_columns / cell_side];
+  walk_down(groups, group, first, end, avoids_glass,
+            [&](int top, const auto& words, const auto& glass) {
+#pragma unroll
+              for (int c = 0; c < group_columns; ++c) {
+                const auto costs = column_costs(words, c, glass, buried - top, covers[c]);
+                const int x = group * group_columns + c;
+                if (x < tones.width)
+                  store_pack(reinterpret_cast<u32*>(&scratch.columns[blockIdx.y](top, x)), costs);
+              }
+            });
 }
 
 }  // namespace
 
-void find_costs(const Batch& batch, bool avoids_glass) {
-  const int groups = ceil_div(batch.scratch.tones.first.width, group_columns);
-  launch(*batch.device, trace_costs, grid_over(groups, batch.count, {cost_threads, 1}),
-         batch.scratch, avoids_glass);
+void find_costs(const Batch& batch) {
+  const Plane<u8> tones = batch.scratch.tones.first;
+  const int groups = ceil_div(tones.width, group_columns);
+  // Segments nearly double the work, so they are worth it only while most of the card would idle.
+  const int threads_to_fill = 128 * batch.device->properties().multiProcessorCount;
+  const int wanted = bounded(threads_to_fill / (groups * batch.count), 1, most_segments);
+  const int segment_rows = round_up(ceil_div(tones.height, wanted), step_rows);
+  const int segments = ceil_div(tones.height, segment_rows);
+  const int across = segments == 1 ? 64 : segments < 8 ? warp_size : fewest_groups;
+  const Grid grid{dim3(ceil_div(groups, across), batch.count), dim3(across, segments),
+                  segments == 1 ? 0 : across * segments * group_columns * sizeof(CoverEffect)};
+  launch(*batch.device, segments == 1 ? trace_costs<false> : trace_costs<true>, grid, batch.scratch,
+         batch.params.avoids_glass, segment_rows);
 }
 
 }  // namespace ks::trace

@@ -5,9 +5,10 @@
 //
 // Problem: the reference tries all 49 moves for every row.
 //
-// Idea: each column needs the one before it, so a block takes a whole slice, with the totals in
-// shared memory and a barrier after each column. A thread takes four neighbouring rows, which share
-// most of their minima: a row costs about 20 instructions that add and compare at once (DPX).
+// Idea: each column needs the one before it, so a block takes half of a slice, from one side to the
+// middle, with the totals in shared memory and a barrier after each column. A thread takes a group
+// of four rows, which share most of their minima. It also leaves the group's best total for the
+// threads further off, so a row costs about 15 instructions that add and compare at once (DPX).
 //
 //   column x - 1      column x
 //   row y - 24 --.
@@ -17,7 +18,8 @@
 // Sums are compared as keys (trace.hpp): a total above the number of its move, in one word. So one
 // minimum finds both, and settles ties as the reference does.
 //
-// Limit: shared-memory bandwidth and instruction issue alike.
+// Limit: instruction issue on a stack. On one slice, the latency of a column's loads, minima and
+// barrier, since a multiprocessor has only a few warps.
 #include "gpu/device/launch.cuh"
 #include "gpu/device/packed.cuh"
 #include "gpu/filters/trace/on_device.hpp"
@@ -35,22 +37,28 @@ using OwnRows = Pack<u32, own_rows>;
 // price and the number before, so its key is keys[d] - 1.
 using MoveKeys = std::array<u32, reach + own_rows>;
 
-// The old totals within reach of the thread's rows, in registers.
-struct TotalsInReach {
-  u32 totals[2 * reach + own_rows];
+// A thread's place in the totals of one column. Beside the rows' totals, each group has two
+// digests: the least of its totals as they are seen from above, and as they are seen from below.
+struct Totals {
+  u32* rows;
+  u32* from_above;
+  u32* from_below;
 
-  // Loads them 16 bytes at a time. `own` points at the total of the thread's first row.
-  __device__ explicit TotalsInReach(const u32* own) {
-#pragma unroll
-    for (int i = 0; i < 2 * reach + own_rows; i += own_rows) {
-      const OwnRows four = load_pack<own_rows>(own - reach + i);
-#pragma unroll
-      for (int r = 0; r < own_rows; ++r) totals[i + r] = four.at[r];
-    }
+  __device__ Totals(u32* buffer, int height)
+      : rows(buffer + reach),
+        from_above(buffer + padded_rows(height) + reach / own_rows),
+        from_below(from_above + padded_rows(height) / own_rows) {}
+
+  __device__ Totals moved_by(int groups) const {
+    Totals moved = *this;
+    moved.rows += groups * own_rows;
+    moved.from_above += groups;
+    moved.from_below += groups;
+    return moved;
   }
-
-  // Row 0 is the thread's first row.
-  __device__ u32 operator[](int row) const { return totals[reach + row]; }
+  __device__ OwnRows group(int offset) const {
+    return load_pack<own_rows>(rows + offset * own_rows);
+  }
 };
 
 // min(best, total + key), in one DPX instruction on Hopper.
@@ -58,24 +66,41 @@ __device__ u32 try_move(u32 best, u32 total, u32 key) {
   return __viaddmin_u32(total, key, best);
 }
 
-// For each of the thread's rows, the best move from 2 to 24 rows below it. `total(i)` is the old
-// total i rows below the thread's first row.
+__device__ OwnRows mirrored(OwnRows rows) {
+  return {rows.at[3], rows.at[2], rows.at[1], rows.at[0]};
+}
+
+// From two rows on, each further row adds the same to a key. So one of a group's rows is the best
+// for all the rows that are well above it.
+__device__ u32 digest_of(const MoveKeys& keys, OwnRows totals) {
+  u32 least = totals.at[0];
+#pragma unroll
+  for (int r = 1; r < own_rows; ++r) least = try_move(least, totals.at[r], keys[2 + r] - keys[2]);
+  return least;
+}
+
+// For each of the thread's rows, the best move from 2 to 24 rows below it. `group(g)` has the old
+// totals g groups further down, of which total(i) is i rows below the thread's first row, and
+// `digest(g)` is their digest.
 //
-// From two rows on, every further row adds the same to a key. So row r can use the sums of row 0,
-// total(i) + keys[i]: they are all too large by the same amount, which changes no minimum and is
-// subtracted at the end. The four windows then overlap, as in the van Herk/Gil-Werman algorithm:
+// Row r can use the sums of row 0, total(i) + keys[i]: they are all too large by the same amount,
+// which changes no minimum and is subtracted at the end. The four windows then overlap, as in the
+// van Herk/Gil-Werman algorithm:
 //
 //   i        2  3  4  5 … 24  25 26 27
 //   row 0    n  n  n  common               n: the near ends, one running minimum leftwards
 //   row 1       n  n  common  f            f: the far ends, one running minimum rightwards
 //   row 2          n  common  f  f
 //   row 3             common  f  f  f
-template <class Total>
-__device__ OwnRows best_long_moves(const MoveKeys& keys, Total total) {
+template <class Group, class Digest>
+__device__ OwnRows best_long_moves(const MoveKeys& keys, Group group, Digest digest) {
   constexpr int shortest = 2;
+  const auto total = [&](int i) { return group(i / own_rows).at[i % own_rows]; };
   u32 near = total(reach) + keys[reach];
 #pragma unroll
-  for (int i = shortest + own_rows; i < reach; ++i) near = try_move(near, total(i), keys[i]);
+  for (int g = 2; g < reach / own_rows; ++g) near = try_move(near, digest(g), keys[g * own_rows]);
+#pragma unroll
+  for (int i = shortest + own_rows; i < 2 * own_rows; ++i) near = try_move(near, total(i), keys[i]);
   OwnRows best;
 #pragma unroll
   for (int r = own_rows - 1; r >= 0; --r) {
@@ -93,78 +118,103 @@ __device__ OwnRows best_long_moves(const MoveKeys& keys, Total total) {
 }
 
 // For each of the thread's rows, the least key of all 49 moves.
-__device__ OwnRows best_moves(const MoveKeys& keys, const TotalsInReach& old) {
+__device__ OwnRows best_moves(const MoveKeys& keys, const Totals& old) {
   constexpr int last = own_rows - 1;
-  const OwnRows from_below = best_long_moves(keys, [&](int i) { return old[i]; });
+  const OwnRows below = best_long_moves(
+      keys, [&](int g) { return old.group(g); }, [&](int g) { return old.from_above[g]; });
   // Moves from above are the mirror image, counted upwards from the thread's last row.
-  const OwnRows from_above = best_long_moves(keys, [&](int i) { return old[last - i]; });
+  const OwnRows above = best_long_moves(
+      keys, [&](int g) { return mirrored(old.group(-g)); },
+      [&](int g) { return old.from_below[-g]; });
+  const OwnRows own = old.group(0);
   OwnRows best;
 #pragma unroll
   for (int r = 0; r < own_rows; ++r) {
-    const u32 staying = old[r];  // its key is 0
-    u32 least = min(staying, min(from_below.at[r], from_above.at[last - r] - 1));
-    least = try_move(least, old[r + 1], keys[1]);
-    best.at[r] = try_move(least, old[r - 1], keys[1] - 1);
+    u32 least = try_move(own.at[r], r < last ? own.at[r + 1] : old.group(1).at[0], keys[1]);
+    least = try_move(least, r > 0 ? own.at[r - 1] : old.group(-1).at[last], keys[1] - 1);
+    best.at[r] = min(least, min(below.at[r], above.at[last - r] - 1));
   }
   return best;
 }
 
-// A key without its move, plus a pixel's cost: the new total, ready for the next move's key.
-__device__ u32 total_after(u32 key, u32 cost) {
-  return (key & ~move_mask) + (cost << (cost_shift + move_bits));
+__device__ void store_totals(const MoveKeys& keys, const Totals& place, OwnRows totals) {
+  store_pack(place.rows, totals);
+  *place.from_above = digest_of(keys, totals);
+  *place.from_below = digest_of(keys, mirrored(totals));
 }
 
-// Takes the thread's rows on by one column. `pixels` holds a byte for each row: its cost on entry,
-// and on return its best move, which tuned_backtrack.cu follows.
-__device__ void advance_rows(const MoveKeys& keys, const u32* old_totals, u32* new_totals,
-                             u32* pixels, int rows_inside) {
-  const u32 costs = *pixels;
-  const OwnRows best = best_moves(keys, TotalsInReach(old_totals));
+// Takes the thread's rows on by one column. `costs` has a byte for each row, and so has the
+// result: its best move, which tuned_backtrack.cu follows.
+__device__ u32 advance_rows(const MoveKeys& keys, const Totals& old, const Totals& next, u32 costs,
+                            int rows_inside) {
+  const OwnRows best = best_moves(keys, old);
   OwnRows totals;
-  u32 moves = 0;
 #pragma unroll
   for (int r = 0; r < own_rows; ++r) {
-    moves += (best.at[r] & move_mask) << 8 * r;
-    totals.at[r] = r < rows_inside ? total_after(best.at[r], byte_of(costs, r)) : unreachable;
+    // A key without its move, plus the pixel's cost, is ready for the next move's key.
+    static_assert(cost_shift + move_bits == 8);
+    const u32 total = (best.at[r] & ~move_mask) + __byte_perm(costs, 0, byte_order(4, r, 4, 4));
+    totals.at[r] = r < rows_inside ? total : unreachable;
   }
-  store_pack(new_totals, totals);
-  *pixels = moves;
+  store_totals(keys, next, totals);
+  const auto low_bytes = [](u32 a, u32 b) { return __byte_perm(a, b, byte_order(0, 4, 0, 4)); };
+  return __byte_perm(low_bytes(best.at[0], best.at[1]), low_bytes(best.at[2], best.at[3]),
+                     byte_order(0, 1, 4, 5)) &
+         in_every_sample<u8>(move_mask);
 }
 
-// A block has little else to do while it waits for a column's costs, so it asks for them early.
-__device__ void prefetch_costs(Plane<u8> columns, int x, int y) {
-  constexpr int columns_ahead = 4;
-  asm("prefetch.global.L2 [%0];" ::"l"(&columns(y, min(x + columns_ahead, columns.height - 1))));
-}
-
-// Takes a slice's paths through `count` columns. The totals are double-buffered: column x reads
-// buffer x % 2 and writes the other. Each buffer has `reach` unreachable rows at either end, so no
-// move needs a test. The totals are kept in global memory between launches, and throughout if the
-// slice is too tall for shared memory.
-template <bool InShared>
-__global__ void __launch_bounds__(1024)
-    trace_path(Scratch scratch, const __grid_constant__ MoveKeys keys, int first_column,
-               int count) {
+// Takes half of a slice's paths through `count` columns: blockIdx.x is the slice, and blockIdx.y
+// the half. The totals are double-buffered: step i reads buffer i % 2 and writes the other. Each
+// buffer has `reach` unreachable rows at either end, so no move needs a test. The totals are kept
+// in global memory between launches, and throughout if the slice is too tall for shared memory.
+// A slice is tall if it has more groups of rows than the block has threads.
+template <bool InShared, bool IsTall>
+__global__ void __launch_bounds__(1024, 1)
+    trace_path(Scratch scratch, const __grid_constant__ MoveKeys keys, int done, int count) {
   const Plane<u8> columns = scratch.columns[blockIdx.x];  // transposed: columns(y, x)
+  const Sweep sweep = half_of(columns.height, blockIdx.y);
   const int height = columns.width;
   const int buffer_words = total_words(height);
-  u32* kept = scratch.totals.row(blockIdx.x);
+  u32* kept = scratch.totals[blockIdx.x].row(blockIdx.y);
   u32* totals = InShared ? dynamic_shared<u32>() : kept;
-  for (int i = threadIdx.x; i < 2 * buffer_words; i += blockDim.x) {
-    const int y = i % buffer_words - reach;
-    const u32 at_start = y >= 0 && y < height ? 0 : unreachable;
-    totals[i] = first_column > 0 ? kept[i] : at_start;
+  for (int i = threadIdx.x; i < 2 * buffer_words; i += blockDim.x)
+    totals[i] = done > 0 ? kept[i] : unreachable;
+  __syncthreads();  // that is written before the first totals overwrite some of it
+  for (int y = own_rows * threadIdx.x; done == 0 && y < height; y += own_rows * blockDim.x) {
+    OwnRows first;
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) first.at[r] = y + r < height ? 0 : unreachable;
+    store_totals(keys, Totals(totals, height).moved_by(y / own_rows), first);
   }
   __syncthreads();  // the first totals are written before neighbouring threads read them
 
-  for (int x = first_column; x < first_column + count; ++x) {
-    const u32* old_totals = totals + x % 2 * buffer_words + reach;
-    u32* new_totals = totals + (1 - x % 2) * buffer_words + reach;
-    for (int y = own_rows * threadIdx.x; y < height; y += own_rows * blockDim.x) {
-      prefetch_costs(columns, x, y);
-      advance_rows(keys, old_totals + y, new_totals + y, reinterpret_cast<u32*>(&columns(y, x)),
-                   height - y);
+  // A block has little else to do while it waits for costs, so a thread loads those of its first
+  // rows two columns early. Further rows, which only a tall slice has, hide each other's latency.
+  const int end = min(done + count, sweep.count);
+  const int own_y = own_rows * threadIdx.x;
+  const int next_column = sweep.step * columns.stride / own_rows;
+  u32* pixels = reinterpret_cast<u32*>(&columns(own_y, sweep.column(done)));
+  const auto early = [&](int i, int ahead) {
+    return own_y < height && i + ahead < end ? pixels[ahead * next_column] : 0;
+  };
+  u32 costs = early(done, 0);
+  u32 next_costs = early(done, 1);
+  Totals old_totals = Totals(totals + done % 2 * buffer_words, height).moved_by(threadIdx.x);
+  Totals new_totals = Totals(totals + (1 - done % 2) * buffer_words, height).moved_by(threadIdx.x);
+#pragma unroll 2
+  for (int i = done; i < end; ++i, pixels += next_column) {
+    const u32 later_costs = early(i, 2);
+    if (own_y < height) *pixels = advance_rows(keys, old_totals, new_totals, costs, height - own_y);
+#pragma unroll 1
+    for (int g = blockDim.x; IsTall && own_y + g * own_rows < height; g += blockDim.x) {
+      pixels[g] = advance_rows(keys, old_totals.moved_by(g), new_totals.moved_by(g), pixels[g],
+                               height - own_y - g * own_rows);
     }
+    costs = next_costs;
+    next_costs = later_costs;
+    const Totals written = new_totals;
+    new_totals = old_totals;
+    old_totals = written;
     // The new totals are all written before the next column reads them, and the old ones are all
     // read before it overwrites them.
     __syncthreads();
@@ -176,14 +226,21 @@ __global__ void __launch_bounds__(1024)
 
 }  // namespace
 
-void extend_paths(const Batch& batch, int threads, int smoothness, int first_column, int count) {
+void extend_paths(const Batch& batch, int threads, int done, int count) {
   MoveKeys keys{};
-  for (int rows = 0; rows < std::ssize(keys); ++rows) keys[rows] = move_key(rows, smoothness);
-  const std::size_t bytes = 2 * sizeof(u32) * total_words(batch.scratch.tones.first.height);
+  for (int rows = 0; rows < std::ssize(keys); ++rows)
+    keys[rows] = move_key(rows, batch.params.smoothness);
+  const int height = batch.scratch.tones.first.height;
+  const std::size_t bytes = 2 * sizeof(u32) * total_words(height);
   const bool fits = bytes <= most_shared_bytes;
-  launch(*batch.device, fits ? trace_path<true> : trace_path<false>,
-         {dim3(batch.count), dim3(threads), fits ? bytes : 0}, batch.scratch, keys, first_column,
-         count);
+  // Warps without rows would only hold up the barrier.
+  const int wanted = round_up(ceil_div(height, own_rows), warp_size);
+  const auto kernel = !fits              ? trace_path<false, true>
+                      : wanted > threads ? trace_path<true, true>
+                                         : trace_path<true, false>;
+  launch(*batch.device, kernel,
+         {dim3(batch.count, 2), dim3(std::min(threads, wanted)), fits ? bytes : 0}, batch.scratch,
+         keys, done, count);
 }
 
 }  // namespace ks::trace

@@ -8,8 +8,8 @@
 //
 //                   halo   lane 0     lane 1         lane 31   halo
 //   2 halo rows
-//   warp 0: 16 rows [   ] [4 pixels] [4 pixels]  …  [4 pixels] [   ]
-//    … 4 warps
+//   warp 0: 8 rows  [   ] [4 pixels] [4 pixels]  …  [4 pixels] [   ]
+//    … 8 warps
 //   2 halo rows
 //
 // Limit: instruction issue, mostly in turning samples into tones.
@@ -20,8 +20,8 @@
 namespace ks::trace {
 namespace {
 
-constexpr int blurred_rows = 16;  // by each thread
-constexpr Block tone_block{warp_size, 4};
+constexpr int blurred_rows = 8;  // by each thread
+constexpr Block tone_block{warp_size, 8};
 constexpr int tone_threads = tone_block.width * tone_block.height;
 constexpr int tile_words = tone_block.width + 2;
 constexpr int tile_rows = tone_block.height * blurred_rows + 2 * blur_radius;
@@ -39,22 +39,23 @@ __device__ Pack<T, group_columns> load_group(Plane<const T> image, int left, int
   return group;
 }
 
-// The whole block fills its tile with `tone_of(sample)`, and may use it on return.
+// The whole block fills its tile with `tone_of(sample, x, y)`, and may use it on return.
 template <class T, class ToneOf>
 __device__ void fill_with_tones(ToneTile& tile, Plane<const T> image, ToneOf tone_of) {
   constexpr int rounds = ceil_div(tile_words * tile_rows, tone_threads);
   const int left = (blockIdx.x * tone_block.width - 1) * group_columns;
   const int top = blockIdx.y * tone_block.height * blurred_rows - blur_radius;
-#pragma unroll 6
+#pragma unroll 5
   for (int round = 0; round < rounds; ++round) {
     const unsigned i = round * tone_threads + thread_in_block();
     if (i >= tile_words * tile_rows) break;
     const int word = i % tile_words, row = i / tile_words;
-    const auto group = load_group(image, left + word * group_columns, top + row);
+    const int x = left + word * group_columns;
+    const auto group = load_group(image, x, top + row);
     u32 tones = 0;
 #pragma unroll
     for (int c = 0; c < group_columns; ++c)
-      tones += static_cast<u32>(tone_of(group.at[c])) << 8 * c;
+      tones += static_cast<u32>(tone_of(group.at[c], x + c, top + row)) << 8 * c;
     tile[row][word] = tones;
   }
   __syncthreads();  // the whole tile is written before any thread blurs its neighbours' tones
@@ -106,18 +107,29 @@ __global__ void __launch_bounds__(tone_threads)
     trace_tones(Slices<const T> slices, int skip, Scratch scratch) {
   __shared__ ToneTile tile;
   const Plane<const T> image = below(skip, slices[blockIdx.z]);
-  const Calibration calibration = scratch.calibrations[blockIdx.z];
+  const Survey survey = scratch.survey(blockIdx.z);
+  const Calibration calibration = *survey.calibration;
+  const Treatments done = calibration.done;
+  const int background = survey.backgrounds[0];
   const auto computed_tone = [&](T sample) {
-    return calibration.levels.tone_of(level_of(sample, calibration.scale));
+    return calibration.tone_of(calibration.scale.level_of(sample), background);
   };
-  if constexpr (sizeof(T) == 1) {
+  // Only in these slices does a sample's tone depend on its place.
+  if (done.padding || done.streaks || done.trend) {
+    fill_with_tones(tile, image, [&](T sample, int x, int any_y) {
+      const int y = image.clamp_y(any_y);
+      const bool is_measured = survey.measured[image.clamp_x(x)].has(y);
+      return calibration.tone_of(is_measured ? calibration.scale.level_of(sample) : 0,
+                                 survey.backgrounds[y]);
+    });
+  } else if constexpr (sizeof(T) == 1) {
     // A byte has so few values that a look-up table is cheaper than the arithmetic.
     __shared__ u8 table[256];
     for (int i = thread_in_block(); i < 256; i += threads_in_block()) table[i] = computed_tone(i);
     __syncthreads();  // the whole table is written before any thread looks a tone up
-    fill_with_tones(tile, image, [&](u8 sample) { return table[sample]; });
+    fill_with_tones(tile, image, [&](u8 sample, int, int) { return table[sample]; });
   } else {
-    fill_with_tones(tile, image, computed_tone);
+    fill_with_tones(tile, image, [&](T sample, int, int) { return computed_tone(sample); });
   }
 
   const Plane<u8> out = scratch.tones[blockIdx.z];
@@ -147,7 +159,7 @@ void find_tones(const Batch& batch) {
   grid.blocks.z = batch.count;
   with_pixel_type(batch.first_slice.type, [&]<class T>(T) {
     launch(*batch.device, trace_tones<T>, grid, Slices<const T>{batch.first_slice.as<const T>()},
-           batch.skip, batch.scratch);
+           batch.params.skip, batch.scratch);
   });
 }
 

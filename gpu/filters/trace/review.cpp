@@ -1,0 +1,198 @@
+#include "gpu/filters/trace/review.hpp"
+
+#include <cstring>
+
+namespace ks::trace {
+namespace {
+
+constexpr Block review_tile{256, 128};
+
+// What the search sees: the rows that are not skipped, within the user's rectangle.
+Rectangle searched_part(const Task& task, const SliceCorrections& corrections) {
+  const int height = task.operand->height();
+  Rectangle part =
+      corrections.limit.value_or(Rectangle{{0, task.operand->width() - 1}, {0, height - 1}});
+  part.rows.first = std::max(part.rows.first, Params(task.settings, height).skip);
+  return part;
+}
+
+Image cropped(const Image& image, const Rectangle& part) {
+  Image copy({image.type(), part.columns.length(), part.rows.length()});
+  for (int y = 0; y < copy.height(); ++y) {
+    std::memcpy(copy.row(y).data(),
+                &image.row(part.rows.first + y)[part.columns.first * size_of(image.type())],
+                copy.row(y).size());
+  }
+  return copy;
+}
+
+// Whether much of the slice has a bright edge that only its depth beneath the topmost tissue rules
+// out: a cornea's iris, say. Most scans have no clear space, and cover alone is enough there.
+bool has_buried_layer(HostSlice& slice) {
+  const Survey survey = slice.survey.found();
+  const Plane<const u8> tones = slice.tones();
+  int columns = 0;
+  for (int x = 0; x < slice.width; x += cell_side) {
+    bool is_there = false;
+    for (int y = 0, cover = 0; y < slice.height && !is_there; ++y) {
+      is_there = y >= survey.buried[x / cell_side] && cover <= free_cover &&
+                 tones.clamped(x, y + edge_rows) > background_tone + tissue_contrast * 3 / 4 &&
+                 edge_at(tones, x, y) > faint_edge;
+      cover = cover_below(cover, tones(x, y), 0);
+    }
+    columns += is_there ? cell_side : 0;
+  }
+  return 3 * columns > slice.width;
+}
+
+std::vector<Treatment> treatments_of(HostSlice& slice) {
+  const Treatments done = slice.survey.found().calibration->done;
+  std::vector<Treatment> all;
+  if (done.padding) all.push_back({"padding", "white padding was ignored"});
+  if (done.linear) all.push_back({"linear", "linear intensities were taken by their fourth root"});
+  if (done.streaks) all.push_back({"streaks", "a saturated streak was bridged"});
+  if (done.trend) all.push_back({"trend", "the background was subtracted row by row"});
+  if (has_buried_layer(slice))
+    all.push_back({"topmost", "a bright layer beneath a clear space was passed over"});
+  return all;
+}
+
+// Traces one part of a slice, into the review of the whole.
+class Retracing {
+ public:
+  Retracing(const Task& task, const Rectangle& part, Progress& progress)
+      : part_(part),
+        params_(task.settings, 0),
+        slice_(part.columns.length(), part.rows.length()),
+        is_pinned_(static_cast<std::size_t>(slice_.width)),
+        progress_(progress) {
+    const Image& image = *task.operand;
+    const bool is_whole = slice_.width == image.width() && slice_.height == image.height();
+    find_tones_on_host(is_whole ? image.view() : cropped(image, part).view(), params_, review_tile,
+                       slice_, progress);
+    find_costs_on_host(params_, slice_, progress);
+  }
+
+  void pull_to_pins(const std::vector<Pin>& pins) {
+    std::vector<Pin> inside;
+    for (const Pin pin : pins) {
+      if (part_.has(pin))
+        inside.push_back({pin.column - part_.columns.first, pin.row - part_.rows.first});
+    }
+    for (int x = 0; const Pull pull : pulls_of_pins(slice_.tones(), inside)) {
+      is_pinned_[x] = pull.strength > 0;
+      pull_column(x++, pull);
+    }
+  }
+
+  void pull_to(const std::vector<Pull>& of_whole_slice) {
+    for (int x = 0; x < slice_.width; ++x) {
+      Pull pull = of_whole_slice[part_.columns.first + x];
+      pull.row -= part_.rows.first;
+      if (!is_pinned_[x]) pull_column(x, pull);
+    }
+  }
+
+  // The costs of columns that have no surface must not draw the path aside.
+  void ignore(const std::vector<Stretch>& gaps) {
+    for (const Stretch columns : gaps) {
+      for (int x = std::max(columns.first, part_.columns.first);
+           x <= std::min(columns.last, part_.columns.last); ++x)
+        std::ranges::fill(costs_of(x - part_.columns.first), 0);
+    }
+  }
+
+  void finish(Review& review, bool judges) {
+    const Plane<u8> costs = slice_.columns();
+    std::vector<u8> moves(costs.data, costs.row(costs.height));
+    const std::vector<i32> path = find_path_on_host(
+        {moves.data(), costs.width, costs.height, costs.stride}, params_.smoothness, progress_);
+    const std::vector<i32> seen = with_gaps(path, slice_);
+    if (judges) {
+      std::ranges::copy(confidence_in(path, costs, params_.smoothness, progress_),
+                        review.confidence.begin() + part_.columns.first);
+      review.treatments = treatments_of(slice_);
+    }
+    for (int x = 0; x < slice_.width; ++x) {
+      const bool is_gap = seen[x] == gap && !is_pinned_[x];
+      review.rows[part_.columns.first + x] = is_gap ? gap : part_.rows.first + path[x];
+      if (is_gap || is_pinned_[x]) review.confidence[part_.columns.first + x] = is_gap ? 0 : 1;
+    }
+  }
+
+ private:
+  std::span<u8> costs_of(int x) {
+    return {slice_.columns().row(x), static_cast<std::size_t>(slice_.height)};
+  }
+  void pull_column(int x, Pull pull) {
+    if (pull.strength > 0) add_pull(pull, costs_of(x));
+  }
+
+  Rectangle part_;
+  Params params_;
+  HostSlice slice_;
+  std::vector<bool> is_pinned_;
+  Progress& progress_;
+};
+
+// With neighbours' pulls, the confidence stays as it is: help does not make a slice's own evidence
+// any better.
+void retrace(const Task& task, const SliceCorrections& corrections,
+             const std::vector<Pull>& of_neighbours, Review& review, Progress& progress) {
+  if (corrections.is_left_out) return;
+  if (const Rectangle part = searched_part(task, corrections); part.rows.length() > 0) {
+    Retracing retracing(task, part, progress);
+    retracing.pull_to_pins(corrections.pins);
+    if (!of_neighbours.empty()) retracing.pull_to(of_neighbours);
+    retracing.ignore(corrections.gaps);
+    retracing.finish(review, of_neighbours.empty());
+  }
+  for (const Stretch columns : corrections.gaps) {
+    std::fill_n(review.rows.begin() + columns.first, columns.length(), gap);
+    std::fill_n(review.confidence.begin() + columns.first, columns.length(), 1);
+  }
+  for (const Pin pin : corrections.pins) {
+    review.rows[pin.column] = pin.row;
+    review.confidence[pin.column] = 1;
+  }
+}
+
+// Whether the path is anywhere other than where it is pulled to.
+bool strays(const Review& review, const std::vector<Pull>& pulls) {
+  for (std::size_t x = 0; x < pulls.size(); ++x) {
+    const Pull pull = pulls[x];
+    if (pull.strength > 0 &&
+        (review.rows[x] == gap || std::abs(review.rows[x] - pull.row) > pull.slack))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Review review(const Task& task, const SliceCorrections& corrections, Progress& progress) {
+  const auto width = static_cast<std::size_t>(task.operand->width());
+  // What the user has ruled out is a gap beyond doubt.
+  Review found{.rows = std::vector(width, gap),
+               .confidence = std::vector(width, 1.0F),
+               .is_changed = corrections != SliceCorrections{}};
+  retrace(task, corrections, {}, found, progress);
+  return found;
+}
+
+SharedReview help(const std::function<SharedTask()>& task, const SliceCorrections& corrections,
+                  const Neighbourhood& alone, Progress& progress) {
+  const SharedReview& own = alone[helping_slices];
+  const std::vector<Pull> pulls = pulls_of_neighbours(alone);
+  if (!strays(*own, pulls)) return own;
+  const SharedTask of_slice = task();
+  if (!of_slice->settings.is("neighbours", "true")) return own;
+  Review helped = *own;
+  retrace(*of_slice, corrections, pulls, helped, progress);
+  if (helped.rows == own->rows) return own;
+  helped.is_changed = true;
+  helped.treatments.push_back({"neighbours", "neighbouring slices moved a doubtful stretch"});
+  return std::make_shared<const Review>(std::move(helped));
+}
+
+}  // namespace ks::trace
