@@ -115,7 +115,10 @@ int run(int argc, char** argv) {
   const SharedInput scan = picture_of_bytes(plan.scan);
   const Machine machine = find_card(0);
   const auto print = [&](Backend backend) {
-    if (!plan.grid) return print_table(machine, speed_targets(photograph), backend, plan);
+    if (!plan.grid) {
+      print_table(machine, speed_targets(photograph), backend, plan);
+      return;
+    }
     std::vector<GridRow> rows = grid_rows(photograph, scan, backend);
     for (GridRow& row : rows)
       std::erase_if(row.cases, [&](const Target& target) { return !plan.wants(target); });

@@ -124,6 +124,25 @@ Corrections corrections_for(const ExportJob& job, const Layout& grey,
   return load_corrections(file, {*job.source, grey});
 }
 
+void write_heights(const ExportJob& job, const Image& rows,
+                   const std::optional<Spacing>& map_spacing) {
+  if (!job.picture.empty()) {
+    const Image picture = height_picture(rows, job.source->options().spacing);
+    replace_file(job.picture, [&](std::FILE* file) { write_png(file, picture); });
+  }
+  if (!job.height_map.empty())
+    write_height_map(job.height_map, rows, map_spacing->row, job.source->is_stack());
+}
+
+void add_notes_on(const ExportJob& job, ExportReport& report) {
+  if (job.variant->pitfall) {
+    report.notes.insert(report.notes.begin(),
+                        job.variant->name + " is a pitfall: its result is wrong on purpose");
+  }
+  if (!job.picture.empty())
+    report.notes.push_back(picture_key(job, *report.surface, report.spacing));
+}
+
 }  // namespace
 
 void require_suitable_flags(const ExportJob& job) {
@@ -205,12 +224,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   } else {
     for (int slice = 0; slice < count; ++slice) outputs.produce(slice);
   }
-  if (!job.picture.empty()) {
-    replace_file(job.picture,
-                 [&](std::FILE* file) { write_png(file, height_picture(*rows, options.spacing)); });
-  }
-  if (!job.height_map.empty())
-    write_height_map(job.height_map, *rows, map_spacing->row, outputs.is_stack);
+  if (rows) write_heights(job, *rows, map_spacing);
   if (confidence) write_column_values(job.confidence, *confidence, outputs.is_stack);
 
   ExportReport report{.notes = notes.lines(), .spacing = outputs.spacing};
@@ -220,12 +234,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     report.doubtful_share = reviews->doubtful_share();
   }
   if (rows) report.surface = surface_statistics(*rows);
-  if (job.variant->pitfall) {
-    report.notes.insert(report.notes.begin(),
-                        job.variant->name + " is a pitfall: its result is wrong on purpose");
-  }
-  if (!job.picture.empty())
-    report.notes.push_back(picture_key(job, *report.surface, report.spacing));
+  add_notes_on(job, report);
   simulator_notes.append_to(report.notes);
   if (truth) report.errors = surface_errors(*rows, *truth, image.height);
   return report;

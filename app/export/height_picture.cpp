@@ -98,8 +98,9 @@ Image height_relief(const Image& rows, const SurfaceStatistics& range, const Ima
           : is_doubtful(confidence, column, slice)
               ? doubt_colour
               : viridis((mean - range.least) / std::max(range.greatest - range.least, 1.0));
-      for (const u8 part : colour) *out++ = static_cast<float>(part) / 255;
-      *out++ = static_cast<float>(mean);
+      for (int part = 0; part < 3; ++part)
+        out[4 * x + part] = static_cast<float>(colour.at(part)) / 255;
+      out[4 * x + 3] = static_cast<float>(mean);
     }
   }
   return relief;

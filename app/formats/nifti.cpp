@@ -43,7 +43,7 @@ class NiftiHeader {
   [[nodiscard]] u64 offset() const {
     const double stated =
         is_version_2_ ? static_cast<double>(number<i64>(168)) : number<float>(108);
-    if (!(stated >= 0 && stated < 1e15))
+    if (std::isnan(stated) || stated < 0 || stated >= 1e15)
       throw std::runtime_error("the NIfTI header is damaged (its samples start nowhere)");
     return std::max<u64>(static_cast<u64>(stated), is_detached() ? 0 : is_version_2_ ? 544 : 352);
   }

@@ -171,8 +171,8 @@ void append_sample(std::vector<u8>& samples, Encoding encoding, std::string_view
   const std::optional<double> value = parse_number(word);
   const int bits = 8 * encoding.bytes - (encoding.kind == 'i' ? 1 : 0);
   const double limit = std::exp2(std::min(bits, 63));
-  if (!value ||
-      (encoding.kind != 'f' && !(*value < limit && *value >= (encoding.kind == 'i' ? -limit : 0))))
+  const bool is_in_range = value && *value < limit && *value >= (encoding.kind == 'i' ? -limit : 0);
+  if (!value || (encoding.kind != 'f' && !is_in_range))
     throw std::runtime_error("the NRRD is damaged (a sample is not a number of its type)");
   const auto append = [&](auto sample) {
     const auto* bytes = reinterpret_cast<const u8*>(&sample);
@@ -212,19 +212,19 @@ Pages text_array_pages(const InputFile& file, u64 offset, Array array, const Sel
 Pages nrrd_pages(const InputFile& file, u64 start, const TextFields& fields, const Array& array,
                  const Selection& selection) {
   const std::string encoding = lower_case(fields["encoding"]);
-  const u64 offset = after_lines(file, start, parse_int(fields["lineskip"]).value_or(0));
+  const u64 data_start = after_lines(file, start, parse_int(fields["lineskip"]).value_or(0));
   const int skip = parse_int(fields["byteskip"]).value_or(0);
   if (encoding == "raw") {
     // -1 puts the samples at the file's end.
-    file.require(offset, skip < 0 ? array.bytes() : 0);
-    return plain_array_pages(file, skip < 0 ? file.size() - array.bytes() : offset + skip, array,
-                             selection);
+    file.require(data_start, skip < 0 ? array.bytes() : 0);
+    return plain_array_pages(file, skip < 0 ? file.size() - array.bytes() : data_start + skip,
+                             array, selection);
   }
   if (skip < 0) throw_damaged_field("byte skip");
   if (encoding == "gzip" || encoding == "gz")
-    return gzip_array_pages(file, offset, skip, array, selection);
+    return gzip_array_pages(file, data_start, skip, array, selection);
   if (encoding == "ascii" || encoding == "text" || encoding == "txt")
-    return text_array_pages(file, offset + skip, array, selection);
+    return text_array_pages(file, data_start + skip, array, selection);
   if (encoding != "bzip2" && encoding != "bz2" && encoding != "hex")
     throw_damaged_field("encoding");
   throw std::runtime_error("an NRRD in " + encoding + " cannot be read: save it as raw or gzip");

@@ -63,7 +63,8 @@ void note_rescaling(double slope, double intercept, Contents& contents) {
 }
 
 void note_unitless(double column_step, double row_step, Contents& contents) {
-  if (!(column_step > 0 && row_step > 0) || (column_step == 1 && row_step == 1)) return;
+  const bool has_steps = column_step > 0 && row_step > 0;
+  if (!has_steps || (column_step == 1 && row_step == 1)) return;
   contents.notes.push_back(std::format(
       "its spacing of {:.7g} by {:.7g} has no unit, and is not used; --spacing gives one in µm",
       column_step, row_step));

@@ -129,7 +129,8 @@ std::optional<std::vector<int>> ome_planes(std::string_view description, int pag
       const OmeImage image(pixels);
       auto found =
           image.is_sound() ? image.pages(root.attribute("UUID").value(), pages) : std::nullopt;
-      if (!found || (described += std::ssize(*found)) > pages) {
+      if (found) described += std::ssize(*found);
+      if (!found || described > pages) {
         contents.notes.emplace_back(
             "its OME description does not fit its pages, so each is a slice");
         return std::nullopt;

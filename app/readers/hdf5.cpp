@@ -65,7 +65,7 @@ std::vector<double> element_size(hid_t dataset, std::size_t sides) {
   const Handle attribute(H5Aopen(dataset, name, H5P_DEFAULT));
   const hssize_t count = H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute)));
   std::vector<double> steps(3);
-  if (count < 2 || count > 3 || sides > static_cast<std::size_t>(count) ||
+  if (count < 2 || count > 3 || std::cmp_greater(sides, count) ||
       H5Aread(*attribute, H5T_NATIVE_DOUBLE, steps.data()) < 0)
     return {};
   return {steps.begin() + count - static_cast<std::ptrdiff_t>(sides), steps.begin() + count};

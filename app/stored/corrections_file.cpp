@@ -107,7 +107,7 @@ Path usual_corrections_file(const Source& source) {
   const Path first = whole(source.inputs().front());
   Path in_state = state_folder() / "corrections" / (checksum_of(names) + ending);
   if (source.inputs().size() > 1 || !first.is_absolute()) return in_state;
-  Path beside = first.string() + ending;
+  const Path beside = first.string() + ending;
   const auto exists = [](const Path& path) { return access(path.c_str(), F_OK) == 0; };
   return exists(beside) || (!exists(in_state) && access(first.parent_path().c_str(), W_OK) == 0)
              ? beside

@@ -83,6 +83,18 @@ bool shows_matches(const ImageFrame& frame) {
   return frame.live.result && frame.live.result->task().kind == OutputKind::matches;
 }
 
+void draw_marks(const ImageFrame& frame, bool shows_map) {
+  const ViewState& view = frame.view;
+  if (shows_matches(frame) && frame.chosen.view != "input" && !shows_map && !frame.explained.story)
+    draw_match_lines(view, *frame.live.result, frame.focus());
+  if (shows_map) draw_map_marks(frame);
+  draw_story_marks(frame);
+  if (frame.chosen.filter->review && !shows_map && frame.chosen.view != "difference" &&
+      (frame.chosen.view != "input" || view.tool != Tool::none))
+    draw_correction_marks(frame);
+  if (view.focus && (view.is_pinned || !frame.is_figure)) draw_focus(view, frame.focus());
+}
+
 }  // namespace
 
 void Canvas::draw(const ImageFrame& frame) {
@@ -114,14 +126,7 @@ void Canvas::draw(const ImageFrame& frame) {
                         (frame.live.run_progress || !frame.live.problem.empty());
   const bool shows_map = cost::map_named(frame.chosen.view).has_value();
   if (is_stale && !shows_map) draw.AddRectFilled(top, box.max, IM_COL32(13, 15, 19, 130));
-  if (shows_matches(frame) && frame.chosen.view != "input" && !shows_map && !frame.explained.story)
-    draw_match_lines(view, *frame.live.result, frame.focus());
-  if (shows_map) draw_map_marks(frame);
-  draw_story_marks(frame);
-  if (frame.chosen.filter->review && !shows_map && frame.chosen.view != "difference" &&
-      (frame.chosen.view != "input" || view.tool != Tool::none))
-    draw_correction_marks(frame);
-  if (view.focus && (view.is_pinned || !frame.is_figure)) draw_focus(view, frame.focus());
+  draw_marks(frame, shows_map);
 
   const float margin = scaled(10);
   const ExtraView* extra = frame.chosen.extra_view();

@@ -19,6 +19,22 @@ bool is_length(const std::string& field) {
   }
 }
 
+// Returns whether Enter was pressed in one.
+bool draw_fields(std::array<std::string, 3>& fields, std::optional<std::size_t> focus) {
+  bool is_entered = false;
+  for (std::size_t i = 0; const char* label : {"columns", "rows", "slices"}) {
+    field_label(label);
+    if (focus == i) ImGui::SetKeyboardFocusHere();
+    ImGui::PushID(label);
+    is_entered |= ImGui::InputTextWithHint(
+        "", i == 2 ? "µm, if known" : "µm", &fields.at(i),
+        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    ImGui::PopID();
+    ++i;
+  }
+  return is_entered;
+}
+
 }  // namespace
 
 void SpacingDialog::open(const SourceOptions& reading) {
@@ -38,18 +54,7 @@ void SpacingDialog::draw(const InputState& input, Edits& edits) {
   paragraph(
       "Micrometres from one to the next, in the image as it is shown. Leave all empty to count in "
       "pixels.");
-  const std::optional<std::size_t> focus = std::exchange(wanted_focus_, std::nullopt);
-  bool is_entered = false;
-  for (std::size_t i = 0; const char* label : {"columns", "rows", "slices"}) {
-    field_label(label);
-    if (focus == i) ImGui::SetKeyboardFocusHere();
-    ImGui::PushID(label);
-    is_entered |= ImGui::InputTextWithHint(
-        "", i == 2 ? "µm, if known" : "µm", &fields_.at(i),
-        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-    ImGui::PopID();
-    ++i;
-  }
+  const bool is_entered = draw_fields(fields_, std::exchange(wanted_focus_, std::nullopt));
 
   SourceOptions options = input.reading;
   options.spacing.reset();

@@ -56,9 +56,9 @@ struct Outputs {
 
   template <class T>
   HWY_INLINE void store(T* out) const {
-    Real results[tile_outputs<Real>];
-    for (int v = 0; v < tile_vectors; ++v) hn::StoreU(best[v], Tag(), results + v * lanes<Real>);
-    std::copy_n(results, count, out);
+    Real tile[tile_outputs<Real>];
+    for (int v = 0; v < tile_vectors; ++v) hn::StoreU(best[v], Tag(), tile + v * lanes<Real>);
+    std::copy_n(tile, count, out);
   }
 };
 

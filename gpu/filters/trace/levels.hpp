@@ -71,7 +71,7 @@ struct alignas(4) MeasuredRows {
   u16 first;
   u16 end;
 
-  [[nodiscard]] KS_HOST_DEVICE bool has(int y) const { return y >= first && y < end; }
+  [[nodiscard]] KS_HOST_DEVICE bool has(int y) const { return y >= int{first} && y < int{end}; }
   // A column in a streak has no rows either, but the path may cross it.
   [[nodiscard]] KS_HOST_DEVICE bool is_streak() const { return end == 0; }
   [[nodiscard]] KS_HOST_DEVICE bool is_all_padding() const { return first == end && end != 0; }
@@ -109,6 +109,8 @@ struct Survey {
   static int bytes_for(int width, int height) {
     return calibration_bytes + 4 * padded(width) + 2 * (padded(width) / cell_side + height);
   }
+
+  [[nodiscard]] KS_HOST_DEVICE int first_buried_row(int x) const { return buried[x / cell_side]; }
 
   template <class T>
   [[nodiscard]] KS_HOST_DEVICE int level_at(Plane<const T> image, int x, int y) const {

@@ -119,9 +119,9 @@ std::vector<Pull> pulls_of_pins(Plane<const u8> tones, std::span<const Pin> pins
   for (std::size_t i = 0; i < pins.size(); ++i) {
     const Pin pin = pins[i];
     pulls[pin.column] = {pin.row, 0, pin_strength};
-    const int left =
+    const int start =
         follow_edge(tones, pin, i == 0 ? 0 : (pins[i - 1].column + pin.column) / 2 + 1, pulls);
-    if (i > 0 && left - reached <= longest_bridge) bridge(pulls, reached, left);
+    if (i > 0 && start - reached <= longest_bridge) bridge(pulls, reached, start);
     reached = follow_edge(
         tones, pin, i + 1 == pins.size() ? tones.width - 1 : (pin.column + pins[i + 1].column) / 2,
         pulls);

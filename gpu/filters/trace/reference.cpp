@@ -83,7 +83,7 @@ std::vector<int> costs_in_column(Plane<const u8> tones, const Survey& survey, co
   std::vector<int> costs(static_cast<std::size_t>(tones.height));
   const std::vector<int> glass = params.avoids_glass ? glass_in_column(tones, x) : costs;
   for (int y = 0, cover = 0; y < tones.height; ++y) {
-    const int least_cover = y >= survey.buried[x / cell_side] ? buried_cover : 0;
+    const int least_cover = y >= survey.first_buried_row(x) ? buried_cover : 0;
     costs[y] = cost_of(edge_at(tones, x, y), std::max(cover, least_cover), glass[y]);
     cover = cover_below(cover, tones(x, y), glass[y]);
   }

@@ -35,7 +35,7 @@ bool has_buried_layer(HostSlice& slice) {
   for (int x = 0; x < slice.width; x += cell_side) {
     bool is_there = false;
     for (int y = 0, cover = 0; y < slice.height && !is_there; ++y) {
-      is_there = y >= survey.buried[x / cell_side] && cover <= free_cover &&
+      is_there = y >= survey.first_buried_row(x) && cover <= free_cover &&
                  tones.clamped(x, y + edge_rows) > background_tone + tissue_contrast * 3 / 4 &&
                  edge_at(tones, x, y) > faint_edge;
       cover = cover_below(cover, tones(x, y), 0);

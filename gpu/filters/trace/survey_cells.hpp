@@ -114,7 +114,7 @@ KS_HOST_DEVICE void count_cells(Team team, Plane<const u16> cells, Bins bins, Ce
     if (cells(column, row) == 0) return;
     const int bin = bins.bin_of(cells(column, row));
     Team::count(census.all[bin]);
-    if (row < census.layers.tops[column]) Team::count(census.upper[bin]);
+    if (row < int{census.layers.tops[column]}) Team::count(census.upper[bin]);
   });
   // A scan in two steps: the sums of groups of bins, and then of the groups and bins before each.
   team.each(bin_count / group_bins, [&](int group) {
@@ -165,7 +165,7 @@ KS_HOST_DEVICE Levels find_levels(Team team, Plane<const u16> cells, int noise, 
   const int dim = dark.count == 0 ? tissue : bins.level_at(dark.mean());
   // Where nothing stands out from the noise, the missing samples are the background.
   const bool is_masked =
-      present.count < static_cast<u32>(cells.width * cells.height) && 2 * (tissue - dim) <= noise;
+      i64{present.count} < i64{cells.width} * cells.height && 2 * (tissue - dim) <= noise;
   const int background = is_masked ? 0 : std::min(dim, upper_background(team, census, bins, split));
   return {background, std::max({tissue - background, noise, 1}),
           bins.level_at(static_cast<u64>(split) * 256), noise};

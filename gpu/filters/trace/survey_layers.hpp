@@ -221,7 +221,7 @@ KS_HOST_DEVICE int span_above_trend(Team team, Plane<const u16> cells, const Lev
                                     const Layers& layers) {
   const Summary tissue = team.summarise(cells.width, cells.height, [&](int column, int row) {
     const int level = cells(column, row);
-    if (level < levels.split || row < layers.tops[column]) return nothing;
+    if (level < levels.split || row < int{layers.tops[column]}) return nothing;
     return std::max(level - layers.backgrounds[row], 0);
   });
   return tissue.count == 0 ? levels.span : std::max({tissue.mean(), levels.noise, 1});

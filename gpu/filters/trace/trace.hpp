@@ -178,7 +178,8 @@ KS_HOST_DEVICE inline u64 meeting_at(const u32* left, const u32* right, int y, i
   u32 best = left[y];
   for (int rows = 1; rows <= reach; ++rows) {
     const u32 key = move_key(rows, smoothness);
-    best = std::min(best, std::min(left[y - rows] + key - 1, left[y + rows] + key));
+    const u32 either_way = std::min(left[y - rows] + key - 1, left[y + rows] + key);
+    best = std::min(best, either_way);
   }
   return u64{(best + right[y]) >> move_bits} << 32 | static_cast<u32>(y) << move_bits |
          (best & move_mask);

@@ -79,9 +79,19 @@ __device__ u32 digest_of(const MoveKeys& keys, OwnRows totals) {
   return least;
 }
 
-// For each of the thread's rows, the best move from 2 to 24 rows below it. `group(g)` has the old
-// totals g groups further down, of which total(i) is i rows below the thread's first row, and
-// `digest(g)` is their digest.
+// The old totals within reach on one side of the thread's rows, counted away from them.
+struct Side {
+  OwnRows own, next, furthest;
+  const u32* digests;  // of the groups in between
+  int step;
+
+  // Only for the rows of those three groups.
+  __device__ u32 total(int i) const {
+    return (i < own_rows ? own : i < reach ? next : furthest).at[i % own_rows];
+  }
+};
+
+// For each of the thread's rows, the best move from 2 to 24 rows away on one side.
 //
 // Row r can use the sums of row 0, total(i) + keys[i]: they are all too large by the same amount,
 // which changes no minimum and is subtracted at the end. The four windows then overlap, as in the
@@ -92,25 +102,25 @@ __device__ u32 digest_of(const MoveKeys& keys, OwnRows totals) {
 //   row 1       n  n  common  f            f: the far ends, one running minimum rightwards
 //   row 2          n  common  f  f
 //   row 3             common  f  f  f
-template <class Group, class Digest>
-__device__ OwnRows best_long_moves(const MoveKeys& keys, Group group, Digest digest) {
+__device__ OwnRows best_long_moves(const MoveKeys& keys, const Side& side) {
   constexpr int shortest = 2;
-  const auto total = [&](int i) { return group(i / own_rows).at[i % own_rows]; };
-  u32 near = total(reach) + keys[reach];
+  u32 near = side.total(reach) + keys[reach];
 #pragma unroll
-  for (int g = 2; g < reach / own_rows; ++g) near = try_move(near, digest(g), keys[g * own_rows]);
+  for (int g = 2; g < reach / own_rows; ++g)
+    near = try_move(near, side.digests[g * side.step], keys[g * own_rows]);
 #pragma unroll
-  for (int i = shortest + own_rows; i < 2 * own_rows; ++i) near = try_move(near, total(i), keys[i]);
+  for (int i = shortest + own_rows; i < 2 * own_rows; ++i)
+    near = try_move(near, side.total(i), keys[i]);
   OwnRows best;
 #pragma unroll
   for (int r = own_rows - 1; r >= 0; --r) {
-    near = try_move(near, total(shortest + r), keys[shortest + r]);
+    near = try_move(near, side.total(shortest + r), keys[shortest + r]);
     best.at[r] = near;
   }
   u32 far = ~0U;
 #pragma unroll
   for (int r = 1; r < own_rows; ++r) {
-    far = try_move(far, total(reach + r), keys[reach + r]);
+    far = try_move(far, side.total(reach + r), keys[reach + r]);
     const u32 excess = keys[shortest + r] - keys[shortest];
     best.at[r] = min(best.at[r], far) - excess;
   }
@@ -120,18 +130,18 @@ __device__ OwnRows best_long_moves(const MoveKeys& keys, Group group, Digest dig
 // For each of the thread's rows, the least key of all 49 moves.
 __device__ OwnRows best_moves(const MoveKeys& keys, const Totals& old) {
   constexpr int last = own_rows - 1;
-  const OwnRows below = best_long_moves(
-      keys, [&](int g) { return old.group(g); }, [&](int g) { return old.from_above[g]; });
+  constexpr int furthest = reach / own_rows;
+  const Side down{old.group(0), old.group(1), old.group(furthest), old.from_above, 1};
   // Moves from above are the mirror image, counted upwards from the thread's last row.
-  const OwnRows above = best_long_moves(
-      keys, [&](int g) { return mirrored(old.group(-g)); },
-      [&](int g) { return old.from_below[-g]; });
-  const OwnRows own = old.group(0);
+  const Side up{mirrored(down.own), mirrored(old.group(-1)), mirrored(old.group(-furthest)),
+                old.from_below, -1};
+  const OwnRows below = best_long_moves(keys, down);
+  const OwnRows above = best_long_moves(keys, up);
   OwnRows best;
 #pragma unroll
   for (int r = 0; r < own_rows; ++r) {
-    u32 least = try_move(own.at[r], r < last ? own.at[r + 1] : old.group(1).at[0], keys[1]);
-    least = try_move(least, r > 0 ? own.at[r - 1] : old.group(-1).at[last], keys[1] - 1);
+    u32 least = try_move(down.total(r), down.total(r + 1), keys[1]);
+    least = try_move(least, up.total(last - r + 1), keys[1] - 1);
     best.at[r] = min(least, min(below.at[r], above.at[last - r] - 1));
   }
   return best;
