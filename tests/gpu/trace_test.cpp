@@ -194,8 +194,8 @@ TEST(Trace, StopsWhenCancelled) {
 // Too tall for shared memory; so wide that the path takes several launches; and both.
 TEST(Trace, TunedAtTheLimitsOfSize) {
   SimulationBudget budget;
-  for (const char* name :
-       {"sample:noise:37x32768", "sample:chart:32768x70", "sample:chart:900x7001"}) {
+  for (const char* name : {"sample:noise:9x4200", "sample:noise:37x32768", "sample:chart:32768x70",
+                           "sample:chart:900x7001"}) {
     const SharedTask task = task_of("trace", sample(name), {{"smoothness", "100"}});
     for (const Block block : {Block{32, 1}, {1024, 1}}) {
       EXPECT_EQ(budget.fault_in({task, &task->filter->variant("tuned"), block}, "cpu-tuned"), "")
