@@ -124,6 +124,14 @@ Corrections corrections_for(const ExportJob& job, const Layout& grey,
   return load_corrections(file, {*job.source, grey});
 }
 
+void take_review(const ExportJob& job, const Review& review, int slice, Image& output,
+                 std::optional<Image>& confidence) {
+  // A difference is between two variants.
+  if (review.is_changed && job.against == nullptr)
+    std::ranges::copy(review.rows, output.plane<i32>().data);
+  if (confidence) std::ranges::copy(review.confidence, confidence->plane<float>().row(slice));
+}
+
 void write_heights(const ExportJob& job, const Image& rows,
                    const std::optional<Spacing>& map_spacing) {
   if (!job.picture.empty()) {
@@ -207,10 +215,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     Image output = compute(machine, job.venue.request(task, *job.variant, job.block),
                            count == 1 ? progress : of_slice,
                            [&](const Run& run) { simulator_notes.add(run); });
-    // A difference is between two variants.
-    if (review && review->is_changed && job.against == nullptr)
-      std::ranges::copy(review->rows, output.plane<i32>().data);
-    if (confidence) std::ranges::copy(review->confidence, confidence->plane<float>().row(slice));
+    if (review) take_review(job, *review, slice, output, confidence);
     if (rows) std::ranges::copy(output.row(0), rows->row(slice).begin());
     progress.enter_stage(slice, count);
     progress.report(1);
