@@ -30,7 +30,7 @@ TEST_F(Info, ApplyTakesAFilesSpacingOnlyWhenAsked) {
   folder.write("a.dcm", Dicom(1, 4, 1, 8, {0, 0, 9, 9}).bytes());
   const auto csv = [&](Arguments words) {
     words.insert(words.begin(), {"apply", "surface", "a.dcm", "-o", "a.csv", "--set", "skip=0",
-                                 "--set", "depth=1", "--set", "threshold=5"});
+                                 "--set", "depth=1", "--set", "threshold=5", "--device", "cpu"});
     EXPECT_EQ(run_without_card(words).err, "");
     return folder.read("a.csv");
   };
