@@ -2,6 +2,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "app/readers/readers.hpp"
 
