@@ -49,9 +49,8 @@ void follow_pointer(ViewState& view, const Image& image) {
   const ImVec2 place = camera.to_image(point + ImVec2{0.5F, 0.5F});
   const Pixel pixel{static_cast<int>(std::floor(place.x)), static_cast<int>(std::floor(place.y))};
   if (!image.plane<u8>().contains(pixel.x, pixel.y)) return;
-  const bool clicked = released && !has_tool && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-                       io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] <
-                           io.MouseDragThreshold * io.MouseDragThreshold;
+  const bool clicked =
+      released && !has_tool && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !has_dragged();
   if (clicked) view.is_pinned = !view.is_pinned || view.focus != pixel;
   if (clicked || !view.is_pinned) view.focus = pixel;
 }

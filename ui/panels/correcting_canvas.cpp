@@ -37,12 +37,6 @@ ImVec2 pin_on_screen(const ViewState& view, Pin pin) {
   return box_on_screen(view, {{pin.column, pin.column}, {pin.row, pin.row}}).centre();
 }
 
-bool has_dragged() {
-  const ImGuiIO& io = ImGui::GetIO();
-  return io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] >=
-         io.MouseDragThreshold * io.MouseDragThreshold;
-}
-
 // The part of the image between where the left button went down and where the pointer is. A drag
 // for a gap spans all rows.
 std::optional<Rectangle> dragged_part(const ImageFrame& frame) {

@@ -203,4 +203,10 @@ ImU32 colour_of(Outcome outcome) {
                                                                         : colour::bad;
 }
 
+bool has_dragged() {
+  const ImGuiIO& io = ImGui::GetIO();
+  return io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] >=
+         io.MouseDragThreshold * io.MouseDragThreshold;
+}
+
 }  // namespace ks

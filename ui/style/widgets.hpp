@@ -58,4 +58,8 @@ void scale_bar(ImVec2 corner, double units_per_pixel, Bar kind = Bar::level);
 
 ImU32 colour_of(Outcome outcome);
 
+// Whether the left button's last press has moved too far to be a click. It still says so on
+// release.
+bool has_dragged();
+
 }  // namespace ks
