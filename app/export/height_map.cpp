@@ -16,15 +16,18 @@ void require_height_map_format(const Path& path) {
       "cannot write a height map to {}: the name must end in .npy, .tif or .csv", path.string()));
 }
 
-void write_column_values(const Path& path, const Image& values, bool is_stack) {
+void write_column_values(const Path& path, const Image& values, bool is_stack,
+                         const std::optional<Spacing>& spacing) {
   const bool is_list = !is_stack && lower_case(path.extension().string()) == ".npy";
   export_outputs(path, {.kind = is_list ? OutputKind::series : OutputKind::image,
                         .layout = values.layout(),
-                        .produce = [&](int) { return values.copy(); }});
+                        .produce = [&](int) { return values.copy(); },
+                        .spacing = spacing,
+                        .is_height_map = true});
 }
 
 void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
-                      bool is_stack) {
+                      bool is_stack, const std::optional<Spacing>& spacing) {
   Image map({SampleType::f32, rows.width(), rows.height()});
   for (int y = 0; y < map.height(); ++y) {
     std::ranges::transform(std::span(rows.plane<i32>().row(y), rows.layout().row_samples()),
@@ -33,7 +36,7 @@ void write_height_map(const Path& path, const Image& rows, double micrometres_pe
                                             : static_cast<float>(row * micrometres_per_row);
                            });
   }
-  write_column_values(path, map, is_stack);
+  write_column_values(path, map, is_stack, spacing);
 }
 
 }  // namespace ks

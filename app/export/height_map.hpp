@@ -2,17 +2,20 @@
 
 #include "app/formats/file.hpp"
 #include "gpu/core/image.hpp"
+#include "gpu/core/spacing.hpp"
 
 // Surfaces (i32, a line per slice) as depths below the top row: f32 µm, with NaN at gaps.
 namespace ks {
 
 // Throws UsageError unless the extension is of a format that holds them.
 void require_height_map_format(const Path& path);
-// As .npy it has the shape of the rows, so one image's has one dimension.
+// As .npy it has the shape of the rows, so one image's has one dimension. A .tif gets the steps
+// between columns and slices as its pixel size.
 void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
-                      bool is_stack);
+                      bool is_stack, const std::optional<Spacing>& spacing = {});
 
 // Any value for each column of each slice, in the shape that the rows have.
-void write_column_values(const Path& path, const Image& values, bool is_stack);
+void write_column_values(const Path& path, const Image& values, bool is_stack,
+                         const std::optional<Spacing>& spacing = {});
 
 }  // namespace ks

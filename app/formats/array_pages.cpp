@@ -33,6 +33,8 @@ class ArrayReader {
     const i64 slices = checked_slices(side('z'));
     contents_.pages = checked_slices(slices * checked_slices(side('t')));
     contents_.is_stack = axes_.find_first_of("zt") != std::string::npos;
+    if (array_.encoding.is_complex)
+      contents_.notes.emplace_back("its samples are complex, and their magnitude is read");
     note_times(side('t'), slices, contents_);
     if (side('c') < 1 || side('c') > most_slices)
       throw std::runtime_error(std::format("it has {} channels", side('c')));
@@ -168,7 +170,7 @@ class ArrayReader {
 };
 
 bool can_be_image(const Array& array) {
-  return array.shape.size() <= 5 && array.bytes() > 0 &&
+  return array.bytes() > 0 &&
          std::ranges::count_if(array.shape, [](i64 side) { return side > 1; }) >= 2;
 }
 
@@ -209,12 +211,19 @@ Pages pages_among(std::vector<Array> arrays, const Selection& selection,
                   const std::function<Pages(const Array&)>& open) {
   std::erase_if(arrays, std::not_fn(can_be_image));
   if (arrays.empty())
-    throw std::runtime_error("it holds no array of real numbers with 2 to 5 dimensions");
+    throw std::runtime_error("it holds no array of numbers with 2 to 5 dimensions");
   std::vector<Dataset> datasets;
   datasets.reserve(arrays.size());
   for (const Array& array : arrays) datasets.push_back({array.name, weight_as_scan(array)});
   Contents choice;
-  Pages pages = open(arrays[select_dataset(datasets, selection, choice)]);
+  const Array& chosen = arrays[select_dataset(datasets, selection, choice)];
+  if (chosen.shape.size() > 5) {
+    throw std::runtime_error(
+        std::format("its array {} has {} dimensions, and a stack has at most 5; it holds {}, of "
+                    "which --dataset chooses",
+                    chosen.name, chosen.shape.size(), first_few(choice.selectable.datasets)));
+  }
+  Pages pages = open(chosen);
   Contents& contents = pages.contents;
   contents.selectable.datasets = choice.selectable.datasets;
   contents.selectable.dataset = choice.selectable.dataset;

@@ -53,6 +53,16 @@ auto converter(Encoding encoding) {
                                : convert<double, T>;
 }
 
+void decode_magnitudes(const u8* from, std::size_t step, Encoding encoding, int count, float* to,
+                       int to_step) {
+  const Encoding part{encoding.kind, encoding.bytes / 2};
+  std::vector<double> parts(std::size_t{2} * count);
+  for (const int i : {0, 1})
+    converter<double>(part)(from + i * part.bytes, step, encoding.is_swapped, count, &parts[i], 2);
+  for (int i = 0; i < count; ++i)
+    to[i * to_step] = static_cast<float>(std::hypot(parts[2 * i], parts[2 * i + 1]));
+}
+
 }  // namespace
 
 Layout checked_layout(SampleType type, i64 width, i64 height, int channels) {
@@ -76,17 +86,22 @@ Bytes part_of(Bytes file, u64 offset, u64 size) {
 
 bool Encoding::is_known() const {
   const bool is_whole = kind == 'u' || kind == 'i';
-  return (is_whole || kind == 'f') &&
-         (bytes == 2 || bytes == 4 || bytes == 8 || (bytes == 1 && is_whole));
+  const int parts = is_complex ? 2 : 1;
+  return (is_whole || kind == 'f') && (bytes == 2 * parts || bytes == 4 * parts ||
+                                       bytes == 8 * parts || (bytes == parts && is_whole));
 }
 
 SampleType Encoding::pixel_type() const {
-  if (kind != 'u' || bytes > 2) return SampleType::f32;
+  if (kind != 'u' || bytes > 2 || is_complex) return SampleType::f32;
   return bytes == 1 ? SampleType::u8 : SampleType::u16;
 }
 
 void decode_samples(const u8* from, std::size_t step, Encoding encoding, int count, Decoded& to,
                     int x, int y, int x_step) {
+  if (encoding.is_complex) {
+    decode_magnitudes(from, step, encoding, count, &to.image.plane<float>()(x, y), x_step);
+    return;
+  }
   const bool is_exact = with_any_type(to.image.type(), [&]<class T>(T) {
     return converter<T>(encoding)(from, step, encoding.is_swapped, count,
                                   &to.image.plane<T>()(x, y), x_step);
@@ -105,6 +120,45 @@ void invert(Image& image, Encoding encoding, int bits) {
         sample = static_cast<T>(most - sample);
     }
   });
+}
+
+Rescale rescale_of(double slope, double intercept) {
+  if (!std::isnormal(slope)) return {};
+  return {slope, std::isfinite(intercept) ? intercept : 0};
+}
+
+Image rescaled(const Image& image, Rescale rescale) {
+  Image values({SampleType::f32, image.width(), image.height(), image.channels()});
+  with_pixel_type(image.type(), [&]<class T>(T) {
+    for (int y = 0; y < image.height(); ++y) {
+      std::ranges::transform(
+          std::span(image.plane<T>().row(y), image.layout().row_samples()),
+          values.plane<float>().row(y),
+          [&](T sample) { return static_cast<float>(rescale.slope * sample + rescale.intercept); });
+    }
+  });
+  return values;
+}
+
+Image through_palette(const Image& indices, const Palette& palette) {
+  // Some writers put 8-bit colours in the 16-bit tables.
+  const bool is_8_bit = std::ranges::all_of(
+      palette.tables, [](const std::vector<u16>& table) { return std::ranges::max(table) < 256; });
+  Image rgb({SampleType::u8, indices.width(), indices.height(), 3});
+  with_pixel_type(indices.type(), [&]<class T>(T) {
+    for (int y = 0; y < rgb.height(); ++y) {
+      // NOLINTNEXTLINE(misc-const-correctness): written to in the loop, which depends on T
+      u8* out = rgb.plane<u8>().row(y);
+      for (const T index : std::span(indices.plane<T>().row(y), indices.width())) {
+        for (const std::vector<u16>& table : palette.tables) {
+          const i64 entry =
+              std::clamp<i64>(static_cast<i64>(index) - palette.first, 0, std::ssize(table) - 1);
+          *out++ = static_cast<u8>(table[entry] >> (is_8_bit ? 0 : 8));
+        }
+      }
+    }
+  });
+  return rgb;
 }
 
 Image rgb_of_cmyk(const Image& cmyk, Inks inks) {

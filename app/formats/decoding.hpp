@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <string>
 
@@ -37,6 +38,7 @@ struct Encoding {
   char kind = 'u';  // unsigned, signed (i) or float
   int bytes = 1;
   bool is_swapped = false;
+  bool is_complex = false;  // `bytes` holds a real and an imaginary part, whose magnitude is read
 
   [[nodiscard]] bool is_known() const;
   // u8 and u16 stay as they are; the rest become f32.
@@ -50,6 +52,25 @@ void decode_samples(const u8* from, std::size_t step, Encoding encoding, int cou
 
 // Integers of `bits` bits whose least value is white get it as black. Floats stay as they are.
 void invert(Image& image, Encoding encoding, int bits);
+
+// What a file's stored values measure.
+struct Rescale {
+  double slope = 1;
+  double intercept = 0;
+  bool operator==(const Rescale&) const = default;
+};
+// A slope of 0 or NaN says that there is none.
+Rescale rescale_of(double slope, double intercept);
+// As f32.
+Image rescaled(const Image& image, Rescale rescale);
+
+// Red, green and blue, none empty, from the index `first` on.
+struct Palette {
+  std::array<std::vector<u16>, 3> tables;
+  int first = 0;
+};
+// As RGB u8. An index past either end gets that end's colour.
+Image through_palette(const Image& indices, const Palette& palette);
 
 // Applies an EXIF or TIFF orientation, 1 to 8.
 Image upright(Image image, int orientation);

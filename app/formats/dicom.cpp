@@ -1,14 +1,13 @@
 // The frames of a DICOM file as images. app/readers parses and decompresses them.
 #include <algorithm>
+#include <cmath>
 #include <format>
-#include <numeric>
 
-#include "app/formats/dicom_positions.hpp"
 #include "app/formats/formats.hpp"
 #include "app/formats/kept_open.hpp"
 #include "app/formats/lengths.hpp"
 #include "app/formats/library_readers.hpp"
-#include "app/formats/selecting.hpp"
+#include "app/formats/slice_order.hpp"
 
 namespace ks {
 namespace {
@@ -33,22 +32,7 @@ std::string why_pixels_cannot_be_read(const DicomHeader& header) {
     return std::format("DICOM pixels of {} × {} bits cannot be read", header.samples,
                        header.bits_allocated);
   }
-  return header.photometric == "PALETTE COLOR" ? "a DICOM picture with a palette cannot be read"
-                                               : "";
-}
-
-// Frames may be stored in the order in which they were scanned. Empty where they stay as stored.
-std::vector<int> frames_by_position(std::vector<SlicePosition>& positions) {
-  if (positions.empty() || steps_between(positions)) return {};
-  std::vector<int> order(positions.size());
-  std::iota(order.begin(), order.end(), 0);
-  const std::size_t along = widest_coordinate(positions);
-  std::ranges::sort(order, {}, [&](int frame) { return positions[frame].at(along); });
-  std::vector<SlicePosition> sorted(order.size());
-  std::ranges::transform(order, sorted.begin(), [&](int frame) { return positions[frame]; });
-  if (!steps_between(sorted)) return {};
-  positions = std::move(sorted);
-  return order;
+  return "";
 }
 
 class DicomFrames {
@@ -89,6 +73,7 @@ class DicomFrames {
                        y, channels);
     }
     if (is_inverted_) invert(decoded.image, encoding_, bits_stored_);
+    if (colours.palette) decoded.image = through_palette(decoded.image, *colours.palette);
     if (colours.is_luma_first) decoded.note = "only the luma of its colours is read";
     return decoded;
   }
@@ -121,6 +106,16 @@ class DicomFrames {
   KeptOpen<DicomFile> file_;
 };
 
+// MONOCHROME1 is inverted as it is read, so its intercept is that of the inverted values.
+Rescale rescale_of_frame(const DicomHeader& header, int frame) {
+  if (header.samples > 1 || header.photometric == "PALETTE COLOR") return {};
+  const auto [slope, intercept] =
+      rescale_of(header.rescales[frame].slope, header.rescales[frame].intercept);
+  if (header.photometric != "MONOCHROME1" || header.kind == 'f') return {slope, intercept};
+  const double white = header.kind == 'i' ? -1 : std::exp2(std::min(header.bits_stored, 64)) - 1;
+  return {slope, white * (1 - slope) - intercept};
+}
+
 // Discs are written in upper case, and often mounted in lower case.
 Path listed_path(const Path& folder, const std::string& name) {
   const Path relative = Path(name).lexically_normal();
@@ -134,7 +129,9 @@ Path listed_path(const Path& folder, const std::string& name) {
 
 }  // namespace
 
-Pages open_dicom(const InputFile& file, const Selection& /*selection*/) {
+Pages open_dicom(const InputFile& file, const Selection& selection) {
+  if (as_text(file.start(5)) == "DICM\2")
+    throw std::runtime_error("it starts with DICM, without the preamble of 128 bytes before that");
   DicomHeader header = library_readers().open_dicom(file.path())->header();
   Contents contents{.pages = 0};
   for (const std::string& name : header.listed_files)
@@ -142,22 +139,28 @@ Pages open_dicom(const InputFile& file, const Selection& /*selection*/) {
   if (!header.has_pixels) return {contents};
 
   contents.pages = checked_slices(header.frames);
+  std::vector<SlicePlace>& places = header.frame_places;
+  keep_one_kind(places, selection, contents);
+  const std::optional<double> step = order_by_position(places, contents);
+  std::vector<int> order;
+  for (const SlicePlace& place : places) {
+    order.push_back(place.index);
+    contents.rescales.push_back(rescale_of_frame(header, place.index));
+  }
+  if (!std::ranges::is_sorted(order))
+    contents.notes.emplace_back("its frames are ordered by their positions");
+  if (header.rescales.size() > 1) contents.pages = static_cast<int>(order.size());
   contents.is_stack = contents.pages > 1;
   contents.place = header.place;
-  const std::vector<int> order = frames_by_position(header.frame_positions);
-  if (!order.empty()) contents.notes.emplace_back("its frames are ordered by their positions");
-  const std::optional<SliceSteps> steps = steps_between(header.frame_positions);
   contents.spacing = spacing_of(1000 * header.column_step, 1000 * header.row_step,
-                                1000 * (steps ? steps->usual : header.slice_step));
-  if (steps && !steps->are_even) contents.notes.emplace_back(uneven_steps_note);
-  note_rescaling(header.slope, header.intercept, contents);
+                                1000 * step.value_or(header.slice_step));
   // A report's picture or a mask must not keep the other series of its folder from opening.
   if (const std::string cause = why_pixels_cannot_be_read(header); !cause.empty())
     return {contents,
             [cause](const InputFile&, int) -> Decoded { throw std::runtime_error(cause); }};
   const auto frames = std::make_shared<DicomFrames>(file.path(), header);
   return {contents, [frames, order](const InputFile&, int page) {
-            return frames->read(order.empty() ? page : order[page]);
+            return frames->read(page < std::ssize(order) ? order[page] : page);
           }};
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/formats/decoding.hpp"
+#include "app/formats/directions.hpp"
 #include "gpu/core/image.hpp"
 #include "gpu/core/job.hpp"
 #include "ui/model/source_options.hpp"
@@ -13,13 +14,35 @@
 // that can follow "cannot open NAME: ".
 namespace ks {
 
+// What tells images of one position apart: the echo's number and time, the diffusion's b-value and
+// the segment's number; then the type, such as magnitude or phase.
+using SliceKind = std::pair<std::array<double, 4>, std::string>;
+
+// Where a slice lies among others.
+struct SlicePlace {
+  std::optional<int> number;
+  std::optional<Vector3> position;  // in mm
+  std::optional<Vector3> normal;
+  SliceKind kind;
+  int index = 0;  // of the frame or file, so that it can be found once the places are sorted
+};
+
 // Where a DICOM file belongs among others.
 struct DicomPlace {
   std::string series;  // an identifier, which is only compared
   std::optional<int> series_number;
-  std::optional<int> instance_number;
-  std::optional<std::array<double, 3>> position;  // of its first frame, in mm
   Size size;
+  SlicePlace slice;  // of its first frame
+};
+
+// What a file holds of an OME image that lies in several.
+struct OmeShare {
+  std::string image;  // an identifier, which is only compared
+  int channel = 0;
+  std::pair<int, int> first;  // the time and slice of its first page
+  std::pair<int, int> last;
+  i64 planes = 0;  // of any channel
+  i64 image_planes = 0;
 };
 
 // What a file holds, from its header.
@@ -32,7 +55,9 @@ struct Contents {
   std::optional<Spacing> spacing;
   std::vector<std::string> notes;  // what is left out, and what was guessed
   std::vector<Path> other_files;   // that hold its samples, or that a DICOMDIR lists
+  std::vector<Rescale> rescales;   // none, one for all its pages, or one each
   std::optional<DicomPlace> place;
+  std::optional<OmeShare> share;
 };
 
 // What is kept of a file's header, to read any page straight away and from any thread.
@@ -54,6 +79,8 @@ Pages open_npz(const InputFile& file, const Selection& selection);
 Pages open_nifti(const InputFile& file, const Selection& selection);
 bool has_nifti_header(const InputFile& file);
 Pages open_nrrd(const InputFile& file, const Selection& selection);
+Pages open_metaimage(const InputFile& file, const Selection& selection);
+bool has_metaimage_header(std::string_view start);
 Pages open_heidelberg(const InputFile& file, const Selection& selection);
 Pages open_hdf5(const InputFile& file, const Selection& selection);
 // Version 5 or 7.3.
@@ -89,6 +116,7 @@ struct Outputs {
   std::function<Image(int slice)> produce;  // called once for each, in order
   std::optional<Spacing> spacing;           // gives a surface as CSV its depths
   std::vector<std::string> slice_files;     // gives a table as CSV a last column, `file`
+  bool is_height_map = false;               // an image whose rows are slices
 };
 
 // The text of a PNG's chunk named kernelscope, wherever it lies. Empty if there is none.

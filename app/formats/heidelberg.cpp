@@ -33,8 +33,9 @@ Pages open_heidelberg(const InputFile& file, const Selection& /*selection*/) {
   const u64 scan_bytes = scan_header_bytes + first.page_bytes();
   file.require(header_bytes + fundus_bytes, scan_bytes * scans);
 
-  constexpr u64 radial_pattern = 5;
-  const bool are_parallel = scans > 1 && whole(96) != radial_pattern;
+  constexpr u64 circles = 2;
+  constexpr u64 first_radial_pattern = 5;
+  const bool are_parallel = scans > 1 && whole(96) != circles && whole(96) < first_radial_pattern;
   Contents contents{
       .pages = scans,
       .is_stack = scans > 1,

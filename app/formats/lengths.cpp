@@ -1,24 +1,43 @@
 #include "app/formats/lengths.hpp"
 
 #include <format>
-#include <map>
+#include <vector>
 
 #include "gpu/core/text.hpp"
 
 namespace ks {
 
 double micrometres_in(std::string_view unit) {
-  // The micro sign, the Greek letter, the sign in Latin-1, and ImageJ's escape for it.
-  static const std::map<std::string, double> units{
-      {"nm", 1e-3},        {"nanometer", 1e-3}, {"nanometre", 1e-3}, {"um", 1},
-      {"\u00b5m", 1},      {"\u03bcm", 1},      {"\xb5m", 1},        {"\\u00b5m", 1},
-      {"micron", 1},       {"micrometer", 1},   {"micrometre", 1},   {"mm", 1e3},
-      {"millimeter", 1e3}, {"millimetre", 1e3}, {"cm", 1e4},         {"centimeter", 1e4},
-      {"centimetre", 1e4}, {"m", 1e6},          {"meter", 1e6},      {"metre", 1e6}};
-  std::string name = lower_case(unit);
-  if (name.size() > 4 && name.ends_with('s')) name.pop_back();
-  const auto found = units.find(name);
-  return found == units.end() ? 0 : found->second;
+  // Each sign comes as two letters of Unicode, in Latin-1, and as ImageJ's escape for it.
+  static const std::vector<std::pair<double, std::vector<std::string_view>>> units{
+      {1e-9, {"fm"}},
+      {1e-6, {"pm", "picometer", "picometre"}},
+      {1e-4, {"\u00c5", "\u212b", "\xc5", "\\u00c5", "\\u212b", "angstrom"}},
+      {1e-3, {"nm", "nanometer", "nanometre"}},
+      {1,
+       {"\u00b5m", "\u03bcm", "\xb5m", "\\u00b5m", "\\u03bcm", "um", "micron", "micrometer",
+        "micrometre"}},
+      {1e3, {"mm", "millimeter", "millimetre"}},
+      {1e4, {"cm", "centimeter", "centimetre"}},
+      {1e5, {"dm"}},
+      {1e6, {"m", "meter", "metre"}},
+      {1e7, {"dam"}},
+      {1e8, {"hm"}},
+      {1e9, {"km"}},
+      {25.4, {"thou"}},
+      {25400.0 / 72, {"pt"}},
+      {25400.0 / 12, {"li"}},
+      {25400, {"in", "inch", "inches"}},
+      {304800, {"ft"}},
+      {914400, {"yd"}}};
+  if (unit == "Mm" || unit == "Pm") return 0;  // OME's megametre and petametre
+  const std::string name = lower_case(unit);
+  for (const auto& [micrometres, names] : units) {
+    for (const std::string_view it : names) {
+      if (name == it || (it.size() > 3 && name == std::string(it) + 's')) return micrometres;
+    }
+  }
+  return 0;
 }
 
 std::optional<Spacing> spacing_of(double column, double row, double slice) {

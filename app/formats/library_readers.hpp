@@ -19,18 +19,18 @@ struct DicomHeader {
   bool has_pixels = false;
   i64 frames = 1;
   int samples = 1;
-  char kind = 'u';  // as an Encoding has it
-  int bits_allocated = 0;
+  char kind = 'u';         // as an Encoding has it
+  int bits_allocated = 0;  // 8 for one bit, which is read as 0 or 255
   int bits_stored = 0;
   int high_bit = 0;
   std::string photometric;
-  double slope = 1;
-  double intercept = 0;
   // In mm, and 0 where unknown.
   double column_step = 0;
   double row_step = 0;
   double slice_step = 0;
-  std::vector<std::array<double, 3>> frame_positions;
+  // These have one for all the frames, or one each.
+  std::vector<SlicePlace> frame_places;
+  std::vector<Rescale> rescales;
   DicomPlace place;
 };
 
@@ -38,6 +38,7 @@ struct DicomHeader {
 struct DicomColours {
   bool is_planar = false;
   bool is_luma_first = false;
+  std::optional<Palette> palette;
 };
 
 // For one thread at a time.
@@ -53,7 +54,7 @@ using VisitZipEntry = std::function<void(const std::string& name, u64 size, Byte
 
 struct LibraryReaders {
   std::unique_ptr<DicomFile> (*open_dicom)(const Path&);
-  // Those of real numbers. In MATLAB's files, these have MATLAB's names and order of axes.
+  // Those of numbers. In MATLAB's files, these have MATLAB's names and order of axes.
   std::vector<Array> (*hdf5_arrays)(const Path&, Array::Habit);
   std::unique_ptr<Samples> (*open_hdf5)(const Path&, const Array&);
   std::vector<Array> (*matlab_5_arrays)(const Path&);

@@ -34,6 +34,13 @@ class NiftiHeader {
     return is_version_2_ ? number<i64>(16 + 8 * i) : number<i16>(40 + 2 * i);
   }
   [[nodiscard]] double pixdim(int i) const { return std::abs(real(76 + 4 * i, 104 + 8 * i)); }
+  [[nodiscard]] bool has_qform() const { return code(252, 344) > 0; }
+  [[nodiscard]] bool has_sform() const { return code(254, 348) > 0; }
+  // The step in space along an axis, from 0.
+  [[nodiscard]] Vector3 sform(int axis) const {
+    const auto row = [&](int i) { return real(280 + 16 * i + 4 * axis, 400 + 32 * i + 8 * axis); };
+    return {row(0), row(1), row(2)};
+  }
   [[nodiscard]] double slope() const { return real(112, 176); }
   [[nodiscard]] double intercept() const { return real(116, 184); }
   [[nodiscard]] double micrometres() const {
@@ -58,6 +65,9 @@ class NiftiHeader {
   [[nodiscard]] double real(std::size_t in_version_1, std::size_t in_version_2) const {
     return is_version_2_ ? number<double>(in_version_2) : number<float>(in_version_1);
   }
+  [[nodiscard]] int code(std::size_t in_version_1, std::size_t in_version_2) const {
+    return is_version_2_ ? number<i32>(in_version_2) : number<i16>(in_version_1);
+  }
   [[nodiscard]] std::string_view magic() const {
     return as_text(bytes_).substr(is_version_2_ ? 4 : 344, 3);
   }
@@ -67,17 +77,53 @@ class NiftiHeader {
   bool is_version_2_ = false;
 };
 
-Array nifti_array(const NiftiHeader& header) {
+// The qform keeps to pixdim. An sform beside it may lead to an atlas, whose lengths are not the
+// scan's.
+Vector3 nifti_steps(const NiftiHeader& header, Contents& remarks) {
+  const Vector3 pixdim{header.pixdim(1), header.pixdim(2), header.pixdim(3)};
+  const std::optional<Vector3> normal = normal_of(header.sform(0), header.sform(1));
+  if (!header.has_sform() || !normal) return pixdim;
+  Vector3 steps{length_of(header.sform(0)), length_of(header.sform(1)), length_of(header.sform(2))};
+  const bool is_flat = header.dim(0) < 3 || header.dim(3) == 1;
+  const auto agrees = [&](int i) {
+    return std::abs(steps.at(i) - pixdim.at(i)) <= 1e-3 * steps.at(i);
+  };
+  if (agrees(0) && agrees(1) && (is_flat || agrees(2))) {
+    steps = pixdim;
+  } else if (header.has_qform()) {
+    remarks.notes.emplace_back(
+        "its spacing is its qform's and pixdim's, from which its sform differs");
+    return pixdim;
+  }
+  const double share = is_flat ? 1 : upright_share(normal, header.sform(2));
+  note_shear(share, remarks);
+  if (share < least_parallel_cosine) steps[2] *= share;
+  return steps;
+}
+
+Array nifti_array(const NiftiHeader& header, const Vector3& steps) {
   constexpr int rgb = 128;
   constexpr int rgba = 2304;
-  static const std::map<int, Encoding> encodings{
-      {2, {'u', 1}},   {4, {'i', 2}},    {8, {'i', 4}},    {16, {'f', 4}},
-      {64, {'f', 8}},  {256, {'i', 1}},  {512, {'u', 2}},  {768, {'u', 4}},
-      {rgb, {'u', 1}}, {rgba, {'u', 1}}, {1024, {'i', 8}}, {1280, {'u', 8}}};
+  static const std::map<int, Encoding> encodings{{2, {'u', 1}},
+                                                 {4, {'i', 2}},
+                                                 {8, {'i', 4}},
+                                                 {16, {'f', 4}},
+                                                 {64, {'f', 8}},
+                                                 {256, {'i', 1}},
+                                                 {512, {'u', 2}},
+                                                 {768, {'u', 4}},
+                                                 {rgb, {'u', 1}},
+                                                 {rgba, {'u', 1}},
+                                                 {1024, {'i', 8}},
+                                                 {1280, {'u', 8}},
+                                                 {32, {'f', 8, false, true}},
+                                                 {1792, {'f', 16, false, true}}};
   const int type = header.datatype();
   if (!encodings.contains(type)) {
-    throw std::runtime_error(std::format(
-        "it has NIfTI's datatype {}, and only integers, real floats and RGB can be read", type));
+    throw std::runtime_error(
+        std::format("it has NIfTI's datatype {}, and only integers, floats, complex numbers and "
+                    "RGB can be read",
+                    type));
   }
   if (header.dim(0) < 1 || header.dim(0) > 7)
     throw std::runtime_error("the NIfTI header is damaged (it has not 1 to 7 dimensions)");
@@ -94,7 +140,7 @@ Array nifti_array(const NiftiHeader& header) {
   if (sides < 2 || sides > 5)
     throw std::runtime_error(std::format("it has {} dimensions, and 2 to 5 can be read", sides));
   for (int i = 1; i <= sides; ++i)
-    add("xyztc"[i - 1], header.dim(i), i <= 3 ? header.pixdim(i) * header.micrometres() : 0);
+    add("xyztc"[i - 1], header.dim(i), i <= 3 ? steps.at(i - 1) * header.micrometres() : 0);
   return array;
 }
 
@@ -120,7 +166,9 @@ bool has_nifti_header(const InputFile& file) {
 Pages open_nifti(const InputFile& file, const Selection& selection) {
   const NiftiHeader header(file);
   if (!header.is_valid()) throw std::runtime_error("the NIfTI header is damaged or cut short");
-  const Array array = nifti_array(header);
+  Contents remarks;
+  const Vector3 steps = nifti_steps(header, remarks);
+  const Array array = nifti_array(header, steps);
   const auto open = [&](const InputFile& samples, bool is_compressed) {
     return is_compressed ? gzip_array_pages(samples, 0, header.offset(), array, selection)
                          : plain_array_pages(samples, header.offset(), array, selection);
@@ -133,8 +181,10 @@ Pages open_nifti(const InputFile& file, const Selection& selection) {
   } else {
     pages = open(file, is_gzip(file));
   }
-  note_rescaling(header.slope(), header.intercept(), pages.contents);
-  if (header.micrometres() == 0) note_unitless(header.pixdim(1), header.pixdim(2), pages.contents);
+  std::ranges::copy(remarks.notes, std::back_inserter(pages.contents.notes));
+  if (!array.axes.starts_with('s'))
+    pages.contents.rescales = {rescale_of(header.slope(), header.intercept())};
+  if (header.micrometres() == 0) note_unitless(steps[0], steps[1], pages.contents);
   return pages;
 }
 

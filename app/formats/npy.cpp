@@ -39,9 +39,11 @@ Encoding parse_encoding(std::string_view descr) {
   Encoding encoding{'?'};
   if (descr.size() == 3)
     encoding = {descr[1] == 'b' ? 'u' : descr[1], descr[2] - '0', descr[0] == '>'};
+  if (descr.ends_with("c8") || descr.ends_with("c16"))
+    encoding = {'f', descr.ends_with('8') ? 8 : 16, descr[0] == '>', true};
   if (!encoding.is_known()) {
-    throw NotNumbers(
-        std::format("it holds '{}', and only integers and real floats can be read", descr));
+    throw NotNumbers(std::format(
+        "it holds '{}', and only integers, floats and complex numbers can be read", descr));
   }
   return encoding;
 }
@@ -74,6 +76,11 @@ NpyHeader read_npy_header(ByteStream& stream) {
           start + length};
 }
 
+void require_real(const Array& array) {
+  if (array.encoding.is_complex)
+    throw std::runtime_error("it holds complex numbers, and only an image may");
+}
+
 int checked_series_length(i64 values) {
   if (values >= 1 && values <= longest_series) return static_cast<int>(values);
   throw std::runtime_error(
@@ -104,6 +111,7 @@ std::string shape_text(const Outputs& outputs) {
 Pages open_npy(const InputFile& file, const Selection& selection) {
   const auto [array, offset] = read_npy_header(*plain_stream(file.path()));
   if (array.shape.size() != 1) return plain_array_pages(file, offset, array, selection);
+  require_real(array);
   const StoredArray series{array.encoding,
                            {series_type(array.encoding), checked_series_length(array.shape[0]), 1},
                            offset};
@@ -141,6 +149,7 @@ Pages open_npz(const InputFile& file, const Selection& selection) {
 
 Image read_npy_output(const InputFile& file) {
   const auto [array, offset] = read_npy_header(*plain_stream(file.path()));
+  require_real(array);
   std::vector<i64> shape = array.shape;
   if (shape.empty() || shape.size() > 3)
     throw std::runtime_error(

@@ -32,17 +32,22 @@ bool has_at(std::string_view start, std::size_t offset, std::string_view magic) 
   return start.size() >= offset && start.substr(offset).starts_with(magic);
 }
 
-// Old files have no preamble, and start with one of the first tags of group 2 or 8.
+// Old files have no preamble. They start with a tag of a low group, in either byte order, and soon
+// give one of DICOM's identifiers or their rows.
 bool is_dicom(std::string_view start, const InputFile& file) {
   if (has_at(start, 128, "DICM")) return !has_extension(file.path(), {".tif", ".tiff"});
   if (start.size() < 8 || has_extension(file.path(), {".raw", ".bin"})) return false;
-  constexpr std::array tags{"\2\0\0\0"sv,  "\2\0\1\0"sv,   "\10\0\0\0"sv,
-                            "\10\0\5\0"sv, "\10\0\10\0"sv, "\10\0\26\0"sv};
-  constexpr std::array types{"UL"sv, "OB"sv, "CS"sv, "UI"sv};
-  const bool has_short_length = start[4] != 0 && has_at(start, 5, "\0\0\0"sv);
-  return std::ranges::count(tags, start.substr(0, 4)) > 0 &&
-         (std::ranges::count(types, start.substr(4, 2)) > 0 || has_short_length) &&
-         start.find("1.2.840.10008.") != std::string_view::npos;
+  const auto [high, group] =
+      std::minmax<u8>({static_cast<u8>(start[0]), static_cast<u8>(start[1])});
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const bool starts_with_tag =
+      high == 0 && group <= 0x28 && group % 2 == 0 &&
+      (std::ranges::all_of(start.substr(4, 2), is_capital) || has_at(start, 5, "\0\0\0"sv)) &&
+      !start.starts_with("\0\0\0\0\0"sv);
+  constexpr std::array signs{"1.2.840.10008."sv, "\x28\0\x10\0\2\0\0\0"sv, "\x28\0\x10\0US\2\0"sv};
+  return (starts_with_tag || start.starts_with("DICM")) &&
+         std::ranges::any_of(
+             signs, [&](std::string_view it) { return start.find(it) != std::string_view::npos; });
 }
 
 bool is_tiff(std::string_view start, const InputFile& /*file*/) {
@@ -123,7 +128,12 @@ const std::vector<FileFormat>& file_formats() {
        container,
        {".nii", ".nii.gz"},
        [](Start it, In file) { return is_binary(it) && has_nifti_header(file); },
-       open_nifti}};
+       open_nifti},
+      {"metaimage",
+       container,
+       {".mha", ".mhd"},
+       [](Start it, In) { return has_metaimage_header(it); },
+       open_metaimage}};
   return formats;
 }
 
@@ -157,10 +167,13 @@ Pages open_by_content(const InputFile& file, const Selection& selection, const T
   const std::vector<u8> start = file.start(telling_bytes);
   if (as_text(start).starts_with("\xff\xfe") && has_extension(path, {".csv", ".tsv", ".txt"}))
     throw std::runtime_error("it is UTF-16 text: save it as UTF-8");
-  const Path header = Path(path).replace_extension(".hdr");
-  if (std::error_code unreadable; path.extension() == ".img" && exists(header, unreadable)) {
-    throw UnknownFormat(std::format("it has no header: open {}, or give --raw WxH[xN]:TYPE",
-                                    header.filename().string()));
+  for (const char* extension : {".hdr", ".mhd", ".nhdr"}) {
+    const Path header = Path(path).replace_extension(extension);
+    if (std::error_code unreadable;
+        has_extension(path, {".img", ".raw", ".zraw"}) && exists(header, unreadable)) {
+      throw UnknownFormat(std::format("it has no header: open {}, or give --raw WxH[xN]:TYPE",
+                                      header.filename().string()));
+    }
   }
   const FileFormat* meant = format_named(path);
   const bool is_meant_as_picture = meant != nullptr && meant->kind == FileKind::picture;
@@ -168,7 +181,7 @@ Pages open_by_content(const InputFile& file, const Selection& selection, const T
     throw UnknownFormat(
         (meant == nullptr || is_meant_as_picture
              ? "it is not a PNG, JPEG, TIFF, WebP, BMP, PNM, PFM, NumPy, DICOM, Heidelberg, NIfTI, "
-               "NRRD, MATLAB or HDF5 file, nor numbers as UTF-8 text"
+               "NRRD, MetaImage, MATLAB or HDF5 file, nor numbers as UTF-8 text"
              : std::format(
                    "it does not start as a {} file does, so it is damaged or of another kind",
                    meant->extensions[0])) +

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numbers>
 
 namespace ks {
 
@@ -53,13 +54,11 @@ void note_times(i64 times, i64 slices, Contents& contents) {
       std::format("its {} times of {} slices follow one another in one stack", times, slices));
 }
 
-void note_rescaling(double slope, double intercept, Contents& contents) {
-  if (!std::isfinite(intercept)) intercept = 0;
-  if (!std::isnormal(slope) || (slope == 1 && intercept == 0)) return;
-  contents.notes.push_back(
-      std::format("its samples keep their stored values: a slope of {:.7g} and an intercept of "
-                  "{:.7g} are not applied",
-                  slope, intercept));
+void note_shear(double upright_share, Contents& contents) {
+  if (upright_share >= least_parallel_cosine) return;
+  contents.notes.push_back(std::format(
+      "its slices are tilted by {:.3g}°, so the stack is sheared; the step is measured across them",
+      std::acos(upright_share) * 180 / std::numbers::pi));
 }
 
 void note_unitless(double column_step, double row_step, Contents& contents) {

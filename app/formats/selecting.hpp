@@ -20,7 +20,7 @@ std::size_t select_dataset(const std::vector<Dataset>& datasets, const Selection
 
 // Each of these notes something that is not applied, if there is any of it.
 void note_times(i64 times, i64 slices, Contents& contents);
-void note_rescaling(double slope, double intercept, Contents& contents);
+void note_shear(double upright_share, Contents& contents);
 void note_unitless(double column_step, double row_step, Contents& contents);
 
 // "a, b, c and 7 more"

@@ -1,6 +1,5 @@
 #include "app/formats/streams.hpp"
 
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -24,32 +23,70 @@ class PlainStream final : public ByteStream {
   InputFile file_;
 };
 
-class GzipStream final : public ByteStream {
+// zlib's gzread does not take its own format, which MetaImage has.
+class InflatedStream final : public ByteStream {
  public:
-  GzipStream(const Path& path, u64 start) {
-    const InputFile file(path);
-    file.require(start, 2);
-    lseek(fileno(file.stream()), static_cast<off_t>(start), SEEK_SET);
-    gzip_.reset(gzdopen(dup(fileno(file.stream())), "r"));
-    require(gzip_ && gzbuffer(gzip_.get(), 1 << 17) == 0 && gzdirect(gzip_.get()) == 0);
+  InflatedStream(const Path& path, u64 start) : file_(path), start_(start), next_(start) {
+    constexpr int with_either_header = MAX_WBITS + 32;
+    file_.require(start, 2);
+    if (inflateInit2(&zlib_, with_either_header) != Z_OK) throw std::bad_alloc();
   }
+  InflatedStream(const InflatedStream&) = delete;
+  InflatedStream& operator=(const InflatedStream&) = delete;
+  ~InflatedStream() override { inflateEnd(&zlib_); }
 
   std::size_t read_some(u64 offset, std::span<u8> to) override {
-    require(gzseek(gzip_.get(), static_cast<z_off_t>(offset), SEEK_SET) >= 0);
-    const std::size_t count = gzfread(to.data(), 1, to.size(), gzip_.get());
-    int error = Z_OK;
-    gzerror(gzip_.get(), &error);
-    if (error == Z_BUF_ERROR && count < to.size()) throw_cut_short();
-    require(error == Z_OK || error == Z_BUF_ERROR);
+    if (offset < position_) {
+      restart_at(start_);
+      position_ = 0;
+    }
+    for (std::vector<u8> passed; position_ < offset && !has_ended_;) {
+      passed.resize(std::min(offset - position_, piece_bytes));
+      inflate_some(passed);
+    }
+    std::size_t count = 0;
+    while (count < to.size() && !has_ended_) count += inflate_some(to.subspan(count));
     return count;
   }
 
  private:
-  static void require(bool is_sound) {
-    if (!is_sound) throw std::runtime_error("its gzip data is damaged");
+  static constexpr u64 piece_bytes = 1 << 17;
+
+  void restart_at(u64 offset) {
+    inflateReset(&zlib_);
+    zlib_.avail_in = 0;
+    next_ = offset;
+    has_ended_ = false;
   }
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> gzip_{nullptr, gzclose};
+  std::size_t inflate_some(std::span<u8> to) {
+    if (zlib_.avail_in == 0) {
+      piece_ = file_.part(next_, std::min(file_.size() - next_, piece_bytes));
+      next_ += piece_.size();
+      zlib_.next_in = piece_.data();
+      zlib_.avail_in = piece_.size();
+    }
+    zlib_.next_out = to.data();
+    zlib_.avail_out = std::min<u64>(to.size(), 1 << 30);
+    const int status = inflate(&zlib_, Z_NO_FLUSH);
+    if (status == Z_BUF_ERROR) throw_cut_short();
+    if (status != Z_OK && status != Z_STREAM_END)
+      throw std::runtime_error("its compressed data is damaged");
+    const auto count = static_cast<std::size_t>(zlib_.next_out - to.data());
+    position_ += count;
+    has_ended_ = status == Z_STREAM_END;
+    // bgzip writes several streams, one after the other.
+    if (const u64 end = next_ - zlib_.avail_in; has_ended_ && is_gzip(file_, end)) restart_at(end);
+    return count;
+  }
+
+  InputFile file_;
+  u64 start_;
+  u64 next_;          // in the file, after `piece_`
+  u64 position_ = 0;  // among the inflated bytes
+  bool has_ended_ = false;
+  std::vector<u8> piece_;
+  z_stream zlib_{};
 };
 
 class MemoryStream final : public ByteStream {
@@ -146,11 +183,11 @@ std::unique_ptr<ByteStream> plain_stream(const Path& path) {
 }
 
 std::unique_ptr<ByteStream> gzip_stream(const Path& path, u64 start) {
-  return std::make_unique<GzipStream>(path, start);
+  return std::make_unique<InflatedStream>(path, start);
 }
 
-bool is_gzip(const InputFile& file) {
-  return as_text(file.start(2)) == "\x1f\x8b";
+bool is_gzip(const InputFile& file, u64 start) {
+  return start + 2 <= file.size() && as_text(file.part(start, 2)) == "\x1f\x8b";
 }
 
 std::unique_ptr<ByteStream> memory_stream(std::shared_ptr<const std::vector<u8>> bytes) {

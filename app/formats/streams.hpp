@@ -11,9 +11,9 @@ namespace ks {
 constexpr u64 best_deflate_ratio = 1032;
 
 std::unique_ptr<ByteStream> plain_stream(const Path& path);
-// Of the gzip data that starts at that byte of the file.
+// Of the gzip or zlib data that starts at that byte of the file.
 std::unique_ptr<ByteStream> gzip_stream(const Path& path, u64 start = 0);
-bool is_gzip(const InputFile& file);
+bool is_gzip(const InputFile& file, u64 start = 0);
 std::unique_ptr<ByteStream> memory_stream(std::shared_ptr<const std::vector<u8>> bytes);
 
 // Of an array whose samples follow one another from `offset` on.

@@ -14,7 +14,7 @@ TextFields::TextFields(std::string_view text, char separator) {
     // NRRD's "KEY:=VALUE" is the writer's own, whatever its key.
     if (at == std::string_view::npos || line.substr(at).starts_with(":=")) continue;
     std::string key = lower_case(line.substr(0, at));
-    std::erase(key, ' ');
+    std::erase_if(key, [](char c) { return c == ' ' || c == '\t'; });
     std::string_view value = line.substr(at + 1);
     value.remove_prefix(std::min(value.find_first_not_of(" \t"), value.size()));
     values_.emplace(std::move(key), value.substr(0, value.find_last_not_of(" \t\r") + 1));

@@ -16,10 +16,19 @@ std::optional<std::vector<int>> imagej_planes(std::string_view description, int 
   const auto unit = [&](std::string_view key) {
     return micrometres_in(fields[key].empty() ? fields["unit"] : fields[key]);
   };
+  // ImageJ's unit overrules the tag's, unless it is µm and the tag's is cm.
+  const double scale = resolution.is_per_centimetre && unit("unit") == 1 ? 1e4 : 1;
   if (resolution.across > 0 && resolution.down > 0) {
-    contents.spacing =
-        spacing_of(unit("unit") / resolution.across, unit("yunit") / resolution.down,
-                   unit("zunit") * std::abs(parse_number(fields["spacing"]).value_or(0)));
+    contents.spacing = spacing_of(
+        scale * unit("unit") / resolution.across, scale * unit("yunit") / resolution.down,
+        unit("zunit") * std::abs(parse_number(fields["spacing"]).value_or(0)));
+  }
+  if (contents.spacing && resolution.is_per_centimetre && scale * unit("unit") != 1e4)
+    contents.notes.emplace_back(
+        "its resolution is taken per ImageJ's unit, though its tag says per cm");
+  if (fields["cf"] == "0") {  // a calibration that is a straight line
+    contents.rescales = {
+        rescale_of(parse_number(fields["c1"]).value_or(1), parse_number(fields["c0"]).value_or(0))};
   }
   const auto count = [&](std::string_view key) {
     return std::max(parse_int(fields[key]).value_or(1), 1);

@@ -6,6 +6,7 @@
 
 #include "app/formats/lengths.hpp"
 #include "app/formats/selecting.hpp"
+#include "app/formats/tiff_file.hpp"
 #include "app/formats/tiff_planes.hpp"
 
 namespace ks {
@@ -20,6 +21,17 @@ std::vector<pugi::xml_node> elements_named(pugi::xml_node parent, std::string_vi
   }
   return found;
 }
+
+// How an image that lies in several files names one of them.
+struct OmeFile {
+  std::string uuid;
+  std::string name;
+
+  [[nodiscard]] bool is_meant_by(pugi::xml_node mention) const {
+    if (!uuid.empty()) return mention.text().get() == uuid;
+    return mention.attribute("FileName").as_string(name.c_str()) == name;
+  }
+};
 
 // An image's planes, numbered in the order of its dimensions.
 class OmeImage {
@@ -57,15 +69,22 @@ class OmeImage {
            micrometres_in(pixels_.attribute(name + "Unit").as_string("um"));
   }
 
-  // By plane, for those in the file that has this identifier. Nothing if one lies past its pages.
-  [[nodiscard]] std::optional<std::map<i64, int>> pages(std::string_view own, int count) const {
+  // The same in each of the image's files.
+  [[nodiscard]] std::string identity() const {
+    const auto is_mention = [](pugi::xml_node it) { return !it.attribute("FileName").empty(); };
+    return std::string(pixels_.attribute("ID").value()) +
+           pixels_.find_node(is_mention).attribute("FileName").value();
+  }
+
+  // By plane, for those in that file. Nothing if one lies past its pages.
+  [[nodiscard]] std::optional<std::map<i64, int>> pages(const OmeFile& own, int count) const {
     std::vector<pugi::xml_node> runs = elements_named(pixels_, "TiffData");
     if (runs.empty()) runs.emplace_back();
     std::map<i64, int> found;
     i64 budget = count;
     for (const pugi::xml_node run : runs) {
       const std::vector<pugi::xml_node> file = elements_named(run, "UUID");
-      if (!file.empty() && !own.empty() && file[0].text().get() != own) continue;
+      if (!file.empty() && !own.is_meant_by(file[0])) continue;
       i64 first = 0;
       for (const auto& [axis, it] : axes_)
         first += it.stride *
@@ -99,27 +118,57 @@ std::vector<int> planes_of(const OmeImage& image, const std::map<i64, int>& page
   for (const auto& [plane, page] : pages)
     by_channel[image.index(plane, 'C')][{image.index(plane, 'T'), image.index(plane, 'Z')}] = page;
   const int channel = select_channel(static_cast<int>(by_channel.size()), selection, contents);
+  const auto& [number, chosen] = *std::next(by_channel.begin(), channel);
   if (std::ssize(pages) < image.planes()) {
-    contents.notes.push_back(
-        std::format("it holds {} of its image's {} planes", pages.size(), image.planes()));
+    contents.share = {image.identity(),      number,
+                      chosen.begin()->first, chosen.rbegin()->first,
+                      std::ssize(pages),     image.planes()};
   } else {
     note_times(image.side('T'), image.side('Z'), contents);
   }
   contents.spacing = spacing_of(image.step('X'), image.step('Y'), image.step('Z'));
   std::vector<int> planes;
-  for (const auto& [place, page] : std::next(by_channel.begin(), channel)->second)
-    planes.push_back(page);
+  planes.reserve(chosen.size());
+  for (const auto& [place, page] : chosen) planes.push_back(page);
   return planes;
+}
+
+// A file may leave its description to a companion of XML, or to another of the image's TIFFs.
+void load_companion(pugi::xml_document& document, const Path& folder, Contents& contents) {
+  const std::vector<pugi::xml_node> links =
+      elements_named(document.document_element(), "BinaryOnly");
+  if (links.empty()) return;
+  const Path path = folder / Path(links[0].attribute("MetadataFile").value()).filename();
+  if (std::error_code gone; !is_regular_file(path, gone)) {
+    contents.notes.push_back(
+        std::format("its OME description is in {}, which is not there, so each page is a slice",
+                    path.filename().string()));
+  } else if (lower_case(path.extension().string()).starts_with(".tif")) {
+    naming_file(path, [&] {
+      const InputFile file(path);
+      document.load_string(TiffFile(file).field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
+    });
+  } else if (!document.load_file(path.c_str())) {
+    throw std::runtime_error(
+        std::format("its OME description, {}, is damaged", path.filename().string()));
+  }
+  contents.other_files.push_back(path);
 }
 
 }  // namespace
 
+bool is_ome(std::string_view description) {
+  return description.starts_with('<') && description.find("OME") != std::string_view::npos;
+}
+
 std::optional<std::vector<int>> ome_planes(std::string_view description, int pages,
-                                           const Selection& selection, Contents& contents) {
-  if (description.find("OME") == std::string_view::npos || !description.starts_with('<'))
-    return std::nullopt;
+                                           const Path& file, const Selection& selection,
+                                           Contents& contents) {
+  if (!is_ome(description)) return std::nullopt;
   pugi::xml_document document;
   document.load_buffer(description.data(), description.size());
+  const OmeFile own{document.document_element().attribute("UUID").value(), file.filename()};
+  load_companion(document, file.parent_path(), contents);
   const pugi::xml_node root = document.document_element();
   std::vector<std::pair<OmeImage, std::map<i64, int>>> images;
   std::vector<Dataset> datasets;
@@ -127,8 +176,7 @@ std::optional<std::vector<int>> ome_planes(std::string_view description, int pag
   for (const pugi::xml_node element : elements_named(root, "Image")) {
     for (const pugi::xml_node pixels : elements_named(element, "Pixels")) {
       const OmeImage image(pixels);
-      auto found =
-          image.is_sound() ? image.pages(root.attribute("UUID").value(), pages) : std::nullopt;
+      auto found = image.is_sound() ? image.pages(own, pages) : std::nullopt;
       if (found) described += std::ssize(*found);
       if (!found || described > pages) {
         contents.notes.emplace_back(

@@ -110,29 +110,14 @@ Image read_as_rgb(const TiffFile& tiff, const TiffPage& page) {
   return image;
 }
 
-Image through_palette(const TiffFile& tiff, const TiffPage& page, const Image& indices) {
+Palette palette_of(const TiffFile& tiff, const TiffPage& page) {
   const u16* red = nullptr;
   const u16* green = nullptr;
   const u16* blue = nullptr;
-  tiff.require(!is_float(indices.type()) &&
+  tiff.require(!is_float(page.layout.type) &&
                TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, &red, &green, &blue) != 0);
-  const std::array tables{red, green, blue};
-  // Some old writers put 8-bit colours in the 16-bit table.
-  const bool is_8_bit = std::ranges::all_of(tables, [&](const u16* table) {
-    return *std::max_element(table, table + (1 << page.bits)) < 256;
-  });
-  Image rgb({SampleType::u8, indices.width(), indices.height(), 3});
-  with_pixel_type(indices.type(), [&]<class T>(T) {
-    for (int y = 0; y < rgb.height(); ++y) {
-      // NOLINTNEXTLINE(misc-const-correctness): written to in the loop, which depends on T
-      u8* out = rgb.plane<u8>().row(y);
-      for (const T index : std::span(indices.plane<T>().row(y), indices.layout().row_samples())) {
-        for (const u16* table : tables)
-          *out++ = static_cast<u8>(table[static_cast<int>(index)] >> (is_8_bit ? 0 : 8));
-      }
-    }
-  });
-  return rgb;
+  const auto table = [&](const u16* first) { return std::vector(first, first + (1 << page.bits)); };
+  return {{table(red), table(green), table(blue)}};
 }
 
 // Makes 0 black in integers, and stretches samples of under 8 bits to 0 … 255.
@@ -175,7 +160,8 @@ Decoded read_colours(const InputFile& file, const TiffFile& tiff, const TiffPage
   StoredArray array{page.encoding, page.layout, TIFFGetStrileOffset(tiff.get(), 0)};
   array.encoding.is_swapped = TIFFIsByteSwapped(tiff.get()) != 0;
   Decoded decoded = slice > 0 ? array.read(file, slice) : PieceReader(tiff, page).read();
-  if (page.photometric == PHOTOMETRIC_PALETTE) return {through_palette(tiff, page, decoded.image)};
+  if (page.photometric == PHOTOMETRIC_PALETTE)
+    return {through_palette(decoded.image, palette_of(tiff, page))};
   normalise(decoded.image, page);
   if (is_cmyk) decoded.image = rgb_of_cmyk(decoded.image, Inks::plain);
   return decoded;
@@ -194,6 +180,8 @@ TiffPage::TiffPage(const TiffFile& tiff, std::optional<int> sample)
               : format == SAMPLEFORMAT_INT  ? 'i'
                                             : 'u',
               static_cast<int>(std::bit_ceil(ceil_div<u32>(bits, 8)))};
+  if (format == SAMPLEFORMAT_COMPLEXINT || format == SAMPLEFORMAT_COMPLEXIEEEFP)
+    throw std::runtime_error("a TIFF of complex samples cannot be read: save them as .npy");
   if (!encoding.is_known() || format > SAMPLEFORMAT_VOID ||
       (is_packed() && (bits > 32 || encoding.kind != 'u'))) {
     throw std::runtime_error(
@@ -216,8 +204,12 @@ TiffPage::TiffPage(const TiffFile& tiff, std::optional<int> sample)
 }
 
 Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice,
-                       std::optional<int> sample) {
-  Decoded decoded = read_colours(file, tiff, TiffPage(tiff, sample), slice);
+                       std::optional<int> sample, bool is_measured) {
+  TiffPage page(tiff, sample);
+  if (is_measured &&
+      (page.photometric == PHOTOMETRIC_PALETTE || page.photometric == PHOTOMETRIC_MINISWHITE))
+    page.photometric = PHOTOMETRIC_MINISBLACK;
+  Decoded decoded = read_colours(file, tiff, page, slice);
   return {upright(std::move(decoded.image), tiff.field<u16>(TIFFTAG_ORIENTATION)), decoded.note};
 }
 

@@ -27,7 +27,8 @@ struct TiffPage {
 };
 
 // The current page or, for a `slice` above 0, one like it whose samples follow without a directory.
+// `is_measured` says that a palette or an inverted grey scale only colours the display.
 Decoded read_tiff_page(const InputFile& file, const TiffFile& tiff, int slice,
-                       std::optional<int> sample);
+                       std::optional<int> sample, bool is_measured);
 
 }  // namespace ks

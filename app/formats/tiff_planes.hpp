@@ -15,13 +15,16 @@ namespace ks {
 struct PixelsPerUnit {
   double across = 0;
   double down = 0;
+  bool is_per_centimetre = false;  // as the tag ResolutionUnit says
 };
 
 std::optional<std::vector<int>> imagej_planes(std::string_view description, int pages,
                                               PixelsPerUnit resolution, const Selection& selection,
                                               Contents& contents);
+bool is_ome(std::string_view description);
 std::optional<std::vector<int>> ome_planes(std::string_view description, int pages,
-                                           const Selection& selection, Contents& contents);
+                                           const Path& file, const Selection& selection,
+                                           Contents& contents);
 
 // The array that Python's tifffile was given. Its shape is empty for any other description.
 Array tifffile_array(std::string_view description);

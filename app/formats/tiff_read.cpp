@@ -139,7 +139,9 @@ Pages open_tiff(const InputFile& file, const Selection& selection) {
   TiffFile tiff(file);
   const std::string description = tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
   const PixelsPerUnit resolution{tiff.field<float>(TIFFTAG_XRESOLUTION),
-                                 tiff.field<float>(TIFFTAG_YRESOLUTION)};
+                                 tiff.field<float>(TIFFTAG_YRESOLUTION),
+                                 tiff.field<u16>(TIFFTAG_RESOLUTIONUNIT) == RESUNIT_CENTIMETER};
+  const bool is_transposed = tiff.field<u16>(TIFFTAG_ORIENTATION) >= ORIENTATION_LEFTTOP;
   const int behind_one = slices_behind_one_directory(file, tiff);
   std::vector<Directory> directories = directories_of(tiff);
   directories.resize(std::max<std::size_t>(behind_one, directories.size()),
@@ -150,7 +152,7 @@ Pages open_tiff(const InputFile& file, const Selection& selection) {
   std::optional<std::vector<int>> planes;
   if (!selection.is_as_stored) {
     planes = imagej_planes(description, pages, resolution, selection, contents);
-    if (!planes) planes = ome_planes(description, pages, selection, contents);
+    if (!planes) planes = ome_planes(description, pages, file.path(), selection, contents);
     if (!planes) planes = tifffile_planes(description, pages, selection, contents);
   }
   if (!planes) planes = plain_planes(directories, selection, contents);
@@ -163,11 +165,16 @@ Pages open_tiff(const InputFile& file, const Selection& selection) {
   contents.pages = static_cast<int>(planes->size());
   contents.is_stack = contents.pages > 1;
   const std::optional<int> sample = select_sample(first, selection, contents);
-  return {contents, [behind_one, sample, are_samples_slices, planes = std::move(*planes),
-                     directories = std::move(directories)](const InputFile& from, int slice) {
+  if (contents.spacing && is_transposed) std::swap(contents.spacing->column, contents.spacing->row);
+  const bool is_measured = description.starts_with("ImageJ") ||
+                           (is_ome(description) && first.photometric == PHOTOMETRIC_PALETTE);
+  return {contents,
+          [behind_one, sample, is_measured, are_samples_slices, planes = std::move(*planes),
+           directories = std::move(directories)](const InputFile& from, int slice) {
             const int page = planes[slice];
             return read_tiff_page(from, TiffFile(from, directories[page].offset),
-                                  behind_one > 1 ? page : 0, are_samples_slices ? slice : sample);
+                                  behind_one > 1 ? page : 0, are_samples_slices ? slice : sample,
+                                  is_measured);
           }};
 }
 

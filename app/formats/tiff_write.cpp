@@ -22,6 +22,15 @@ void begin_page(const TiffFile& file, const Layout& page) {
   TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(tiff, 0));
 }
 
+// A map's rows are slices. TIFF has no µm, so the unit is given as ImageJ gives it.
+void set_map_pixel_size(const TiffFile& file, const std::optional<Spacing>& spacing) {
+  if (!spacing || !spacing->slice) return;
+  TIFFSetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.11a\nunit=um\n");
+  TIFFSetField(file.get(), TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  TIFFSetField(file.get(), TIFFTAG_XRESOLUTION, 1 / spacing->column);
+  TIFFSetField(file.get(), TIFFTAG_YRESOLUTION, 1 / *spacing->slice);
+}
+
 void write_rows(const TiffFile& file, Image rows, int top) {
   for (int y = 0; y < rows.height(); ++y)
     file.require(TIFFWriteScanline(file.get(), rows.row(y).data(), static_cast<u32>(top + y), 0) ==
@@ -42,6 +51,7 @@ void write_tiff(std::FILE* file, const Outputs& outputs) {
   if (outputs.kind == OutputKind::rows) {
     // The surfaces of a stack make one height map, a row per slice.
     begin_page(tiff, {outputs.layout.type, outputs.layout.width, outputs.count});
+    set_map_pixel_size(tiff, outputs.spacing);
     for (int slice = 0; slice < outputs.count; ++slice)
       write_rows(tiff, outputs.produce(slice), slice);
     end_page(tiff);
@@ -50,6 +60,7 @@ void write_tiff(std::FILE* file, const Outputs& outputs) {
   for (int slice = 0; slice < outputs.count; ++slice) {
     Image page = outputs.produce(slice);
     begin_page(tiff, page.layout());
+    if (outputs.is_height_map) set_map_pixel_size(tiff, outputs.spacing);
     write_rows(tiff, std::move(page), 0);
     end_page(tiff);
   }

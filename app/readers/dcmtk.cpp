@@ -18,6 +18,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "app/readers/dcmtk_tags.hpp"
 #include "app/readers/readers.hpp"
 
 namespace ks::embedded {
@@ -67,53 +68,6 @@ std::optional<Size> size_of_jpeg(Bytes code) {
   return std::nullopt;
 }
 
-// These take a null item for an empty one.
-std::string text_in(DcmItem* item, const DcmTagKey& tag) {
-  OFString text;
-  if (item != nullptr) item->findAndGetOFStringArray(tag, text);
-  return {text.c_str(), text.size()};
-}
-
-std::optional<double> real_in(DcmItem* item, const DcmTagKey& tag, unsigned index = 0) {
-  double value = 0;
-  const bool is_there = item != nullptr && item->findAndGetFloat64(tag, value, index).good();
-  return is_there && std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
-
-std::optional<int> whole_in(DcmItem* item, const DcmTagKey& tag) {
-  long value = 0;
-  const bool is_there = item != nullptr && item->findAndGetLongInt(tag, value).good();
-  return is_there ? std::optional(static_cast<int>(value)) : std::nullopt;
-}
-
-DcmItem* first_item(DcmItem* item, const DcmTagKey& sequence) {
-  DcmItem* first = nullptr;
-  if (item != nullptr) item->findAndGetSequenceItem(sequence, first);
-  return first;
-}
-
-std::vector<DcmItem*> items_in(DcmItem* item, const DcmTagKey& tag) {
-  DcmSequenceOfItems* sequence = nullptr;
-  std::vector<DcmItem*> items;
-  if (item->findAndGetSequence(tag, sequence).bad()) return items;
-  for (DcmObject* it = nullptr; (it = sequence->nextInContainer(it)) != nullptr;)
-    items.push_back(static_cast<DcmItem*>(it));
-  return items;
-}
-
-std::optional<std::array<double, 3>> position_in(DcmItem* item) {
-  const auto at = [&](unsigned index) { return real_in(item, DCM_ImagePositionPatient, index); };
-  if (!at(0) || !at(1) || !at(2)) return std::nullopt;
-  return std::array{*at(0), *at(1), *at(2)};
-}
-
-// Older files may give only the distance along the stack.
-std::optional<std::array<double, 3>> position_or_location_in(DcmItem* item) {
-  if (const auto position = position_in(item)) return position;
-  const std::optional<double> location = real_in(item, DCM_SliceLocation);
-  return location ? std::optional(std::array{0.0, 0.0, *location}) : std::nullopt;
-}
-
 class DcmtkFile final : public DicomFile {
  public:
   explicit DcmtkFile(const Path& path) {
@@ -133,21 +87,29 @@ class DcmtkFile final : public DicomFile {
     if (!header_.has_pixels || frame >= header_.frames ||
         to.size() != frame_bytes() + frame_bytes() % 2)
       throw std::runtime_error("it has changed since it was opened");
-    const bool is_planar = whole_in(data_, DCM_PlanarConfiguration) == 1;
     OFString model = header_.photometric.c_str();
-    if (fragments_.empty()) {
+    DicomColours colours;
+    if (model == "PALETTE COLOR" && header_.samples == 1)
+      colours.palette = palette_in(data_, header_.kind);
+    if (is_one_bit_) {
+      read_bits(frame, to.first(frame_bytes()));
+    } else if (fragments_.empty()) {
+      require_known_byte_order();
       const auto bytes = static_cast<Uint32>(frame_bytes());
       require_sound_dicom(pixels_->getPartialValue(to.data(), bytes * frame, bytes));
     } else if (syntax().starts_with("1.2.840.10008.1.2.4.9") ||
                syntax().starts_with("1.2.840.10008.1.2.4.20")) {
       decode_jpeg_2000(code_of(frame), header_.place.size, header_.samples,
                        header_.bits_allocated / 8, to);
-      return {.is_luma_first = model == "YBR_FULL"};
+      colours.is_luma_first = model == "YBR_FULL";
+      return colours;
     } else {
       decompress(frame, to, model);
     }
     const bool keeps_planes = fragments_.empty() || data_->getOriginalXfer() == EXS_RLELossless;
-    return {is_planar && keeps_planes, header_.samples == 3 && model.find("YBR") == 0};
+    colours.is_planar = keeps_planes && whole_in(data_, DCM_PlanarConfiguration) == 1;
+    colours.is_luma_first = header_.samples == 3 && model.find("YBR") == 0;
+    return colours;
   }
 
  private:
@@ -158,14 +120,29 @@ class DcmtkFile final : public DicomFile {
     return u64{1} * size.width * size.height * header_.samples * header_.bits_allocated / 8;
   }
 
-  // An enhanced file has a value for all frames or for each; an older one has it at the top.
-  std::optional<double> grouped(const DcmTagKey& group, const DcmTagKey& tag, unsigned index = 0) {
-    for (const DcmTagKey& groups :
-         {DCM_SharedFunctionalGroupsSequence, DCM_PerFrameFunctionalGroupsSequence}) {
-      if (const auto value = real_in(first_item(first_item(data_, groups), group), tag, index))
-        return value;
+  // The lowest bit comes first, and a frame may start within a byte.
+  void read_bits(int frame, std::span<u8> to) {
+    if (!fragments_.empty())
+      throw std::runtime_error("compressed DICOM pixels of one bit cannot be read");
+    const u64 first = to.size() * frame;
+    std::vector<u8> packed((first % 8 + to.size() + 7) / 8);
+    require_sound_dicom(pixels_->getPartialValue(packed.data(), first / 8, packed.size()));
+    for (u64 bit = first % 8; u8& sample : to) {
+      sample = (packed[bit / 8] >> bit % 8 & 1) * 255;
+      ++bit;
     }
-    return real_in(data_, tag, index);
+  }
+
+  // DCMTK puts a wide sample's low word first, pydicom its high one, and nothing says who wrote it.
+  void require_known_byte_order() const {
+    const int widest = pixels_->getVR() == EVR_OB ? 8 : 16;
+    if (DcmXfer(data_->getOriginalXfer()).getByteOrder() == EBO_BigEndian && header_.kind != 'f' &&
+        header_.bits_allocated > widest) {
+      throw std::runtime_error(
+          "its " + std::to_string(header_.bits_allocated) +
+          "-bit pixels are big-endian, and writers disagree on the order of their bytes: save it "
+          "as little-endian with the program that wrote it");
+    }
   }
 
   void read_header() {
@@ -198,20 +175,30 @@ class DcmtkFile final : public DicomFile {
     header_.bits_stored = half_word(DCM_BitsStored, 0);
     header_.high_bit = half_word(DCM_HighBit, 0);
     header_.photometric = text_in(data_, DCM_PhotometricInterpretation);
-    header_.slope = grouped(DCM_PixelValueTransformationSequence, DCM_RescaleSlope).value_or(1);
-    header_.intercept =
-        grouped(DCM_PixelValueTransformationSequence, DCM_RescaleIntercept).value_or(0);
+    is_one_bit_ = header_.bits_allocated == 1;
+    if (is_one_bit_) {
+      header_.bits_allocated = header_.bits_stored = 8;
+      header_.kind = 'u';
+    }
+    std::vector<DcmItem*> frames = items_in(data_, DCM_PerFrameFunctionalGroupsSequence);
+    if (std::ssize(frames) != header_.frames) frames.resize(1);
+    for (DcmItem* frame : frames) {
+      header_.rescales.push_back(rescale_in(data_, frame));
+      header_.frame_places.push_back(
+          place_in(data_, frame, static_cast<int>(header_.frame_places.size())));
+    }
     header_.place = {text_in(data_, DCM_SeriesInstanceUID),
                      whole_in(data_, DCM_SeriesNumber),
-                     whole_in(data_, DCM_InstanceNumber),
-                     position_or_location_in(data_),
-                     {half_word(DCM_Columns, 0), half_word(DCM_Rows, 0)}};
-    read_geometry();
+                     {half_word(DCM_Columns, 0), half_word(DCM_Rows, 0)},
+                     header_.frame_places[0]};
+    header_.place.slice.number = whole_in(data_, DCM_InstanceNumber);
+    read_steps(frames[0]);
   }
 
-  void read_geometry() {
+  void read_steps(DcmItem* frame) {
     const auto measure = [&](const DcmTagKey& tag, unsigned index) {
-      return std::abs(grouped(DCM_PixelMeasuresSequence, tag, index).value_or(0));
+      return std::abs(
+          real_in(holder(data_, frame, DCM_PixelMeasuresSequence, tag), tag, index).value_or(0));
     };
     const DcmTagKey spacing =
         measure(DCM_PixelSpacing, 0) > 0 ? DCM_PixelSpacing : DCM_ImagerPixelSpacing;
@@ -219,12 +206,6 @@ class DcmtkFile final : public DicomFile {
     header_.column_step = measure(spacing, 1);
     header_.slice_step = measure(DCM_SpacingBetweenSlices, 0);
     if (header_.slice_step == 0) header_.slice_step = measure(DCM_SliceThickness, 0);
-    for (DcmItem* frame : items_in(data_, DCM_PerFrameFunctionalGroupsSequence)) {
-      if (const auto position = position_in(first_item(frame, DCM_PlanePositionSequence)))
-        header_.frame_positions.push_back(*position);
-    }
-    if (std::ssize(header_.frame_positions) != header_.frames) header_.frame_positions.clear();
-    if (!header_.frame_positions.empty()) header_.place.position = header_.frame_positions[0];
   }
 
   // A compressed frame is one fragment, or several of which the first has its format's marker.
@@ -235,7 +216,8 @@ class DcmtkFile final : public DicomFile {
     if (sequence == nullptr) {
       if (header_.photometric.ends_with("_422"))
         throw std::runtime_error("uncompressed DICOM colours of the kind 4:2:2 cannot be read");
-      if (frame_bytes() > pixels_->getLengthField() / static_cast<u64>(header_.frames))
+      const u64 unpacked = u64{pixels_->getLengthField()} * (is_one_bit_ ? 8 : 1);
+      if (frame_bytes() > unpacked / static_cast<u64>(header_.frames))
         throw std::runtime_error(
             "the DICOM file is damaged (it has too few pixels for its frames)");
       return;
@@ -316,6 +298,7 @@ class DcmtkFile final : public DicomFile {
   DcmDataset* data_ = file_.getDataset();
   DcmElement* pixels_ = nullptr;
   DicomHeader header_;
+  bool is_one_bit_ = false;
   std::vector<DcmPixelItem*> fragments_;
   std::vector<std::size_t> first_fragments_;  // of each frame, and then the end
 };

@@ -85,21 +85,41 @@ bool is_matlab_text(hid_t dataset) {
          H5Aread(*attribute, *type, text.data()) >= 0 && std::string_view(text.data()) == "char";
 }
 
-std::optional<Array> hdf5_array(hid_t dataset) {
-  const Handle type(H5Dget_type(dataset));
-  const H5T_class_t family = H5Tget_class(*type);
-  const std::size_t bytes = H5Tget_size(*type);
+std::optional<Encoding> real_encoding(hid_t type) {
+  const H5T_class_t family = H5Tget_class(type);
+  const std::size_t bytes = H5Tget_size(type);
   const bool is_real = family == H5T_FLOAT;
-  if ((!is_real && family != H5T_INTEGER) || is_matlab_text(dataset) ||
+  if ((!is_real && family != H5T_INTEGER) ||
       (bytes != 2 && bytes != 4 && bytes != 8 && (bytes != 1 || is_real)))
     return std::nullopt;
+  return Encoding{is_real                             ? 'f'
+                  : H5Tget_sign(type) == H5T_SGN_NONE ? 'u'
+                                                      : 'i',
+                  static_cast<int>(bytes), H5Tget_order(type) == H5T_ORDER_BE};
+}
+
+// A complex number is a pair of the same type, named r and i or real and imag.
+std::optional<Encoding> hdf5_encoding(hid_t type) {
+  if (H5Tget_class(type) != H5T_COMPOUND) return real_encoding(type);
+  const auto has = [&](const char* name) { return H5Tget_member_index(type, name) >= 0; };
+  if (H5Tget_nmembers(type) != 2 ||
+      std::ranges::none_of(std::array{"i", "im", "imag", "Im", "Imag", "imaginary"}, has))
+    return std::nullopt;
+  const Handle part(H5Tget_member_type(type, 0));
+  const std::optional<Encoding> half = real_encoding(*part);
+  if (!half || H5Tequal(*part, *Handle(H5Tget_member_type(type, 1))) <= 0 ||
+      H5Tget_size(type) != 2 * H5Tget_size(*part))
+    return std::nullopt;
+  return Encoding{half->kind, 2 * half->bytes, half->is_swapped, true};
+}
+
+std::optional<Array> hdf5_array(hid_t dataset) {
+  const std::optional<Encoding> encoding = hdf5_encoding(*Handle(H5Dget_type(dataset)));
+  if (!encoding || is_matlab_text(dataset)) return std::nullopt;
   std::array<hsize_t, H5S_MAX_RANK> sides{};
   const int rank = H5Sget_simple_extent_dims(*Handle(H5Dget_space(dataset)), sides.data(), nullptr);
   if (rank < 0) throw_hdf5_error();
-  return Array{.encoding = {is_real                              ? 'f'
-                            : H5Tget_sign(*type) == H5T_SGN_NONE ? 'u'
-                                                                 : 'i',
-                            static_cast<int>(bytes), H5Tget_order(*type) == H5T_ORDER_BE},
+  return Array{.encoding = *encoding,
                .shape = {sides.begin(), sides.begin() + rank},
                .steps = element_size(dataset, static_cast<std::size_t>(rank))};
 }

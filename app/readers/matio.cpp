@@ -71,9 +71,11 @@ std::optional<Array> matlab_array(const std::string& name, const matvar_t& varia
       {MAT_C_INT32, {'i', 4}},  {MAT_C_UINT32, {'u', 4}}, {MAT_C_INT64, {'i', 8}},
       {MAT_C_UINT64, {'u', 8}}};
   const auto found = encodings.find(variable.class_type);
-  if (found == encodings.end() || variable.isComplex != 0) return std::nullopt;
+  if (found == encodings.end()) return std::nullopt;
+  const bool is_complex = variable.isComplex != 0;
   return Array{.name = name,
-               .encoding = found->second,
+               .encoding = {found->second.kind, found->second.bytes * (is_complex ? 2 : 1), false,
+                            is_complex},
                .shape = {variable.dims, variable.dims + variable.rank},
                .is_fortran = true,
                .habit = Array::Habit::matlab};
@@ -116,10 +118,25 @@ class MatlabStream final : public ByteStream {
 
  private:
   void read_samples(u64 offset, std::span<u8> to) {
-    std::ranges::fill(to, 0);
-    require_sound_matlab(Mat_VarReadDataLinear(file_.get(), variable_, to.data(),
-                                               static_cast<int>(offset / sample_bytes_), 1,
-                                               static_cast<int>(to.size() / sample_bytes_)) == 0);
+    const auto read_into = [&](void* memory) {
+      require_sound_matlab(Mat_VarReadDataLinear(file_.get(), variable_, memory,
+                                                 static_cast<int>(offset / sample_bytes_), 1,
+                                                 static_cast<int>(to.size() / sample_bytes_)) == 0);
+    };
+    if (variable_->isComplex == 0) {
+      std::ranges::fill(to, 0);
+      read_into(to.data());
+      return;
+    }
+    // MATLAB keeps the real parts apart from the imaginary ones.
+    std::vector<u8> parts(to.size());
+    mat_complex_split_t split{parts.data(), &parts[to.size() / 2]};
+    read_into(&split);
+    const u64 half = sample_bytes_ / 2;
+    for (u64 at = 0; at < to.size() / 2; at += half) {
+      std::copy_n(&parts[at], half, &to[2 * at]);
+      std::copy_n(&parts[to.size() / 2 + at], half, &to[2 * at + half]);
+    }
   }
 
   MatFile file_;

@@ -6,9 +6,9 @@
 #include <set>
 #include <tuple>
 
-#include "app/formats/dicom_positions.hpp"
 #include "app/formats/lengths.hpp"
 #include "app/formats/selecting.hpp"
+#include "app/formats/slice_order.hpp"
 
 namespace ks {
 namespace {
@@ -29,42 +29,11 @@ std::function<SeriesKey(const DicomPlace&)> series_key_for(const std::vector<Sou
   };
 }
 
-std::vector<SlicePosition> positions_of(const std::vector<SourcePart>& parts) {
-  std::vector<SlicePosition> positions;
-  for (const SourcePart& part : parts) {
-    if (!part.contents.place->position || part.contents.pages > 1) return {};
-    positions.push_back(*part.contents.place->position);
-  }
-  return positions;
-}
-
-std::optional<int> instance_of(const SourcePart& part) {
-  return part.contents.place->instance_number;
-}
-
-// The instance numbers say from which end the positions count.
-std::optional<SliceSteps> order_by_position(std::vector<SourcePart>& parts) {
-  std::vector<SlicePosition> positions = positions_of(parts);
-  if (positions.empty()) return std::nullopt;
-  const auto along = [i = widest_coordinate(positions)](const SlicePosition& it) {
-    return it.at(i);
-  };
-  std::ranges::sort(positions, {}, along);
-  const std::optional<SliceSteps> steps = steps_between(positions);
-  if (!steps) return std::nullopt;
-  std::ranges::sort(parts, {},
-                    [&](const SourcePart& it) { return along(*it.contents.place->position); });
-  if (std::ranges::adjacent_find(parts, std::less_equal{}, instance_of) == parts.end())
-    std::ranges::reverse(parts);
-  return steps;
-}
-
 // As in a folder with a copy of a file, or with two scans that an anonymiser has made one series.
-bool repeats_slices(const std::vector<SourcePart>& parts) {
-  std::set<std::pair<std::optional<int>, std::optional<SlicePosition>>> places;
-  for (const SourcePart& part : parts)
-    places.emplace(instance_of(part), part.contents.place->position);
-  return places.size() > 1 && places.size() < parts.size();
+bool repeats_slices(const std::vector<SlicePlace>& slices) {
+  std::set<std::pair<std::optional<int>, std::optional<Vector3>>> places;
+  for (const SlicePlace& slice : slices) places.emplace(slice.number, slice.position);
+  return places.size() > 1 && places.size() < slices.size();
 }
 
 }  // namespace
@@ -96,21 +65,33 @@ void select_series(PartGroup& group, const Selection& selection) {
     group.whole.notes.push_back("passed over, as of another series or size: " + first_few(others));
 }
 
-void order_series(PartGroup& group) {
+void order_series(PartGroup& group, const Selection& selection) {
   std::vector<SourcePart>& parts = group.parts;
   const auto key_of = series_key_for(parts);
   const auto is_like_first = [&](const SourcePart& part) {
     return part.contents.place && key_of(*part.contents.place) == key_of(*parts[0].contents.place);
   };
   if (parts.size() < 2 || !std::ranges::all_of(parts, is_like_first)) return;
-  std::ranges::stable_sort(parts, {}, instance_of);
-  if (repeats_slices(parts))
+  std::vector<SlicePlace> slices;
+  for (int index = 0; const SourcePart& part : parts)
+    slices.emplace_back(part.contents.place->slice).index = index++;
+  std::ranges::stable_sort(slices, {}, &SlicePlace::number);
+  keep_one_kind(slices, selection, group.whole);
+  if (repeats_slices(slices))
     group.whole.notes.emplace_back("some of its slices have the same number and position");
-  const std::optional<SliceSteps> steps = order_by_position(parts);
-  if (!steps) return;
-  if (!steps->are_even) group.whole.notes.emplace_back(uneven_steps_note);
-  if (const std::optional<Spacing>& spacing = parts[0].contents.spacing)
-    group.whole.spacing = spacing_of(spacing->column, spacing->row, 1000 * steps->usual);
+  const bool are_single =
+      std::ranges::all_of(parts, [](const auto& it) { return it.contents.pages == 1; });
+  const std::optional<double> step =
+      are_single ? order_by_position(slices, group.whole) : std::nullopt;
+  std::vector<SourcePart> ordered;
+  for (const SlicePlace& slice : slices) {
+    int& channels =
+        ordered.emplace_back(std::move(parts[slice.index])).contents.selectable.channels;
+    channels = std::max(channels, group.whole.selectable.channels);
+  }
+  parts = std::move(ordered);
+  if (const std::optional<Spacing>& spacing = parts[0].contents.spacing; spacing && step)
+    group.whole.spacing = spacing_of(spacing->column, spacing->row, 1000 * *step);
 }
 
 }  // namespace ks

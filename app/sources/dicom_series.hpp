@@ -8,8 +8,8 @@ namespace ks {
 
 // Keeps the selected series, or else the one with the most slices.
 void select_series(PartGroup& group, const Selection& selection);
-// Orders them by position or else by instance number, and takes the slices' spacing from the
-// positions. Does nothing unless they are all of one series.
-void order_series(PartGroup& group);
+// Keeps one echo, orders them by position or else by instance number, and takes the slices' spacing
+// from the positions. Does nothing unless they are all of one series.
+void order_series(PartGroup& group, const Selection& selection);
 
 }  // namespace ks

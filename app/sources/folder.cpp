@@ -8,14 +8,16 @@
 #include "app/formats/recognise.hpp"
 #include "app/formats/selecting.hpp"
 #include "app/sources/dicom_series.hpp"
+#include "app/sources/name_order.hpp"
 #include "app/sources/odd_pictures.hpp"
+#include "app/sources/spectralis.hpp"
 
 namespace ks {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Path> files_in(const Path& folder) {
+std::vector<Path> files_in(const Path& folder, const Selection& selection) {
   std::vector<std::string> names;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     // A link whose slice is gone must be named, not passed over.
@@ -25,10 +27,9 @@ std::vector<Path> files_in(const Path& folder) {
     if (!is_hidden(entry) && (is_lost || entry.is_regular_file(broken)))
       names.push_back(entry.path().filename());
   }
-  std::ranges::sort(names, naturally_before);
   std::vector<Path> files;
   files.reserve(names.size());
-  for (const std::string& name : names) files.push_back(folder / name);
+  for (const std::size_t i : order_of_names(names, selection)) files.push_back(folder / names[i]);
   return files;
 }
 
@@ -69,25 +70,42 @@ std::optional<FileKind> kind_of(const Path& path) {
   return format == nullptr ? std::nullopt : std::optional(format->kind);
 }
 
-// A damaged file keeps its place and fails when it is loaded, so that the others can be looked at.
+// A copy that was broken off may have nothing but its name to show for a slice. Such a name has a
+// number, and the slices' letters or, if the file is empty, their extension.
+std::map<FileKind, std::vector<Path>> files_by_kind(const std::vector<Path>& files) {
+  const auto letters = [](const Path& path) { return letters_of(path.filename().string()); };
+  const auto extension = [&](const Path& path) { return Path('x' + letters(path)).extension(); };
+  std::vector<std::optional<FileKind>> kinds(files.size());
+  std::ranges::transform(files, kinds.begin(), kind_of);
+  std::map<std::string, FileKind> by_letters;
+  std::map<Path, FileKind> by_extension;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (!kinds[i]) continue;
+    by_letters.emplace(letters(files[i]), *kinds[i]);
+    by_extension.emplace(extension(files[i]), *kinds[i]);
+  }
+  std::map<FileKind, std::vector<Path>> by_kind;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::string own = letters(files[i]);
+    if (!kinds[i] && own.size() < files[i].filename().string().size()) {
+      std::error_code gone;
+      if (by_extension.contains(extension(files[i])) && fs::is_empty(files[i], gone))
+        kinds[i] = by_extension[extension(files[i])];
+      if (by_letters.contains(own)) kinds[i] = by_letters[own];
+    }
+    if (kinds[i]) by_kind[*kinds[i]].push_back(files[i]);
+  }
+  return by_kind;
+}
+
 PartGroup open_files(const std::vector<Path>& files, const SourceOptions& options) {
   PartGroup group{.files = files};
   std::vector<std::string> without_pixels;
   for (const Path& path : files) {
-    try {
-      SourcePart part = open_part(path, options);
-      if (part.contents.pages == 0 && part.contents.other_files.empty())
-        without_pixels.push_back(part.name);
-      if (part.contents.pages > 0 && !part.contents.is_series)
-        group.parts.push_back(std::move(part));
-    } catch (const std::runtime_error&) {
-      group.parts.push_back(
-          {path.filename(),
-           path,
-           {},
-           [error = std::current_exception()](int) -> Decoded { std::rethrow_exception(error); },
-           true});
-    }
+    SourcePart part = open_slice(path, options);
+    if (part.contents.pages == 0 && part.contents.other_files.empty())
+      without_pixels.push_back(part.name);
+    if (part.contents.pages > 0 && !part.contents.is_series) group.parts.push_back(std::move(part));
   }
   if (!without_pixels.empty())
     group.whole.notes.push_back("passed over, as without pixels: " + first_few(without_pixels));
@@ -102,7 +120,7 @@ PartGroup open_scanners_files(const std::vector<Path>& files, const SourceOption
   const std::vector<SourcePart> damaged(last.begin(), last.end());
   group.parts.erase(last.begin(), last.end());
   select_series(group, options.selection);
-  order_series(group);
+  order_series(group, options.selection);
   group.parts.insert(group.parts.end(), damaged.begin(), damaged.end());
   return group;
 }
@@ -116,10 +134,7 @@ i64 slices_in(const PartGroup& group) {
 // A scanner's files count if a series is chosen, or if they have as many slices as the pictures,
 // which are then previews. Containers count only alone.
 PartGroup open_likeliest_kind(const std::vector<Path>& files, const SourceOptions& options) {
-  std::map<FileKind, std::vector<Path>> by_kind;
-  for (const Path& path : files) {
-    if (const std::optional<FileKind> kind = kind_of(path)) by_kind[*kind].push_back(path);
-  }
+  std::map<FileKind, std::vector<Path>> by_kind = files_by_kind(files);
   PartGroup group = open_files(by_kind[FileKind::picture], options);
   if (options.selection.is_as_stored && !group.parts.empty()) return group;
   FileKind taken = FileKind::picture;
@@ -146,6 +161,45 @@ PartGroup open_likeliest_kind(const std::vector<Path>& files, const SourceOption
   return group;
 }
 
+// It has no parts unless the folder is a Spectralis export.
+PartGroup open_listed_pictures(const std::vector<Path>& files, const SourceOptions& options) {
+  std::vector<Path> lists;
+  if (!options.raw && !options.selection.is_as_stored)
+    std::ranges::copy_if(files, std::back_inserter(lists), is_spectralis_list);
+  PartGroup group = open_spectralis_export(lists, options);
+  if (group.parts.empty()) return group;
+  const std::set<Path> listed(group.files.begin(), group.files.end());
+  std::vector<std::string> others;
+  for (const Path& path : files) {
+    if (listed.contains(path) || format_named(path) == nullptr) continue;
+    others.push_back(path.filename());
+    group.files.push_back(path);
+  }
+  if (!others.empty())
+    group.whole.notes.push_back("passed over, as not among the B-scans that its XML lists: " +
+                                first_few(others));
+  return group;
+}
+
+// Nothing tells whether these were slices, since DICOM files may have any name.
+void note_empty_files(const std::vector<Path>& files, PartGroup& group) {
+  const std::set<Path> known(group.files.begin(), group.files.end());
+  std::vector<std::string> names;
+  for (const Path& path : files) {
+    if (std::error_code gone; !known.contains(path) && fs::is_empty(path, gone))
+      names.push_back(path.filename());
+  }
+  if (!names.empty()) group.whole.notes.push_back("passed over, as empty: " + first_few(names));
+}
+
+void note_positions_in_names(PartGroup& group) {
+  const std::vector<SourcePart>& parts = group.parts;
+  if (std::ranges::is_sorted(parts, naturally_before, &SourcePart::name)) return;
+  group.whole.notes.push_back(
+      std::format("the numbers in its names are taken as positions, from {} to {}",
+                  parts.front().name, parts.back().name));
+}
+
 }  // namespace
 
 bool is_hidden(const Path& path) {
@@ -153,7 +207,9 @@ bool is_hidden(const Path& path) {
 }
 
 PartGroup open_folder(const Path& folder, const SourceOptions& options) {
-  std::vector<Path> files = naming_file(folder, [&] { return files_in(folder); });
+  std::vector<Path> files =
+      naming_file(folder, [&] { return files_in(folder, options.selection); });
+  if (PartGroup listed = open_listed_pictures(files, options); !listed.parts.empty()) return listed;
   if (options.raw) keep_raw_slices(files, *options.raw);
   PartGroup group = options.raw ? open_files(files, options) : open_likeliest_kind(files, options);
   const auto directory = std::ranges::find(
@@ -163,6 +219,11 @@ PartGroup open_folder(const Path& folder, const SourceOptions& options) {
       (options.raw || options.selection.is_as_stored || group.parts[0].contents.place);
   if (directory != files.end() && !has_slices_here)
     return open_dicom_directory(open_part(*directory, options), options);
+  if (!group.parts.empty() && group.parts[0].contents.place) {
+    note_empty_files(files, group);
+  } else {
+    note_positions_in_names(group);
+  }
   if (!group.parts.empty()) return group;
   const std::string message =
       std::format("cannot open {}: the folder holds no images{}", folder.string(),

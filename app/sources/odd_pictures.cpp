@@ -8,6 +8,7 @@
 
 #include "app/formats/selecting.hpp"
 #include "app/formats/telling_names.hpp"
+#include "app/sources/name_order.hpp"
 
 namespace ks {
 namespace {
@@ -82,12 +83,6 @@ void pass_over_by_name(PartGroup& folder) {
 }
 
 }  // namespace
-
-std::string letters_of(std::string_view name) {
-  std::string letters = lower_case(name);
-  std::erase_if(letters, [](char c) { return c >= '0' && c <= '9'; });
-  return letters;
-}
 
 void pass_over_odd_pictures(PartGroup& folder) {
   pass_over_by_size(folder);

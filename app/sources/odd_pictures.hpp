@@ -4,9 +4,6 @@
 
 namespace ks {
 
-// A name in lower case and without its digits, which numbered slices share.
-std::string letters_of(std::string_view name);
-
 // Takes a fundus picture or a thumbnail out of a folder's scans, with a note. It is of another size
 // than the scans, and either not named like them, or square and at one end of them.
 void pass_over_odd_pictures(PartGroup& folder);

@@ -27,4 +27,22 @@ SourcePart open_part(const Path& path, const SourceOptions& options, const TextO
   });
 }
 
+SourcePart open_slice(const Path& path, const SourceOptions& options) {
+  std::exception_ptr error;
+  try {
+    return open_part(path, options);
+  } catch (const UnknownFormat&) {
+    error = format_named(path) != nullptr || options.raw
+                ? std::current_exception()
+                : std::make_exception_ptr(
+                      std::runtime_error(std::format("cannot open {}: it stands among the slices, "
+                                                     "but is cut short, damaged or of another kind",
+                                                     path.string())));
+  } catch (const std::runtime_error&) {
+    error = std::current_exception();
+  }
+  return {
+      path.filename(), path, {}, [error](int) -> Decoded { std::rethrow_exception(error); }, true};
+}
+
 }  // namespace ks

@@ -19,13 +19,16 @@ struct SourcePart {
 
 // Errors name the file, now and when a page is read.
 SourcePart open_part(const Path& path, const SourceOptions& options, const TextOptions& text = {});
+// One of a stack's files. A damaged one keeps its place and fails when it is loaded, so that the
+// others can be looked at.
+SourcePart open_slice(const Path& path, const SourceOptions& options);
 
 // What one INPUT, or several DICOM files, stand for.
 struct PartGroup {
   std::vector<SourcePart> parts;
   std::vector<Path> files;  // all that were looked into, whether or not they became parts
   Contents whole;  // what holds for the group rather than for a file: notes, series, spacing
-  Path directory;  // the DICOMDIR that listed the files, if one did
+  Path directory;  // the DICOMDIR or XML that listed the files, if one did
 };
 
 }  // namespace ks

@@ -9,8 +9,10 @@
 #include "app/formats/selecting.hpp"
 #include "app/sources/dicom_series.hpp"
 #include "app/sources/folder.hpp"
-#include "app/sources/odd_pictures.hpp"
+#include "app/sources/name_order.hpp"
+#include "app/sources/ome_files.hpp"
 #include "app/sources/samples.hpp"
+#include "app/sources/spectralis.hpp"
 
 namespace ks {
 namespace {
@@ -22,6 +24,11 @@ bool differ_only_in_numbers(const std::vector<std::string>& inputs) {
   return std::ranges::all_of(inputs, [&](const std::string& input) {
     return !is_sample_name(input) && letters_of(input) == letters_of(inputs[0]);
   });
+}
+
+Rescale rescale_of_page(const Contents& contents, int page) {
+  const std::vector<Rescale>& all = contents.rescales;
+  return all.empty() ? Rescale{} : all[all.size() == 1 ? 0 : page];
 }
 
 Image one_colour_of(Image image, int channel) {
@@ -62,7 +69,7 @@ Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
   std::vector<std::size_t> order(inputs.size());
   std::iota(order.begin(), order.end(), 0);
   if (inputs.size() > 1 && !opened[0].parts[0].contents.is_series && differ_only_in_numbers(inputs))
-    std::ranges::sort(order, naturally_before, [&](std::size_t i) { return inputs[i]; });
+    order = order_of_names(inputs, options_.selection);
   PartGroup all = inputs.size() == 1 ? PartGroup{.whole = opened[0].whole} : PartGroup{};
   for (const std::size_t i : order) {
     PartGroup& group = opened[i];
@@ -72,10 +79,11 @@ Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
     std::ranges::move(group.parts, std::back_inserter(all.parts));
   }
   all.whole.notes.clear();
-  if (inputs.size() > 1 && folders_.empty()) order_series(all);
+  join(all);
   for (const std::string& note : all.whole.notes) notes_.push_back("the stack: " + note);
   for (SourcePart& part : all.parts) add(std::move(part));
-  if (inputs.size() == 1) directory_ = opened[0].directory;
+  if (inputs.size() == 1 && !opened[0].directory.empty())
+    recorded_names_ = {opened[0].directory.filename()};
 
   is_stack_ |= slices_.size() > 1 || !folders_.empty();
   if (!series_.empty() && !images_.empty()) {
@@ -88,6 +96,7 @@ Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
     return part.path.parent_path() == images_[0].path.parent_path();
   });
   note_parts();
+  settle_rescaling();
   take_selectable(all.whole);
   take_spacing(all.whole);
 }
@@ -104,12 +113,50 @@ PartGroup Source::open(const std::string& input, std::size_t position) {
     folders_.emplace_back(input);
     return open_folder(input, options_);
   }
+  if (!options_.raw && is_spectralis_list(input)) {
+    PartGroup listed = open_spectralis_export({input}, options_);
+    if (listed.parts.empty())
+      throw std::runtime_error(
+          std::format("cannot open {}: no B-scan that it lists is beside it", input));
+    listed.directory = input;
+    return listed;
+  }
   const std::vector<std::string>& columns = options_.columns;
   const TextOptions text{columns.empty() ? "" : columns[std::min(position, columns.size() - 1)],
                          options_.decimal_comma};
   SourcePart part = open_part(input, options_, text);
   if (part.contents.pages == 0) return open_dicom_directory(part, options_);
   return {{std::move(part)}, {input}};
+}
+
+// Files that were named one by one, and an OME image's, may be one volume of several channels.
+void Source::join(PartGroup& all) {
+  std::vector<std::string> names(all.parts.size());
+  std::ranges::transform(all.parts, names.begin(), &SourcePart::name);
+  if (inputs_.size() > 1 && folders_.empty()) order_series(all, options_.selection);
+  join_ome_files(all.parts, options_.selection);
+  if (all.parts.size() < names.size()) recorded_names_ = std::move(names);
+}
+
+// Stored values serve as long as all the slices measure in the same way, with more as brighter.
+void Source::settle_rescaling() {
+  const auto first = std::ranges::find(images_, false, &SourcePart::is_damaged);
+  if (first == images_.end()) return;
+  const Rescale usual = rescale_of_page(first->contents, 0);
+  const bool differs = std::ranges::any_of(slices_, [&](const Slice& it) {
+    return !images_[it.part].is_damaged &&
+           rescale_of_page(images_[it.part].contents, it.page) != usual;
+  });
+  is_rescaled_ = differs || usual.slope < 0;
+  if (differs) {
+    notes_.emplace_back(
+        "the slices differ in their rescale slope or intercept, so each has its own applied");
+  } else if (usual != Rescale{}) {
+    notes_.push_back(
+        std::format("{}: {}a slope of {:.7g} and an intercept of {:.7g} are {}applied", first->name,
+                    is_rescaled_ ? "" : "its samples keep their stored values: ", usual.slope,
+                    usual.intercept, is_rescaled_ ? "" : "not "));
+  }
 }
 
 // A note that many files share is given once.
@@ -201,7 +248,7 @@ std::string Source::slice_file(int slice) const {
 }
 
 std::vector<std::string> Source::file_names() const {
-  if (!directory_.empty()) return {directory_.filename()};
+  if (!recorded_names_.empty()) return recorded_names_;
   std::vector<std::string> names;
   for (const SourcePart& part : is_series() ? series_ : images_) names.push_back(part.name);
   return names;
@@ -232,6 +279,8 @@ SharedInput Source::load(int slice) const {
   if (!is_series()) {
     const auto [part, page] = slices_.at(static_cast<std::size_t>(slice));
     Decoded decoded = images_[part].read(page);
+    if (is_rescaled_)
+      decoded.image = rescaled(decoded.image, rescale_of_page(images_[part].contents, page));
     if (const std::optional<int>& channel = options_.selection.channel;
         channel && images_[part].contents.selectable.channels == 1) {
       decoded.image = naming_file(

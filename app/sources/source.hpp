@@ -70,7 +70,9 @@ class Source {
 
   PartGroup open(const std::string& input, std::size_t position);
   void add(SourcePart part);
+  void join(PartGroup& all);
   void note_parts();
+  void settle_rescaling();
   void take_selectable(const Contents& whole);
   void take_spacing(const Contents& whole);
 
@@ -81,12 +83,14 @@ class Source {
   std::vector<SourcePart> series_;
   std::vector<Path> files_;
   std::vector<Path> folders_;
-  Path directory_;  // a DICOMDIR, which stands for its files in a record
+  // What opens it again, where its slices' files do not: a DICOMDIR, or the files of all channels.
+  std::vector<std::string> recorded_names_;
   std::string_view format_;
   Selectable selectable_;
   std::optional<Spacing> file_spacing_;
   std::vector<std::string> notes_;
   bool is_stack_ = false;
+  bool is_rescaled_ = false;
   bool is_in_one_folder_ = true;
 };
 

@@ -117,7 +117,8 @@ TEST_F(Arrays, AHeaderThatPromisesTooMuchIsRefusedAtOnce) {
 TEST_F(Arrays, AWrongChecksumIsRefused) {
   std::string bytes = gzipped(Nifti{{1024, 1024}}.header() + counting_bytes(1 << 20));
   bytes[bytes.size() - 6] ^= 1;
-  EXPECT_THAT([&] { samples_of(open_bytes(bytes)); }, throws("scan: its gzip data is damaged"));
+  EXPECT_THAT([&] { samples_of(open_bytes(bytes)); },
+              throws("scan: its compressed data is damaged"));
 }
 
 TEST_F(Arrays, ACompressedVolumeOfSeveralBatchesReadsInAnyOrder) {
@@ -153,7 +154,8 @@ TEST_F(Arrays, NrrdInEachEncodingAttachedOrNot) {
   };
   EXPECT_EQ(spacing("spacings: 12 4 nan\nunits: \"microns\" \"um\" \"\"\n"), (Spacing{12, 4}));
   EXPECT_EQ(
-      spacing("space directions: (0, 3, 4) (-2,0,0) (0,0,1)\nspace units: \"mm\" \"mm\" \"mm\"\n"),
+      spacing(
+          "space directions: (0, 3, 4) (-2,0,0) (0,-0.8,0.6)\nspace units: \"mm\" \"mm\" \"mm\"\n"),
       (Spacing{5000, 2000, 1000}));
   EXPECT_EQ(spacing("encoding:=mine\nspace: RAS\nspace directions: (2,0,0) (0,3,0) (0,0,1)\n"),
             (Spacing{2000, 3000, 1000}));

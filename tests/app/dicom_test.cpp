@@ -139,7 +139,7 @@ TEST_F(DicomFiles, OneScanIsTakenBeforeAFundusOrAPictureThatCannotBeRead) {
   write_series("eye", {slice(1), Dicom(2, 2, 1, 8, "abcd").set(0x00280004, "CS", "PALETTE COLOR"),
                        Dicom(3, 1, 1, 8, "\4\5\6")});
   EXPECT_EQ(samples_of(open("eye")), (Values{4, 5, 6}));
-  EXPECT_THAT([&] { samples_of(open("eye/IM1")); }, throws("IM1: a DICOM picture with a palette"));
+  EXPECT_THAT([&] { samples_of(open("eye/IM1")); }, throws("IM1: its palette is"));
 }
 
 TEST_F(DicomFiles, AFolderGivesItsLargestSeriesAndSaysWhatItLeftOut) {

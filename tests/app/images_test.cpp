@@ -242,7 +242,7 @@ TEST_F(Images, BadFilesAreRefusedByNameAndCause) {
   EXPECT_THAT(opening("a.jpg", "\xff\xd8\xff\xe0 nonsense"), throws("a.jpg: the"));
   EXPECT_THAT(opening("wide.bmp", bmp(40000, 1, 24, 0, "", "")), throws("1 to 32768"));
   EXPECT_THAT(opening("short.npy", npy("<f4", "30000, 30000", "1234")), throws("cut short"));
-  EXPECT_THAT(opening("complex.npy", npy("<c8", "1, 1", "12345678")), throws("'<c8'"));
+  EXPECT_THAT(opening("dates.npy", npy("<M8", "1, 1", "12345678")), throws("'<M8'"));
 }
 
 TEST_F(Images, EveryTruncationIsRefusedAndNoDamageCrashes) {

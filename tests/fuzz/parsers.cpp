@@ -46,7 +46,7 @@ void parse_hyperstack(std::string_view bytes) {
   constexpr int pages = 12;
   Contents contents;
   auto planes = imagej_planes(bytes, pages, {1, 1}, {}, contents);
-  if (!planes) planes = ome_planes(bytes, pages, {}, contents);
+  if (!planes) planes = ome_planes(bytes, pages, {}, {}, contents);
   if (!planes) planes = tifffile_planes(bytes, pages, {}, contents);
   if (!planes) throw std::runtime_error("it describes no planes");
   if (planes->empty() || std::ranges::min(*planes) < 0 || std::ranges::max(*planes) >= pages)
@@ -166,6 +166,7 @@ bool parses(std::string_view parser, std::string_view bytes) {
       {"npy", parse_pages<open_npy>},
       {"nifti", parse_pages<open_nifti>},
       {"nrrd", parse_pages<open_nrrd>},
+      {"metaimage", parse_pages<open_metaimage>},
       {"vol", parse_pages<open_heidelberg>},
       {"hyperstack", parse_hyperstack},
       {"ptx", parse_ptx},

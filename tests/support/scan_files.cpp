@@ -35,6 +35,9 @@ std::string Nifti::header() const {
   put(108, is_detached ? 0.0F : 352.0F);
   put(112, slope);
   put(123, units);
+  put(252, qform_code);
+  put(254, static_cast<i16>(sform.empty() ? 0 : 1));
+  for (std::size_t i = 0; i < sform.size(); ++i) put(280 + 4 * i, sform[i]);
   return bytes.replace(344, 3, is_detached ? "ni1" : "n+1");
 }
 

@@ -29,6 +29,8 @@ struct Nifti {
   float slope = 0;
   bool is_big_endian = false;
   bool is_detached = false;
+  i16 qform_code = 0;
+  std::vector<float> sform;  // three rows of four, if it is set
 
   [[nodiscard]] std::string header() const;
 };
