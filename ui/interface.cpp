@@ -145,8 +145,13 @@ void Interface::turn_to_what_is_new(const Scene& scene) {
   }
 
   // A user's mistake is news as an error is. One of our pitfalls takes no tab from an example.
+  // So is a change from the accepted version, whose button is in that tab.
   const Diagnosis& diagnosis = *scene.live.diagnosis;
-  if (diagnosis.findings.empty() || std::exchange(faulty_, diagnosis.variant) == diagnosis.variant)
+  const bool awaits_acceptance = scene.live.is_current && scene.live.verdict &&
+                                 scene.live.verdict->outcome == Outcome::differs &&
+                                 scene.kernels.can_accept(*scene.chosen.variant);
+  if ((diagnosis.findings.empty() && !awaits_acceptance) ||
+      std::exchange(faulty_, diagnosis.variant) == diagnosis.variant)
     return;
   if (diagnosis.variant->user != nullptr) view_.panes.shows_plots = true;
   if (diagnosis.variant->user != nullptr || view_.tab == Tab::cursor) view_.tab = Tab::source;
@@ -286,15 +291,14 @@ void Interface::draw_centre(const Frame& frame, const Box& area) {
     canvas_.draw(frame.image());
     // The summary is at the foot, since a scan's surface is near its top.
     const ImVec2 corner{area.min.x + scaled(10), area.max.y - scaled(10)};
-    const ImVec2 summary = draw_run_summary(frame.image(), scene.kernels, corner, {0, 1});
+    const ImVec2 summary = draw_run_summary(frame.image(), corner, {0, 1});
     draw_legend(frame.image(), summary.y + scaled(4));
     ImGui::PopClipRect();
     return;
   }
   if (const std::string& reading = scene.input.current->reading; !reading.empty())
     paragraph(reading);
-  const ImVec2 summary =
-      draw_run_summary(frame.image(), scene.kernels, ImGui::GetCursorScreenPos(), {0, 0});
+  const ImVec2 summary = draw_run_summary(frame.image(), ImGui::GetCursorScreenPos(), {0, 0});
   ImGui::Dummy(summary);
   if (const Difference* difference = frame.scene.derived.difference()) {
     draw_series_difference(frame.image(), *difference);

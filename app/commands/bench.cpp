@@ -9,6 +9,7 @@
 #include "app/stored/race_files.hpp"
 #include "gpu/measure/block_search.hpp"
 #include "gpu/measure/budgeted_race.hpp"
+#include "gpu/measure/conversion.hpp"
 #include "gpu/measure/estimates.hpp"
 
 namespace ks {
@@ -99,7 +100,10 @@ std::optional<double> seconds_for_reference(const Choices& choices, const Option
 
 Findings measure(const Choices& choices, const Options& options) {
   const std::vector<Entry> entries = entries_for(choices, options);
-  const Experiment experiment{choices.filter, choices.source->load(), choices.settings};
+  std::vector<const Variant*> variants;
+  std::ranges::transform(entries, std::back_inserter(variants), &Entry::variant);
+  const Filter filter = converting_for(*choices.filter, variants);
+  const Experiment experiment{&filter, choices.source->load(), choices.settings};
   RaceOptions how{options.cache_wanted(), options.budget_seconds};
   how.reference_seconds = seconds_for_reference(choices, options);
   how.venue = choices.venue;
@@ -108,6 +112,8 @@ Findings measure(const Choices& choices, const Options& options) {
   if (simulated != entries.end()) std::cerr << choices.why_simulated(*simulated->variant) << '\n';
   print_notes(choices.source->notes());
   if (!experiment.input->reading.empty()) std::cerr << experiment.input->reading << '\n';
+  if (const std::optional<Conversion> needed = conversion_for(*experiment.input, filter, variants))
+    std::cerr << experiment.input->name << ": " << needed->note << '\n';
   const std::string measuring = "measuring " + choices.filter->name;
   TerminalProgress terminal(measuring);
   if (!options.axis.empty()) {
@@ -117,8 +123,8 @@ Findings measure(const Choices& choices, const Options& options) {
   }
   if (options.sweep) how.checks = 1;
   terminal.begin("running the reference (--no-verdict skips it)");
-  const BudgetedRace budgeted(plan_task(*choices.filter, experiment.input, choices.settings),
-                              entries, how, terminal.progress());
+  const BudgetedRace budgeted(plan_task(filter, experiment.input, choices.settings), entries, how,
+                              terminal.progress());
   terminal.begin(measuring);
   Race race = budgeted.run(choices.machine, terminal.progress());
   if (!options.sweep)

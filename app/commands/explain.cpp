@@ -8,6 +8,8 @@
 #include "app/export/explanation_text.hpp"
 #include "app/formats/formats.hpp"
 #include "app/stored/explanation_json.hpp"
+#include "gpu/measure/budgeted_race.hpp"
+#include "gpu/measure/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -91,6 +93,24 @@ Explanation explained(const Choices& choices, const Request& request, const Opti
   return explanation;
 }
 
+// A line if a user's kernel has no wrong finding and still gives wrong outputs, else nothing. A
+// large input is stood in for by a small case.
+std::string wrong_outputs_line(const Choices& choices, const Explanation& explanation) {
+  const auto& [task, variant, block, simulation] = explanation.request;
+  if (variant->user == nullptr || explanation.is_wrong() ||
+      is_same_kernel(*variant, task->filter->reference()))
+    return {};
+  TerminalProgress terminal("comparing " + variant->name);
+  const RaceOptions how{.budget_seconds = 0.25, .reference_seconds = 1, .venue = choices.venue};
+  const RaceRow row = BudgetedRace(task, {{variant, block}}, how, terminal.progress())
+                          .run(choices.machine, terminal.progress())
+                          .rows.at(0);
+  if (row.verdict.wrong_outputs == 0 || !row.verdict.findings.empty()) return {};
+  return std::format("{} differs from the reference{}: {}\n", variant->name,
+                     row.smaller_case.empty() ? "" : " on a small case, " + row.smaller_case,
+                     row.verdict.reason);
+}
+
 }  // namespace
 
 int explain_command(const Options& typed) {
@@ -101,11 +121,15 @@ int explain_command(const Options& typed) {
     choices.source->require_not_an_input(file);
   if (options.json == "-" && options.markdown == "-")
     throw UsageError("only one of --json and --markdown can go to standard output");
-  const SharedTask task = plan_task(*choices.filter, choices.source->load(), choices.settings);
+  const std::vector<const Variant*> variants = variants_to_explain(choices);
+  const SharedTask task = plan_task(converting_for(*choices.filter, variants),
+                                    choices.source->load(), choices.settings);
   print_notes(choices.source->notes());
+  if (!task->input->note.empty())
+    std::cerr << task->input->name << ": " << task->input->note << '\n';
   if (!task->input->reading.empty()) std::cerr << task->input->reading << '\n';
   std::vector<Request> requests;
-  for (const Variant* variant : variants_to_explain(choices))
+  for (const Variant* variant : variants)
     requests.push_back(choices.venue.request(task, *variant, choices.block_for(*variant)));
 
   const std::vector<WantedMap> maps = maps_wanted(options, *choices.source);
@@ -113,15 +137,20 @@ int explain_command(const Options& typed) {
 
   std::deque<Explanation> explanations;
   std::vector<const Explanation*> all;
+  std::string wrong_outputs;
   for (const Request& request : requests) {
     all.push_back(&explanations.emplace_back(explained(choices, request, options)));
     std::cerr << all.back()->printed;
+    wrong_outputs += wrong_outputs_line(choices, *all.back());
   }
-  if (options.json != "-" && options.markdown != "-") std::cout << explanations_report(all, false);
+  const bool prints_report = options.json != "-" && options.markdown != "-";
+  (prints_report ? std::cout : std::cerr) << wrong_outputs;
+  if (prints_report) std::cout << explanations_report(all, false);
   deliver(options.json, explanations_json(all));
   deliver(options.markdown, explanations_report(all, true));
   for (const WantedMap& map : maps) write_map(explanations.front(), map);
-  return std::ranges::any_of(explanations, &Explanation::is_wrong) ? 1 : 0;
+  return !wrong_outputs.empty() || std::ranges::any_of(explanations, &Explanation::is_wrong) ? 1
+                                                                                             : 0;
 }
 
 }  // namespace ks

@@ -5,6 +5,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/session/keeper.hpp"
+#include "ui/model/verdict_words.hpp"
 #include "ui/model/words.hpp"
 
 namespace ks {
@@ -25,10 +26,18 @@ std::string title_of(const Scene& scene) {
   std::string title =
       std::format("{} · {} · {}{}", scene.input.title(), chosen.filter->name, chosen.variant->name,
                   chosen.is_simulated() ? " (simulated)" : "");
-  if (!live.diagnosis->findings.empty()) {
+  using enum VerdictWords::Kind;
+  const VerdictWords verdict = verdict_words(live, chosen, scene.kernels);
+  if (verdict.kind == has_errors) {
+    title += " · " + verdict.words;
+  } else if (verdict.kind == has_finding) {
     title += " · " + finding_label(live.diagnosis->findings.front());
-  } else if (chosen.variant->user != nullptr && live.is_current && live.verdict) {
-    title += std::format(" · {}", name_of(live.verdict->outcome));
+  } else if (chosen.variant->user != nullptr && verdict.kind == cannot_run) {
+    title += " · not checked";
+  } else if (chosen.variant->user != nullptr && live.is_current && verdict.kind != waiting) {
+    title += verdict.kind == passed    ? " · matches"
+             : verdict.kind == differs ? " · differs"
+                                       : " · not checked";
   }
   return title + " — kernelscope";
 }

@@ -43,6 +43,7 @@ const KernelFile* KernelShelf::take(Attempt attempt) {
   watches_[file.path] = std::move(attempt.watch);
   file.has_errors = attempt.has_errors();
   file.diagnostics = attempt.diagnostics;
+  file.failed_source = file.has_errors ? attempt.source : KernelSource{};
   if (file.has_errors ||
       (!file.versions.empty() && file.versions.back()->user->source() == attempt.source &&
        file.versions.back()->user->supplement() == attempt.supplement)) {
@@ -53,14 +54,17 @@ const KernelFile* KernelShelf::take(Attempt attempt) {
       std::move(attempt.source), &screener_, std::move(attempt.supplement));
   std::erase_if(file.versions,
                 [&](const Variant* old) { return filter_of(old) != attempt.filter; });
-  if (file.versions.size() == kept_versions) file.versions.erase(file.versions.begin());
+  if (file.versions.empty()) file.accepted = nullptr;
+  if (file.versions.size() == kept_versions)
+    file.versions.erase(std::ranges::find_if(
+        file.versions, [&](const Variant* old) { return old->user != file.accepted; }));
   file.versions.push_back(version.variants().data());
   link_filters();
   return &file;
 }
 
 // A new filter is whatever the first file that names a reference for it now says, or else the first
-// that declares it.
+// that declares it, with the accepted version of that file as its reference.
 void KernelShelf::link_filters() {
   std::map<std::string, const Filter*> declared;
   for (const KernelFile& file : files_) {
@@ -71,10 +75,22 @@ void KernelShelf::link_filters() {
   for (KernelFile& file : files_) {
     if (file.versions.empty()) continue;
     const std::string& name = filter_of(file.versions.back());
-    const Filter* own = file.versions.back()->user->new_filter();
-    file.filter =
-        own != nullptr ? declared.try_emplace(name, own).first->second : &ks::filter_named(name);
+    const UserKernel& newest = *file.versions.back()->user;
+    if (newest.new_filter() == nullptr || declared.contains(name)) {
+      file.accepted = nullptr;
+      file.filter = newest.new_filter() != nullptr ? declared[name] : &ks::filter_named(name);
+      continue;
+    }
+    if (file.accepted == nullptr) file.accepted = &newest;
+    file.filter = declared[name] = &newest.new_filter_held_to(*file.accepted);
   }
+}
+
+void KernelShelf::accept(const Variant& version) {
+  for (KernelFile& file : files_) {
+    if (file.has(version)) file.accepted = version.user;
+  }
+  link_filters();
 }
 
 void KernelShelf::remove(const std::string& path) {

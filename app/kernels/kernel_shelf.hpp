@@ -32,6 +32,8 @@ class KernelShelf {
   void remove(const std::string& path);
   // Takes a version out of its file's list.
   void drop(const Variant* version);
+  // Makes a version the reference of the new filter that its file defines.
+  void accept(const Variant& version);
   // Makes these the constants of their version.
   void choose(const Variant* tuned);
 

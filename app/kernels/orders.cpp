@@ -48,6 +48,10 @@ Json write_order(const Task& task, const std::vector<Entry>& entries, bool with_
   if (const Variant* declaring = task.filter->declared_by) {
     const std::string key = add_kernel(*declaring->user, order);
     order["defined by"] = key;
+    if (const UserKernel* reference = task.filter->own_reference->user) {
+      const std::string reference_key = add_kernel(*reference, order);
+      order["held to"] = reference_key;
+    }
   }
   for (const Param& param : task.filter->params) {
     const Value& value = task.settings.at(param.key);
@@ -55,7 +59,6 @@ Json write_order(const Task& task, const std::vector<Entry>& entries, bool with_
   }
   for (const auto& [variant, block] : entries) {
     Json entry{{"name", variant->name}, {"block", {block.width, block.height}}};
-    if (variant == task.filter->own_reference) entry["is reference"] = true;
     if (variant->user != nullptr) entry["kernel"] = add_kernel(*variant->user, order);
     order["entries"].push_back(entry);
   }
@@ -69,6 +72,13 @@ Json write_order(const Task& task, const std::vector<Entry>& entries, bool with_
     if (input.is_series()) order["input"]["second"] = channel.put(*input.second);
   }
   return order;
+}
+
+const Filter& OrderReader::filter_of(const Json& order) const {
+  if (!order.contains("defined by")) return filter_named(order.at("filter").get<std::string>());
+  const UserKernel& defining = kernels_.at(order["defined by"]);
+  return order.contains("held to") ? defining.new_filter_held_to(kernels_.at(order["held to"]))
+                                   : *defining.new_filter();
 }
 
 OrderReader::Order OrderReader::read(const Json& order, const Channel& channel) {
@@ -88,9 +98,7 @@ OrderReader::Order OrderReader::read(const Json& order, const Channel& channel) 
                                     files_in(kernel.at("reference")),
                                     kernel.at("reference guess")});
   }
-  const Filter& filter = order.contains("defined by")
-                             ? *kernels_.at(order["defined by"]).new_filter()
-                             : filter_named(order.at("filter").get<std::string>());
+  const Filter& filter = filter_of(order);
   Settings settings(filter.params);
   for (const auto& [key, value] : order.at("settings").items())
     settings.set(key, {value.at(0), value.at(1)});
@@ -106,9 +114,7 @@ OrderReader::Order OrderReader::read(const Json& order, const Channel& channel) 
   }
   for (const Json& entry : order.at("entries")) {
     const std::vector<Variant>& among =
-        entry.contains("is reference") ? filter.own_reference->user->variants()
-        : entry.contains("kernel")     ? kernels_.at(entry["kernel"]).variants()
-                                       : filter.variants;
+        entry.contains("kernel") ? kernels_.at(entry["kernel"]).variants() : filter.variants;
     found.entries.push_back(
         {&find_named(among, &Variant::name, entry.at("name").get<std::string>(), "variant"),
          {entry.at("block").at(0), entry.at("block").at(1)}});

@@ -25,6 +25,8 @@ class OrderReader {
   Order read(const Json& order, const Channel& channel);
 
  private:
+  [[nodiscard]] const Filter& filter_of(const Json& order) const;
+
   SharedInput input_;
   std::map<std::string, UserKernel> kernels_;  // with all that has been compiled of them
 };

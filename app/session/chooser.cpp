@@ -6,6 +6,7 @@
 
 #include "app/sources/sample_axes.hpp"
 #include "gpu/filters/filters.hpp"
+#include "gpu/measure/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -29,15 +30,36 @@ void Chooser::follow(const std::vector<std::string>& inputs) {
   if (std::ranges::count(view_and_map_names(*chosen_.filter, chosen_.variant), chosen_.view) == 0)
     chosen_.view = "output";
   const SharedInput& input = scene_.input.current;
-  if (planned_.filter == chosen_.filter && has_seen(input) && planned_.settings == chosen_.settings)
+  const SharedInput taken_before = chosen_.input;
+  follow_conversion();
+  if (planned_.filter == chosen_.filter && chosen_.input == taken_before &&
+      planned_.settings == chosen_.settings)
     return;
   planned_ = {chosen_.filter, input, chosen_.settings};
   chosen_.axes = axes_for(planned_, inputs);
   try {
     chosen_.task = plan_task(*chosen_.filter, input, chosen_.settings);
+    chosen_.resolved = chosen_.task->settings;
+    if (chosen_.input != input) chosen_.task = on_converted(*chosen_.task, chosen_.input);
   } catch (const Refusal& refusal) {
     chosen_.task.reset();
     chosen_.refusal = refusal.what();
+  }
+}
+
+// For every file of the filter, so that a race has one input whichever variant is chosen.
+void Chooser::follow_conversion() {
+  std::vector kernels{chosen_.variant};
+  for (const KernelFile& file : scene_.kernels.files) {
+    if (file.filter == chosen_.filter) kernels.push_back(file.versions.back());
+  }
+  const SharedInput& input = scene_.input.current;
+  const std::optional<Conversion> needed = conversion_for(*input, *chosen_.filter, kernels);
+  chosen_.conversion = needed ? needed->note : "";
+  if (!needed) {
+    chosen_.input = input;
+  } else if (!has_seen(input) || chosen_.input->stored->type() != needed->type) {
+    chosen_.input = converted(*input, *needed);
   }
 }
 

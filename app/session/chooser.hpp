@@ -45,6 +45,7 @@ class Chooser {
 
  private:
   void follow_kernels();
+  void follow_conversion();
   void choose_recorded_variant(const Setup& setup, std::vector<std::string>& notes);
   [[nodiscard]] const Variant& usual_variant(Backend wanted) const;
 

@@ -12,6 +12,7 @@ KernelLoop::KernelLoop(Kernels& kernels, const Scene& scene, KernelShelf& shelf,
       measurer_(measurer),
       messenger_(messenger),
       ask_for_(std::move(ask_for)) {
+  kernels_.chosen_at_error = scene_.chosen.variant;
   kernels_.files = shelf_.files();
 }
 
@@ -48,12 +49,20 @@ bool KernelLoop::has_failed(const Variant& version) const {
           scene_.live.problem.starts_with(version.name + " failed"));
 }
 
+bool KernelLoop::has_finding(const Variant& version) const {
+  return scene_.live.diagnosis->variant == &version && !scene_.live.diagnosis->findings.empty();
+}
+
 void KernelLoop::take(Attempt attempt) {
   if (attempt.path != compiling_) return;
+  if (attempt.has_errors()) kernels_.chosen_at_error = scene_.chosen.variant;
   const KernelFile* file = shelf_.take(std::move(attempt));
   if (file != nullptr) {
-    // An earlier version that faults would cost every race a new process.
     for (const Variant* version : std::vector(file->versions)) {
+      // Held to a version that is known to be wrong, the one that mends it would differ.
+      if (version->user == file->accepted && (has_failed(*version) || has_finding(*version)))
+        shelf_.accept(*file->versions.back());
+      // An earlier version that faults would cost every race a new process.
       if (has_failed(*version)) shelf_.drop(version);
     }
     sanitizer_.cancel();
@@ -103,6 +112,21 @@ void KernelLoop::apply(const edit::RemoveKernel& kernel) {
   if (compiling_ == kernel.path) compiling_.clear();
   shelf_.remove(kernel.path);
   kernels_.files = shelf_.files();
+}
+
+void KernelLoop::apply(edit::AcceptVersion /*accept*/) {
+  const Variant* version = scene_.chosen.variant;
+  if (!kernels_.can_accept(*version)) {
+    messenger_.say(
+        "There is nothing to accept. That is for a later version of a file that defines a new "
+        "filter.");
+    return;
+  }
+  shelf_.accept(*version);
+  kernels_.files = shelf_.files();
+  ask_for_(edit::ChooseFilter{kernels_.file_of(*version)->filter});
+  ask_for_(edit::ChooseVariant{version});
+  messenger_.say(version->name + " is now the reference: later saves are compared with it.");
 }
 
 void KernelLoop::apply(const edit::ChooseVariant& choice) {

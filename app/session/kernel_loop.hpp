@@ -21,6 +21,7 @@ class KernelLoop {
   void apply(const edit::NewKernel& kernel);
   void apply(edit::SaveGuess guess);
   void apply(const edit::RemoveKernel& kernel);
+  void apply(edit::AcceptVersion);
   void apply(const edit::ChooseVariant& choice);
   void apply(edit::ToggleSanitizer);
 
@@ -28,6 +29,7 @@ class KernelLoop {
   void take(Attempt attempt);
   void turn_to(const KernelFile& file);
   [[nodiscard]] bool has_failed(const Variant& version) const;
+  [[nodiscard]] bool has_finding(const Variant& version) const;
 
   Kernels& kernels_;
   const Scene& scene_;

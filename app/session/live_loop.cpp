@@ -64,7 +64,10 @@ void LiveLoop::follow_verdict() {
   live_.verdict.reset();
   if (!checks_ && live_.result)
     live_.verdict = Verdict{Outcome::unchecked, "--no-verdict was given"};
-  if (verdict_.value()) live_.verdict = verdict_.value()->verdict;
+  if (verdict_.value()) {
+    live_.verdict = unless_against_itself(verdict_.value()->verdict, *live_.result->task().filter,
+                                          *live_.result->request().variant);
+  }
   for (const std::string& failure : {reference_.failure(), verdict_.failure()}) {
     if (!live_.verdict && !failure.empty()) live_.verdict = Verdict{Outcome::refused, failure};
   }
@@ -78,7 +81,7 @@ void LiveLoop::follow_verdict() {
 void LiveLoop::follow_request() {
   if (std::exchange(timed_filter_, chosen_.filter) != chosen_.filter) live_.times.clear();
   if (live_.result && (live_.result->task().filter != chosen_.filter ||
-                       live_.result->task().input != scene_.input.current))
+                       live_.result->task().input != chosen_.input))
     live_.result.reset();
   if (std::exchange(followed_, chosen_.request()) == chosen_.request() && chosen_.task) return;
   has_submitted_ = false;
@@ -165,7 +168,7 @@ void LiveLoop::start_run(bool wants_host_copy) {
 
 void LiveLoop::accept(const Result& result) {
   const Request& request = result.request();
-  if (request.task->filter != chosen_.filter || request.task->input != scene_.input.current) return;
+  if (request.task->filter != chosen_.filter || request.task->input != chosen_.input) return;
   const bool is_first = !live_.result || live_.result->request() != request;
   live_.result = std::make_shared<const Result>(result);
   if (!result.microseconds) return;

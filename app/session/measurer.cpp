@@ -5,6 +5,7 @@
 
 #include "gpu/measure/block_search.hpp"
 #include "gpu/measure/budgeted_race.hpp"
+#include "gpu/measure/conversion.hpp"
 #include "gpu/measure/estimates.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "ui/model/words.hpp"
@@ -16,6 +17,7 @@ struct Measurer::Order {
   edit::Measure what;
   const Machine* machine = nullptr;
   Request request;
+  SharedInput input;  // as it was opened, which the settings and the axes are for
   Settings settings;
   std::vector<Entry> entries;
   std::vector<Axis> axes;
@@ -106,6 +108,7 @@ void Measurer::advance() {
   Order order{.what = *asked_,
               .machine = scene_.chosen.machine,
               .request = scene_.chosen.request(),
+              .input = scene_.input.current,
               .settings = scene_.chosen.settings,
               .entries = entries_for(*asked_),
               .axes = scene_.chosen.axes,
@@ -224,9 +227,11 @@ void Measurer::search_blocks(const Order& order, Progress& progress, const Worke
 }
 
 void Measurer::sweep(const Order& order, Progress& progress, const Worker::Post& post) {
-  const Task& task = *order.request.task;
+  std::vector variants{order.request.variant};
+  std::ranges::transform(order.entries, std::back_inserter(variants), &Entry::variant);
+  const Filter filter = converting_for(*order.request.task->filter, variants);
   const auto [axis, values] = parse_axis(order.axes, order.what.axis);
-  run_sweep(*order.machine, {task.filter, task.input, order.settings}, axis, values, order.entries,
+  run_sweep(*order.machine, {&filter, order.input, order.settings}, axis, values, order.entries,
             order.options, progress, [&](Races races) {
               races.back().is_complete = races.size() == values.size();
               publish(order, &Measurements::sweep, std::move(races), post);

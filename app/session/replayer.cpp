@@ -19,6 +19,11 @@ void Replayer::follow() {
     replay_.example = nullptr;
     if (is_recording_of_input_) replay_.recording.reset();
   }
+  // Flipped or transposed, they are no longer what the example's recording was made with.
+  if (replay_.example != nullptr && is_recording_of_input_ && replay_.recording &&
+      replay_.recording->sets.front().front().conditions.input_hash !=
+          hash_of(*scene_.input.current))
+    replay_.recording.reset();
   source_ = source;
 }
 
@@ -72,18 +77,6 @@ void Replayer::apply(const edit::OpenExample& open) {
                         [this, example] { start_example(*example); });
 }
 
-void Replayer::apply(const edit::Measure& what) {
-  const Chosen& chosen = scene_.chosen;
-  if (what.kind == Measurement::race && scene_.measurements.under_way && !replay_.recording &&
-      !chosen.machine->card && chosen.venue.simulates && chosen.filter->own_reference == nullptr)
-    show_shipped_recording();
-}
-
-void Replayer::show_shipped_recording() {
-  const std::string name = "recording:" + scene_.chosen.filter->name;
-  show(name, load_races(name));
-}
-
 void Replayer::start_example(const Example& example) {
   const bool can_run = scene_.chosen.machine->card || scene_.chosen.venue.simulates;
   Record record = example.record;
@@ -93,7 +86,8 @@ void Replayer::start_example(const Example& example) {
   replay_.example = &example;
   owners_.messenger.dismiss();
   if (!scene_.chosen.uses_card()) {
-    show_shipped_recording();
+    const std::string name = "recording:" + scene_.chosen.filter->name;
+    show(name, load_races(name));
     is_recording_of_input_ = true;
   }
   if (!can_run) return;

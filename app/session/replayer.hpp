@@ -30,12 +30,9 @@ class Replayer {
   // Also chooses the races' filter.
   void show(const std::string& name, Races races);
   void apply(const edit::OpenExample& open);
-  // Without a card, a race gets the recorded times beside its verdicts.
-  void apply(const edit::Measure& what);
   void apply(edit::CloseRecording) { replay_.recording.reset(); }
 
  private:
-  void show_shipped_recording();
   void start_example(const Example& example);
   // Returns a sentence for each thing that is not as the record has it.
   std::vector<std::string> set_up(const Record& record);

@@ -17,7 +17,7 @@ Change change_between(const RaceRow& before, const RaceRow& after, double tolera
     return is_wrong(after) ? Change::broken : Change::mended;
   if (!before.is_timed() || !after.is_timed()) return Change::not_comparable;
   const double growth = after.time.median / before.time.median - 1;
-  if (are_tied(before.time, after.time) || std::abs(growth) <= tolerance) return Change::same;
+  if (is_tie_between(before, after) || std::abs(growth) <= tolerance) return Change::same;
   return growth < 0 ? Change::faster : Change::slower;
 }
 
@@ -59,6 +59,11 @@ std::vector<RowChange> compare_races(const Race& before, const Race& after, doub
   return changes;
 }
 
+bool have_same_input(const Race& a, const Race& b) {
+  return a.conditions.input_hash == b.conditions.input_hash &&
+         a.conditions.input_shape == b.conditions.input_shape;
+}
+
 std::vector<std::string> unlike_conditions(const Race& before, const Race& after) {
   std::vector<std::string> sentences;
   const auto check = [&](std::string_view subject, const auto& describe) {
@@ -76,10 +81,7 @@ std::vector<std::string> unlike_conditions(const Race& before, const Race& after
   }
   if (before.host_copy.count > 0 && after.host_copy.count > 0)
     check("processors differ", [](const Race& race) { return race.conditions.cpu; });
-  // Under another name it is still the same input.
-  const Conditions& old = before.conditions;
-  const Conditions& now = after.conditions;
-  if (old.input_hash != now.input_hash || old.input_shape != now.input_shape) {
+  if (!have_same_input(before, after)) {
     check("inputs differ", [](const Race& race) {
       const Conditions& it = race.conditions;
       return std::format("{} ({}, {})", it.input_name, it.input_shape, it.input_hash);

@@ -28,6 +28,9 @@ constexpr double default_tolerance = 0.03;
 std::vector<RowChange> compare_races(const Race& before, const Race& after,
                                      double tolerance = default_tolerance);
 
+// Under another name it is still the same input.
+bool have_same_input(const Race& a, const Race& b);
+
 // A sentence for each way in which the two were not measured alike.
 std::vector<std::string> unlike_conditions(const Race& before, const Race& after);
 

@@ -50,6 +50,7 @@ class Racer {
     announce(place);
     try {
       runners_.push_back({checked_lane({reference_.task, entry.variant, entry.block}, row), place});
+      row.verdict = unless_against_itself(row.verdict, *reference_.task->filter, *entry.variant);
     } catch (const std::exception& error) {
       row.verdict = verdict_for(error);
     }
@@ -61,6 +62,7 @@ class Racer {
     row.is_simulated = true;
     try {
       judge_by_simulation(machine_, reference_, entry, options_, budget, row, progress_);
+      row.verdict = unless_against_itself(row.verdict, *reference_.task->filter, *entry.variant);
     } catch (const std::exception& error) {
       row.verdict = verdict_for(error);
     }

@@ -37,6 +37,12 @@ bool Race::is_tie(const RaceRow& row) const {
   return row.rank > 0 && std::ranges::count(rows, row.rank, &RaceRow::rank) > 1;
 }
 
+bool is_tie_between(const RaceRow& a, const RaceRow& b) {
+  constexpr double widest_ratio = 1.25;
+  const auto [faster, slower] = std::minmax(a.time.median, b.time.median);
+  return slower <= widest_ratio * faster && are_tied(a.time, b.time);
+}
+
 void rank(std::vector<RaceRow>& rows) {
   std::ranges::stable_sort(rows, {}, [](const RaceRow& row) {
     return std::tuple(!row.may_rank(), !row.is_timed(), row.time.median);
@@ -46,7 +52,7 @@ void rank(std::vector<RaceRow>& rows) {
     ++place;
     row.rank = 0;
     if (!row.may_rank()) continue;
-    const bool ties = leader != nullptr && are_tied(leader->time, row.time);
+    const bool ties = leader != nullptr && is_tie_between(*leader, row);
     row.rank = ties ? leader->rank : place;
     if (!ties) leader = &row;
   }

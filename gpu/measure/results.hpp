@@ -125,6 +125,10 @@ struct Race {
 // One race, or one for each value of a sweep.
 using Races = std::vector<Race>;
 
+// Whether their times are within the noise of each other, and close: a busy machine's noise can
+// cover any difference.
+bool is_tie_between(const RaceRow& a, const RaceRow& b);
+
 // Sorts them, and ranks those that may be. A row that ties with the fastest of a group shares its
 // rank; neighbours' ties do not chain.
 void rank(std::vector<RaceRow>& rows);

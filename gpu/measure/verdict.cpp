@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 #include <format>
 #include <utility>
+
+#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
 namespace {
@@ -44,6 +47,21 @@ void Verdict::add_findings(const std::vector<Finding>& found, bool is_stopped) {
     reason = finding_text(found.front());
   }
   findings = found;
+}
+
+bool is_same_kernel(const Variant& a, const Variant& b) {
+  if (a.user == nullptr || b.user == nullptr) return false;
+  const auto is_same_file = [](const SourceFile& one, const SourceFile& other) {
+    using std::filesystem::path;
+    return path(one.path).filename() == path(other.path).filename() && one.text == other.text;
+  };
+  return a.user == b.user || std::ranges::equal(a.user->source(), b.user->source(), is_same_file);
+}
+
+Verdict unless_against_itself(Verdict verdict, const Filter& filter, const Variant& variant) {
+  if (verdict.outcome != Outcome::matches || !is_same_kernel(variant, filter.reference()))
+    return verdict;
+  return {Outcome::unchecked, "it is its own reference"};
 }
 
 Verdict with_findings(Verdict verdict, const Run& run) {

@@ -12,7 +12,8 @@ enum class Outcome : u8 { matches, differs, refused, failed, unchecked };
 
 struct Verdict {
   Outcome outcome = Outcome::matches;
-  std::string reason;  // empty for `unchecked`, and for `matches` unless it relies on a leniency
+  std::string
+      reason;  // may be empty for `unchecked`; for `matches`, the leniency that it relies on
 
   // Where it differs.
   u64 wrong_outputs = 0;  // pixels, columns or values
@@ -33,6 +34,11 @@ std::string_view name_of(Outcome outcome);
 
 Verdict compare(const Task& task, const Image& reference, const Image& output,
                 const Leniency& leniency = {});
+// Whether the two are one kernel of a user's, whatever their tuning constants: a file may be loaded
+// twice, as a variant and by a `reference` line, or saved again as it once was.
+bool is_same_kernel(const Variant& a, const Variant& b);
+// That a kernel equals itself proves nothing, so the filter's own reference never `matches`.
+Verdict unless_against_itself(Verdict verdict, const Filter& filter, const Variant& variant);
 // With what the simulator found in the run's last launch, or in the small case before it.
 Verdict with_findings(Verdict verdict, const Run& run);
 // Findings that are told beside another task than their own say so, and name none of its pixels.

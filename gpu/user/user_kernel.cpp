@@ -151,6 +151,13 @@ void UserKernel::declare_filter(Isolation* isolation) {
 }
 // NOLINTEND(misc-no-recursion)
 
+const Filter& UserKernel::new_filter_held_to(const UserKernel& reference) const {
+  if (&reference == this) return filter_.value();
+  const auto [entry, is_new] = filters_by_reference_.try_emplace(&reference, filter_.value());
+  if (is_new) entry->second.own_reference = reference.variants().data();
+  return entry->second;
+}
+
 void UserKernel::plan(Task& task) const {
   if (declaration_.takes_colour() ||
       (reference_kernel_ && reference_kernel_->declaration().takes_colour()))
@@ -245,13 +252,13 @@ std::string UserKernel::objection(const Task& task, Block block, const Constants
   if (std::ranges::count(declaration_.types, task.operand->type()) == 0)
     return std::format("does not list {} among its types", name_of(task.operand->type()));
   const Filter& filter = *task.filter;
-  // A kernel that a reference line names has its defaults for the parameters that the filter lacks.
+  // A reference has its defaults for the parameters that the filter lacks.
   const bool is_reference = filter.own_reference != nullptr && filter.own_reference->user == this;
   for (const Param& param : declaration_.params) {
     const auto theirs = std::ranges::find(filter.params, param.key, &Param::key);
     if (theirs == filter.params.end() ? !is_reference : theirs->kind != param.kind) {
-      return std::format("has a parameter {} that the reference, {}, does not declare alike",
-                         param.key, filter.fastest(Backend::cuda).name);
+      return std::format("has a parameter {} that {} does not declare alike", param.key,
+                         filter.fastest(Backend::cuda).name);
     }
   }
   const KernelCase it = case_of(task, block, constants);

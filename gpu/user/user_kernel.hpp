@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "gpu/core/filter.hpp"
 #include "gpu/device/kernel_facts.hpp"
 #include "gpu/user/launcher.hpp"
@@ -61,6 +63,8 @@ class UserKernel {
 
   // The filter that it declares; null if it is for one of ours.
   [[nodiscard]] const Filter* new_filter() const { return filter_ ? &*filter_ : nullptr; }
+  // That filter with another kernel as its reference, such as an earlier version of this one.
+  [[nodiscard]] const Filter& new_filter_held_to(const UserKernel& reference) const;
 
  private:
   [[nodiscard]] std::string objection(const Task& task, Block block,
@@ -81,6 +85,7 @@ class UserKernel {
   std::unique_ptr<UserKernel> reference_kernel_;
   Variant reference_array_;
   std::optional<Filter> filter_;
+  mutable std::map<const UserKernel*, Filter> filters_by_reference_;
 };
 
 }  // namespace ks

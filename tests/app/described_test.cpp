@@ -2,6 +2,8 @@
 // simulator.
 
 #include <format>
+#include <numeric>
+#include <set>
 
 #include "app/export/export.hpp"
 #include "app/kernels/kernel_files.hpp"
@@ -137,7 +139,19 @@ TEST_F(Described, LaunchesShareBuffersTablesAndVariables) {
   EXPECT_THAT(output_of(lines, code, {"in.png", "--set", "step=4"}),
               ElementsAre(122, 128, 129, 125, 131, 151));
 
-  // Every run starts afresh, or the verdict would tell.
+  // Every run starts afresh, though the kernels change `seen` and work on the output in place.
+  const UserKernel kernel("f.cu", {{"f.cu", folder.read("f.cu")}}, nullptr);
+  const Filter& filter = *kernel.new_filter();
+  const ks::Run twice(machine(),
+                      placed({plan_task(filter, sample(folder / "in.png"), Settings(filter.params)),
+                              kernel.variants().data(),
+                              {32, 8}}));
+  for (Progress progress; const char* which : {"first", "second"}) {
+    twice.launch(progress);
+    EXPECT_THAT(values_of(twice.copy_of_output()), ElementsAre(120, 126, 127, 123, 129, 149))
+        << which;
+  }
+
   folder.write("again.cu", folder.read("f.cu"));
   const Race race =
       raced({"f", "sample:noise:300x200", "--kernel", "f.cu", "--kernel", "again.cu"}, 0);
@@ -355,26 +369,61 @@ TEST_F(Described, TheBetterExamplesMatchThePlainOnes) {
                             0);
     EXPECT_EQ(race.conditions.reference, filter + "_plain.cu");
     EXPECT_EQ(race.rows.size(), 2);
-    for (const RaceRow& row : race.rows)
-      EXPECT_EQ(row.verdict.outcome, Outcome::matches) << row.variant;
+    // The plain one is also loaded by the better one's reference line, and is still itself.
+    for (const RaceRow& row : race.rows) {
+      EXPECT_EQ(row.verdict.outcome,
+                row.variant == race.conditions.reference ? Outcome::unchecked : Outcome::matches)
+          << row.variant;
+    }
   }
 }
 
-// Fused sums may round otherwise on a card, so the devices may differ by 1.
-TEST_F(Described, WholeProgramsGiveTheSameOnBothDevices) {
+// What a pixel of each program that comes without a description should be.
+std::map<std::string, std::function<double(int, int)>> programs_on(const Input& input) {
+  const Image& grey = *input.grey;
+  const auto around = [&grey](int x, int y) {
+    Values values;
+    for (int v = std::max(y - 2, 0); v <= std::min(y + 2, grey.height() - 1); ++v) {
+      for (int u = std::max(x - 2, 0); u <= std::min(x + 2, grey.width() - 1); ++u)
+        values.push_back(grey.value(u, v));
+    }
+    return values;
+  };
+  return {{"negative", [&](int x, int y) { return 255 - grey.value(x, y); }},
+          {"binarize", [&](int x, int y) { return grey.value(x, y) > 100 ? 255 : 0; }},
+          {"to_grey",
+           [&rgb = *input.stored](int x, int y) {
+             return 0.2126 * rgb.value(x, y, 0) + 0.7152 * rgb.value(x, y, 1) +
+                    0.0722 * rgb.value(x, y, 2);
+           }},
+          {"box_blur",
+           [around](int x, int y) {
+             const Values values = around(x, y);
+             return std::accumulate(values.begin(), values.end(), 0.0) /
+                    static_cast<double>(values.size());
+           }},
+          {"local_range", [around](int x, int y) {
+             const auto [least, most] = std::ranges::minmax(around(x, y));
+             return most - least;
+           }}};
+}
+
+// The programs round in their own ways, so a pixel may be off by 1.
+TEST_F(Described, WholeProgramsGiveTheirOutputsOnEachDevice) {
   const Path programs = Path(KERNELSCOPE_SOURCE) / "../shared/kernels/programs";
   if (!exists(programs)) GTEST_SKIP() << "there are no programs in " << programs;
-  for (const Path& path : std::filesystem::directory_iterator(programs)) {
-    if (path.extension() != ".cu" || exists(Path(path).replace_extension(".launch.cu"))) continue;
-    SCOPED_TRACE(path);
-    const Attempt attempt = try_kernel(path, SampleType::u8, usual_architecture);
-    ASSERT_EQ(diagnostics_text(attempt.diagnostics), "");
-    Arguments words{attempt.filter, "sample:noise:333x217:rgb", "--kernel", path};
-    const Values usual = values_of(applied(words));
-    EXPECT_LT(std::ranges::min(usual), std::ranges::max(usual));
-    if (!machine().card) continue;
-    words.insert(words.end(), {"--device", "sim"});
-    EXPECT_THAT(usual, testing::Pointwise(testing::DoubleNear(1), values_of(applied(words))));
+  const std::string name = "sample:noise:333x217:rgb";
+  const SharedInput input = sample(name);
+  for (const auto& [filter, pixel_at] : programs_on(*input)) {
+    Values expected;
+    for (int i = 0; i < 333 * 217; ++i) expected.push_back(pixel_at(i % 333, i / 333));
+    for (const std::string& device :
+         std::set<std::string>{"sim", machine().card ? "cuda" : "sim"}) {
+      EXPECT_THAT(values_of(applied(
+                      {filter, name, "--kernel", programs / (filter + ".cu"), "--device", device})),
+                  testing::Pointwise(testing::DoubleNear(1), expected))
+          << filter << " on " << device;
+    }
   }
 }
 

@@ -50,6 +50,27 @@ TEST_F(Dialog, KeysThatFollowAShortcutAtOnceReachItsDialog) {
   EXPECT_TRUE(draw_until([&] { return scene().input.current->name == "next.pgm"; }));
 }
 
+TEST_F(Dialog, WhatIsTypedAfterAClickOnAFieldOrASliderIsNoHotkey) {
+  open({.inputs = {terraces()}, .filter = "sobel"});
+  // As a keyboard sends them: the key, and with it its character.
+  const auto click_and_type = [&](ImVec2 field) {
+    click(field);
+    for (const auto& [key, letter] : {std::pair{ImGuiKey_1, '1'}, {ImGuiKey_2, '2'}}) {
+      ImGui::GetIO().AddKeyEvent(key, true);
+      ImGui::GetIO().AddInputCharacter(letter);
+      ImGui::GetIO().AddKeyEvent(key, false);
+    }
+    press(ImGuiKey_Enter);
+    EXPECT_TRUE(view().camera.fits);
+  };
+  click_and_type({200, 157});
+  EXPECT_EQ(scene().chosen.settings.number("threshold"), 12);
+  click_and_type({1225, 99});
+  EXPECT_EQ(scene().measurements.plan.budget_seconds, 12);
+  press(ImGuiKey_1);
+  EXPECT_EQ(view().camera.zoom, 1);
+}
+
 TEST_F(Dialog, TheBrowserGivesSizesAndFiltersByType) {
   folder.write("scan10.PNG", std::string(2500, 'x'));
   folder.write("scan9.png", "12345");

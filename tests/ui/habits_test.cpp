@@ -126,6 +126,10 @@ TEST_F(Habits, AnExamplesTextAndRecordingGoWithItsInput) {
   apply(edit::Reread{{.spacing = Spacing{2, 3}}});
   EXPECT_NE(scene().replay.example, nullptr);
   EXPECT_NE(scene().replay.recording, nullptr);
+  apply(edit::Reread{{.flip_x = true}});
+  EXPECT_EQ(scene().replay.recording, nullptr);
+
+  open({.example = "surface"});
   apply(edit::Open{{terraces()}});
   EXPECT_EQ(scene().replay.example, nullptr);
   EXPECT_EQ(scene().replay.recording, nullptr);

@@ -1,62 +1,12 @@
 #include "app/session/recorder.hpp"
 #include "app/stored/record_json.hpp"
 #include "gpu/user/user_kernel.hpp"
-#include "tests/support/frames.hpp"
-#include "tests/support/kernels.hpp"
+#include "tests/support/kernel_frames.hpp"
 
 namespace ks::test {
 namespace {
 
 using testing::HasSubstr;
-
-class KernelFrames : public Frames {
- protected:
-  void open_with(const std::string& text, const std::string& device = "cpu",
-                 bool runs_anyway = false) {
-    open({.inputs = {"sample:noise:300x200", folder.write("%s ##.cu", text)},
-          .device = device,
-          .runs_anyway = runs_anyway,
-          .program = kernelscope_path()});
-  }
-
-  // As editors do it, by renaming. Returns once the window has taken it in.
-  void save(const std::string& text, const std::string& name = "%s ##.cu") {
-    std::filesystem::rename(folder.write("temporary", text), folder / name);
-    ASSERT_TRUE(eventually([&] {
-      screen().frame();
-      return scene().kernels.is_compiling;
-    }));
-    settle();
-  }
-
-  const KernelFile& file() { return scene().kernels.files.at(0); }
-  const Diagnosis& diagnosis() { return *scene().live.diagnosis; }
-
-  // Saves the text, whose one mistake is on a line that holds one of the `culprits`.
-  void expect_finding(const std::string& text, Finding::Kind kind, const Arguments& culprits,
-                      Outcome outcome) {
-    SCOPED_TRACE(name_of(kind));
-    view().tab = Tab::cursor;
-    save(text);
-    ASSERT_EQ(diagnosis().findings.size(), 1) << scene().live.problem;
-    const Finding finding = diagnosis().findings[0];
-    EXPECT_EQ(finding.kind, kind);
-    const auto culprit = std::ranges::find(
-        culprits, finding.place.line, [&](const std::string& code) { return line_of(text, code); });
-    ASSERT_NE(culprit, culprits.end()) << finding_text(finding);
-    EXPECT_EQ(scene().live.verdict.value().outcome, outcome);
-    EXPECT_EQ(view().tab, Tab::source);
-    EXPECT_THAT(words_on_screen(),
-                testing::AllOf(HasSubstr(*culprit), HasSubstr(finding.message),
-                               HasSubstr("%s ##.cu:" + std::to_string(finding.place.line))));
-  }
-
-  // A new version starts one only on a card.
-  const Race& race() {
-    if (scene().chosen.is_simulated()) press(ImGuiKey_R);
-    return scene().measurements.race.races.at(0);
-  }
-};
 
 TEST_F(KernelFrames, ShowErrorsAndKeepTheLastGoodVersion) {
   open_with(sobel_kernel());
@@ -101,7 +51,7 @@ TEST_F(KernelFrames, ANewFilterKeepsItsSlidersAcrossSavesAndGoesWithItsFile) {
   save(replaced(text, "radius 2 1 16", "radius 2 1 12"));
   EXPECT_EQ(scene().chosen.filter->param("radius").max, 12);
   EXPECT_EQ(scene().chosen.settings.number("radius"), 9);
-  EXPECT_EQ(scene().chosen.filter->reference().name, "%s ##.cu v2");
+  EXPECT_EQ(scene().chosen.filter->reference().name, "%s ##.cu");
   press(ImGuiKey_N);
   apply(edit::RemoveKernel{file().path});
   EXPECT_EQ(scene().chosen.variant->name, "cpu-tuned");
@@ -174,10 +124,10 @@ TEST_F(KernelFrames, ANewFilterRunsOnTheSimulatorWithWhatItPrints) {
                      "  if (x == 3 && y == 4) printf(\"at %d and %d\\n\", x, y);\n  out["),
             "sim");
   EXPECT_EQ(scene().chosen.filter->name, "sharpen");
-  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);
+  EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::unchecked);
   EXPECT_EQ(diagnosis().printed, "at 3 and 4\n");
   EXPECT_THAT(words_on_screen(), HasSubstr("at 3 and 4"));
-  EXPECT_EQ(race().rows.at(0).verdict.outcome, Outcome::matches);
+  EXPECT_EQ(race().rows.at(0).verdict.outcome, Outcome::unchecked);
 }
 
 TEST_F(KernelFrames, TakeAKernelThroughEveryMistake) {
@@ -196,8 +146,12 @@ TEST_F(KernelFrames, TakeAKernelThroughEveryMistake) {
 
   save(sobel_with_illegal_address());
   EXPECT_EQ(diagnosis().findings.at(0).kind, Finding::Kind::out_of_bounds);
-  EXPECT_THAT(scene().live.problem,
-              HasSubstr(has_card ? "v3 failed: an illegal memory access" : ""));
+  if (has_card) {
+    EXPECT_THAT(scene().live.problem, HasSubstr("v3 failed: an illegal memory access"));
+  } else {
+    EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::failed);
+  }
+  EXPECT_THAT(verdict().words, testing::StartsWith("failed: out-of-bounds at "));
   EXPECT_EQ(diagnosis().is_stopped, !has_card);
 
   folder.write("sobel_result.cuh", shipped_kernel("examples/sobel_result.cuh"));

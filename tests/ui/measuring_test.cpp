@@ -3,6 +3,7 @@
 
 #include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
+#include "ui/model/race_tables.hpp"
 #include "ui/model/time_scale.hpp"
 
 namespace ks::test {
@@ -34,6 +35,27 @@ TEST_F(Frames, ARaceTakesThoseTickedAndGoesOutOfDate) {
 
   apply(edit::SaveRaces{edit::SaveRaces::Format::markdown, {race}});
   EXPECT_THAT(ImGui::GetClipboardText(), HasSubstr(R"(similar on %s \#\#.png)"));
+}
+
+TEST(RaceTables, RowsFarApartNeverTieAndAChangeIsARatio) {
+  const auto noisy = [](const char* name, double median) {
+    return RaceRow{.variant = name, .time = {median, median / 2, 9000, 9}};
+  };
+  Race race{.rows = {noisy("quick", 40), noisy("close", 44), noisy("slow", 2000)}};
+  rank(race.rows);
+  const Table table = results_table(race, "quick");
+  EXPECT_THAT(table.rows[1].cells, testing::IsSupersetOf({"=1", "tie"}));
+  EXPECT_EQ(table.rows[2].cells[0], "3");
+  EXPECT_THAT(table.rows[2].cells, testing::Not(testing::Contains("tie")));
+
+  const auto change = [&](double from, double to) {
+    const Race before{.rows = {noisy("tuned", from)}};
+    const Race after{.rows = {noisy("tuned", to)}};
+    const Arguments cells = comparison_table(compare_races(before, after), "", "").rows.at(0).cells;
+    return cells.at(4) + ' ' + cells.at(5);
+  };
+  EXPECT_EQ(change(2000, 40), "50.0× faster");
+  EXPECT_EQ(change(40, 880), "22.0× slower");
 }
 
 TEST(BarScale, NamesRoundTimesAtTheirTruePlaces) {

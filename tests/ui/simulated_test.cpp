@@ -71,15 +71,18 @@ TEST_F(SimulatedFrames, ARaceGivesVerdictsAndASweepLeavesThemOut) {
     EXPECT_EQ(row.verdict.outcome, row.pitfall ? Outcome::differs : Outcome::matches)
         << row.variant;
   }
-  if (!machine().card) {
-    const Race& recorded = scene().replay.recording->sets.at(0).at(0);
-    EXPECT_THAT(words_on_screen(),
-                testing::AllOf(HasSubstr(time_text(recorded.row("tuned")->time.median)),
-                               HasSubstr("differs (pitfall, simulated")));
-    view().tab = Tab::kernels;
-    settle();
-    EXPECT_THAT(words_on_screen(), HasSubstr("waves"));
-  }
+  EXPECT_EQ(scene().replay.recording, nullptr);
+  EXPECT_THAT(words_on_screen(),
+              HasSubstr("≈ " + time_text(race.row("tuned")->estimate->microseconds)));
+
+  // One that is opened stands apart, since it is of another input.
+  apply(edit::Open{{"recording:erode"}});
+  view().tab = Tab::results;
+  EXPECT_THAT(words_on_screen(), testing::AllOf(HasSubstr("differs (pitfall, simulated"),
+                                                testing::Not(HasSubstr("faster"))));
+  view().tab = Tab::kernels;
+  settle();
+  EXPECT_THAT(words_on_screen(), HasSubstr("waves"));
   apply(edit::Measure{Measurement::sweep, "height=3,5"});
   EXPECT_THAT(variants_in(scene().measurements.sweep.races),
               testing::Each(testing::StartsWith("cpu-")));

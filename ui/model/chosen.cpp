@@ -29,7 +29,7 @@ Block Chosen::block_of(const Variant& any) const {
 std::optional<double> Chosen::threshold() const {
   const Param* param = filter->threshold();
   if (param == nullptr || !task) return std::nullopt;
-  const Value& value = task->settings.at(param->key);
+  const Value& value = resolved.at(param->key);
   return value.word.empty() && !std::isnan(value.number) ? std::optional(value.number)
                                                          : std::nullopt;
 }

@@ -22,8 +22,11 @@ struct Chosen {
   bool shows_companion = false;
   bool is_paused = false;
 
-  SharedTask task;  // null if the filter refuses the input
+  SharedInput input;       // the one on display, or its conversion to a type that a kernel takes
+  std::string conversion;  // says so, if it is that
+  SharedTask task;         // null if the filter refuses the input
   std::string refusal;
+  Settings resolved;  // with `auto` as a number, in the units of the input on display
 
   // The filters and the variants are ours, then the users'.
   std::vector<const Filter*> filters;

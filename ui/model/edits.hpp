@@ -96,6 +96,8 @@ struct SaveGuess {
 struct RemoveKernel {
   std::string path;
 };
+// The chosen version becomes the reference of the new filter that its file defines.
+struct AcceptVersion {};
 struct ToggleSanitizer {};
 struct CopyText {
   std::string text;
@@ -141,12 +143,12 @@ using Edit =
                  edit::ChooseVariant, edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView,
                  edit::ChooseAgainst, edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan,
                  edit::Measure, edit::NewKernel, edit::SaveGuess, edit::RemoveKernel,
-                 edit::ToggleSanitizer, edit::CopyText, edit::CopyExplanation, edit::CloseRecording,
-                 edit::SaveRaces, edit::Export, edit::StopExport, edit::CopyCommand,
-                 edit::DismissNotice, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure,
-                 edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter,
-                 edit::ResetEverything, edit::Say, edit::GoToDoubt, edit::Correct,
-                 edit::UndoCorrection, edit::RedoCorrection, edit::Quit>;
+                 edit::AcceptVersion, edit::ToggleSanitizer, edit::CopyText, edit::CopyExplanation,
+                 edit::CloseRecording, edit::SaveRaces, edit::Export, edit::StopExport,
+                 edit::CopyCommand, edit::DismissNotice, edit::SaveWindow, edit::SaveOutput,
+                 edit::SaveFigure, edit::OpenRecent, edit::ForgetRecent, edit::OpenExample,
+                 edit::ResetFilter, edit::ResetEverything, edit::Say, edit::GoToDoubt,
+                 edit::Correct, edit::UndoCorrection, edit::RedoCorrection, edit::Quit>;
 using Edits = std::vector<Edit>;
 // How the owner of one part of the model has another part changed.
 using AskFor = std::function<void(const Edit&)>;

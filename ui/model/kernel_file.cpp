@@ -3,8 +3,37 @@
 #include <algorithm>
 
 #include "gpu/filters/filters.hpp"
+#include "gpu/measure/verdict.hpp"
+#include "gpu/user/user_kernel.hpp"
 
 namespace ks {
+
+bool KernelFile::has(const Variant& version) const {
+  return std::ranges::count(versions, version.user, &Variant::user) > 0;
+}
+
+std::string KernelFile::label_of(const Variant& version) const {
+  const bool is_first_of_several = saves > 1 && version.user->name() == name;
+  return is_first_of_several ? name + " v1" + version.name.substr(name.size()) : version.name;
+}
+
+const KernelFile* Kernels::file_of(const Variant& version) const {
+  const auto found =
+      std::ranges::find_if(files, [&](const KernelFile& file) { return file.has(version); });
+  return found == files.end() ? nullptr : &*found;
+}
+
+const KernelFile* Kernels::failed_file(const Variant& chosen) const {
+  if (const KernelFile* own = file_of(chosen); own != nullptr && own->has_errors) return own;
+  const auto other = std::ranges::find_if(files, &KernelFile::has_errors);
+  return other != files.end() && &chosen == chosen_at_error ? &*other : nullptr;
+}
+
+bool Kernels::can_accept(const Variant& version) const {
+  const KernelFile* file = file_of(version);
+  return file != nullptr && file->accepted != nullptr &&
+         !is_same_kernel(version, file->filter->reference());
+}
 
 std::vector<const Variant*> variants_of(const Filter& filter,
                                         const std::vector<KernelFile>& files) {

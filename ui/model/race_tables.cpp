@@ -37,8 +37,17 @@ std::string change_cell(const RowChange& row, bool still_wrong) {
   return std::string(name_of(row.change)) + (still_wrong ? " (differs)" : "");
 }
 
+// The cell before the word for the change, so that the two read "22× slower".
+std::string amount_cell(const RowChange& row) {
+  const double ratio = row.after->time.median / row.before->time.median;
+  if (row.change != Change::faster && row.change != Change::slower)
+    return row.change == Change::same ? std::format("{:+.1f}%", 100 * (ratio - 1)) : "";
+  return figure(std::max(ratio, 1 / ratio)) + "×";
+}
+
 Mood mood_of(const RaceRow& row) {
-  const bool is_sound = row.verdict.outcome == Outcome::matches || row.verdict.reason.empty();
+  const bool is_sound =
+      row.verdict.outcome == Outcome::matches || row.verdict.outcome == Outcome::unchecked;
   if (row.is_simulated && is_sound && !row.pitfall) return Mood::plain;
   return row.may_rank()                            ? Mood::plain
          : row.verdict.outcome == Outcome::refused ? Mood::quiet
@@ -102,9 +111,8 @@ const RaceRow* baseline_of(const Race& race, std::string_view wanted) {
 }
 
 std::string reference_sentence(const Conditions& conditions) {
-  return std::format(
-      "The reference is {}, the first file: to match is to equal it, right or wrong.",
-      conditions.reference);
+  return std::format("The reference is {}: to match is to equal it, right or wrong.",
+                     conditions.reference);
 }
 
 std::vector<std::string> race_heading(const Race& race) {
@@ -154,7 +162,7 @@ Table results_table(const Race& race, std::string_view baseline) {
     };
     const double limit = race.own_limit_for(row);
     const std::string speed_up = base == nullptr || !row.is_timed() ? ""
-                                 : base != &row && are_tied(base->time, time)
+                                 : base != &row && is_tie_between(*base, row)
                                      ? "tie"
                                      : figure(base->time.median / time.median);
     table.rows.push_back(
@@ -245,10 +253,7 @@ Table comparison_table(const std::vector<RowChange>& changes, const std::string&
     const bool is_simulated = it.either().is_simulated;
     table.rows.push_back(
         {{it.either().variant, block, standing_cell(it.before), standing_cell(it.after),
-          is_timed
-              ? std::format("{:+.1f}%", 100 * (it.after->time.median / it.before->time.median - 1))
-              : "",
-          change_cell(it, still_wrong)},
+          is_timed ? amount_cell(it) : "", change_cell(it, still_wrong)},
          it.is_regression() || still_wrong ? Mood::bad
          : it.change == Change::faster     ? Mood::good
          : is_timed || is_simulated        ? Mood::plain

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ui/panels/correcting.hpp"
+#include "ui/panels/difference.hpp"
 #include "ui/panels/findings.hpp"
 
 namespace ks {
@@ -22,11 +23,6 @@ void step_variant(const Frame& frame, int step) {
     return frame.scene.chosen.why_unavailable(*variant).empty();
   });
   if (next != variants.end()) frame.edits.emplace_back(edit::ChooseVariant{*next});
-}
-
-void jump(const Frame& frame, Direction direction) {
-  frame.edits.emplace_back(edit::ChooseView{"difference"});
-  frame.view.wanted_jump = direction;
 }
 
 }  // namespace
@@ -123,14 +119,17 @@ std::vector<Action> actions_for(const Frame& frame, Dialogs& dialogs) {
        ask(edit::ChooseDevice{!scene.chosen.venue.simulates}), scene.chosen.venue.simulates},
       {"Run", "Next variant", "N", ImGuiKey_N, [&] { step_variant(frame, 1); }},
       {"Run", "Previous variant", "P", ImGuiKey_P, [&] { step_variant(frame, -1); }},
+      {"Run", "Accept this version as the reference", nullptr, ImGuiKey_None,
+       ask(edit::AcceptVersion{})},
       {"View", "Next view", "V", ImGuiKey_V,
        [&] { step_view(frame, view_names(*scene.chosen.filter, scene.chosen.variant)); }},
       {"View", "Why: the source and its findings", "W", ImGuiKey_W,
        [&] { view.toggle_explanation(); }, view.explains()},
       {"View", "Next map of cost", "M", ImGuiKey_M, [&] { step_view(frame, cost::map_names()); }},
-      {"View", "Next difference", "J", ImGuiKey_J, [&] { jump(frame, Direction::forwards); }},
+      {"View", "Next difference", "J", ImGuiKey_J,
+       [&] { jump_to_next_difference(frame.image(), Direction::forwards); }},
       {"View", "Previous difference", "Shift+J", ImGuiMod_Shift | ImGuiKey_J,
-       [&] { jump(frame, Direction::backwards); }},
+       [&] { jump_to_next_difference(frame.image(), Direction::backwards); }},
       {"View", "Go to a finding's pixel", "G", ImGuiKey_G,
        [&] { go_to_spoiled_pixel(frame.image()); }},
       {"View", "Fit", "F", ImGuiKey_F, [&] { view.camera.fits = true; }},

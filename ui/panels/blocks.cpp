@@ -75,7 +75,7 @@ void paint_cell(const Box& cell, const RaceRow& row, const RaceRow& best, bool i
   if (!row.may_rank() && !(row.pitfall && row.is_timed())) {
     const bool is_silent = row.verdict.outcome == Outcome::matches && !row.is_simulated;
     Grid::print(cell, is_silent ? "" : std::string(name_of(row.verdict.outcome)),
-                colour_of(row.verdict.outcome));
+                is_current ? colour_of(row.verdict.outcome) : colour::quiet);
     return;
   }
   // The same scale for every variant, so that one which hardly cares looks so.
@@ -159,7 +159,9 @@ void draw_blocks(const RaceFrame& frame) {
                                 : ": a notch marks the best; a click applies one."),
       colour::quiet);
   if (race != nullptr) draw_provenance(frame, shown);
-  if (!blocks.empty()) draw_map(frame, variant, blocks, race, shown.is_current);
+  if (!blocks.empty())
+    draw_map(frame, variant, blocks, race,
+             shown.is_current && frame.kernels.failed_file(chosen) == nullptr);
 }
 
 }  // namespace ks

@@ -72,21 +72,8 @@ ImU32 plate_for(const SourceLine& place, const ImageFrame& frame,
              : 0;
 }
 
-void draw_note(const Finding& finding, std::string_view piece, const Box& box, float letter) {
-  ImDrawList& draw = *ImGui::GetWindowDrawList();
-  const ImVec2 start = box.min + ImVec2{(margin_columns - 1) * letter, 0};
-  draw.AddRectFilled(start, box.max, colour::faded(colour_of(finding), 20));
-  draw.AddRectFilled(start, {start.x + scaled(2), box.max.y}, colour_of(finding));
-  draw.AddText(start + ImVec2{letter, scaled(1)}, colour_of(finding), piece.begin(), piece.end());
-  tooltip(finding.message);
-}
-
 void draw_margin(const ImageFrame& frame, const SourceLine& place, bool starts_line, const Box& box,
                  float letter) {
-  if (starts_line) {
-    ImGui::GetWindowDrawList()->AddText(box.min + ImVec2{(bar_columns + 0.3F) * letter, scaled(1)},
-                                        colour::absent, std::format("{:4}", place.line).c_str());
-  }
   const cost::Profile* profile = frame.explained.profile();
   if (profile == nullptr) return;
   const auto counts = profile->lines_with_calls.find(place);
@@ -102,28 +89,42 @@ CodeFont::CodeFont() {
   ImGui::PushFont(font(Font::number), 14);
 }
 
-std::vector<CodeView::Row> CodeView::rows_for(const std::string& file,
-                                              const std::vector<Finding>& findings,
+std::vector<CodeView::Row> CodeView::rows_for(const std::vector<Note>& notes,
                                               std::size_t columns) const {
   std::vector<Row> rows;
-  const auto add = [&](int line, const std::string& text, const Finding* finding) {
+  const auto add = [&](int line, const std::string& text, const Note* note) {
     std::size_t first = 0;
     do {
       const std::size_t end = wrap_end(text, first, first == 0 ? columns : columns - wrap_indent);
-      rows.push_back({line, std::exchange(first, end), end, finding});
+      rows.push_back({line, std::exchange(first, end), end, note});
     } while (first < text.size());
   };
   for (int line = 1; line <= std::ssize(lines_); ++line) {
     add(line, lines_[line - 1].text, nullptr);
-    for (const Finding& finding : findings) {
-      if (line_in(file, finding) == line) add(line, note_of(finding), &finding);
+    for (const Note& note : notes) {
+      if (note.line == line) add(line, note.words, &note);
     }
   }
   return rows;
 }
 
+void CodeView::draw_note(const Row& row, const Box& box, float letter) {
+  const Note& note = *row.note;
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const ImVec2 start = box.min + ImVec2{(margin_columns - 1) * letter, 0};
+  draw.AddRectFilled(start, box.max, colour::faded(note.ink, 20));
+  draw.AddRectFilled(start, {start.x + scaled(2), box.max.y}, note.ink);
+  draw.AddText(start + ImVec2{letter, scaled(1)}, note.ink, note.words.c_str() + row.first,
+               note.words.c_str() + row.end);
+  tooltip(note.help);
+}
+
 void CodeView::draw_code(const Row& row, ImVec2 corner, float letter) const {
   const CodeLine& line = lines_[row.line - 1];
+  if (row.first == 0) {
+    ImGui::GetWindowDrawList()->AddText(corner + ImVec2{(bar_columns + 0.3F) * letter, scaled(1)},
+                                        colour::absent, std::format("{:4}", row.line).c_str());
+  }
   corner += {(margin_columns + (row.first > 0 ? wrap_indent : 0)) * letter, scaled(1)};
   for (std::size_t first = row.first; first < row.end;) {
     std::size_t end = first;
@@ -141,15 +142,43 @@ void CodeView::draw_code(const Row& row, ImVec2 corner, float letter) const {
 
 void CodeView::draw(const ImageFrame& frame, const std::string& file,
                     const std::vector<Finding>& findings) {
-  if (const std::string_view text = text_of_file(*frame.chosen.variant, file); text != text_)
-    lines_ = coloured_lines(text_ = text);
+  std::vector<Note> notes;
+  for (const Finding& finding : findings) {
+    if (const std::optional<int> line = line_in(file, finding))
+      notes.push_back({*line, note_of(finding), colour_of(finding), finding.message});
+  }
+  draw_text(text_of_file(*frame.chosen.variant, file), notes,
+            [&](const Row& row, const Box& box, float letter) {
+              const SourceLine place{file, row.line};
+              if (ImGui::IsItemClicked()) frame.view.chosen_line = place;
+              ImGui::GetWindowDrawList()->AddRectFilled(box.min, box.max,
+                                                        plate_for(place, frame, findings));
+              draw_margin(frame, place, row.first == 0, box, letter);
+            });
+}
+
+void CodeView::draw_failed(const SourceFile& file, const Diagnostics& diagnostics) {
+  std::vector<Note> notes;
+  for (const Diagnostic& it : diagnostics) {
+    if (it.path != file.path) continue;
+    notes.push_back({it.line, (it.is_error ? "error: " : "warning: ") + it.message,
+                     it.is_error ? colour::bad : colour::overlay});
+  }
+  draw_text(file.text, notes, [&](const Row& row, const Box& box, float) {
+    if (const auto note = std::ranges::find(notes, row.line, &Note::line); note != notes.end())
+      ImGui::GetWindowDrawList()->AddRectFilled(box.min, box.max, colour::faded(note->ink, 36));
+  });
+}
+
+void CodeView::draw_text(std::string_view text, const std::vector<Note>& notes,
+                         const DrawBehind& draw_behind) {
+  if (text != text_) lines_ = coloured_lines(text_ = text);
   const CodeFont code_font;
   const float letter = ImGui::CalcTextSize("0000000000").x / 10;
   const float height = ImGui::GetTextLineHeight() + scaled(2);
   const float width = std::max(ImGui::GetContentRegionAvail().x, 1.0F);
-  const std::vector<Row> rows =
-      rows_for(file, findings,
-               static_cast<std::size_t>(std::max(width / letter - margin_columns - 1, 12.0F)));
+  const std::vector<Row> rows = rows_for(
+      notes, static_cast<std::size_t>(std::max(width / letter - margin_columns - 1, 12.0F)));
   if (const std::optional<int> line = std::exchange(wanted_line_, std::nullopt)) {
     const auto row = static_cast<float>(std::ranges::find(rows, *line, &Row::line) - rows.begin());
     ImGui::SetScrollY(height *
@@ -161,19 +190,15 @@ void CodeView::draw(const ImageFrame& frame, const std::string& file,
   for (clipper.Begin(static_cast<int>(rows.size()), height); clipper.Step();) {
     for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
       const Row& row = rows[i];
-      const SourceLine place{file, row.line};
       ImGui::PushID(i);
-      if (ImGui::InvisibleButton("row", {width, height})) frame.view.chosen_line = place;
+      ImGui::InvisibleButton("row", {width, height});
       ImGui::PopID();
       const Box box{ImGui::GetItemRectMin(), ImGui::GetItemRectMax()};
-      if (row.finding != nullptr) {
-        draw_note(*row.finding, note_of(*row.finding).substr(row.first, row.end - row.first), box,
-                  letter);
+      if (row.note != nullptr) {
+        draw_note(row, box, letter);
         continue;
       }
-      ImGui::GetWindowDrawList()->AddRectFilled(box.min, box.max,
-                                                plate_for(place, frame, findings));
-      draw_margin(frame, place, row.first == 0, box, letter);
+      draw_behind(row, box, letter);
       draw_code(row, box.min, letter);
     }
   }

@@ -42,7 +42,7 @@ std::optional<Value> word_widget(const Param& param, const Value& value) {
   return chosen;
 }
 
-// The part of a parameter's range that its slider covers. Ctrl+click types any other value.
+// The part of a parameter's range that its slider covers. Any other value can be typed.
 Range slider_range(const ImageFrame& frame, const Param& param) {
   const Range samples =
       natural_range(frame.input.current->grey->type(), frame.input.current->extent);
@@ -88,7 +88,7 @@ std::string help_for(const ImageFrame& frame, const Param& param) {
                                ? std::format(", in sample units: white is {:g} in {}",
                                              full_scale_of(type), name_of(type))
                                : "";
-  return std::format("{}\nIt takes {}{}.{} Ctrl+click to type a value.", param.help,
+  return std::format("{}\nIt takes {}{}.{} Click and type to enter a value.", param.help,
                      allowed_text(param), unit, usual);
 }
 

@@ -59,7 +59,28 @@ int level_for(const Difference& difference, float pixel_side) {
                     difference.levels() - 1);
 }
 
+void draw_count(const ImageFrame& frame, const Difference& difference) {
+  const Variant& own = *frame.derived.contrast.request.variant;
+  const Variant& other = *frame.derived.contrast.against.variant;
+  const Layout& output = difference.task().output;
+  if (difference.count() > 0) {
+    text_within(
+        std::format("{} of {} differ", difference.count(), i64{output.width} * output.height),
+        colour::bad);
+  } else if (&own == &other || is_same_kernel(own, other)) {
+    text_within("this compares it with itself", colour::quiet);
+  } else {
+    const bool has_passed = frame.verdict().kind == VerdictWords::Kind::passed;
+    text_within("no difference", has_passed ? colour::good : colour::quiet);
+  }
+}
+
 }  // namespace
+
+void jump_to_next_difference(const ImageFrame& frame, Direction direction) {
+  frame.edits.emplace_back(edit::ChooseView{"difference"});
+  frame.view.wanted_jump = direction;
+}
 
 void jump_to_difference(const ImageFrame& frame) {
   ViewState& view = frame.view;
@@ -140,11 +161,7 @@ void draw_difference_bar(const ImageFrame& frame) {
     return;
   }
   const Task& task = difference->task();
-  const u64 count = difference->count();
-  text_within(count == 0 ? "no difference"
-                         : std::format("{} of {} differ", count,
-                                       i64{task.output.width} * task.output.height),
-              count == 0 ? colour::good : colour::bad);
+  draw_count(frame, *difference);
 
   const Place place = place_at(*difference, frame.focus());
   const bool differs = difference->cells(0)(place.x, place.y) != 0;

@@ -5,6 +5,8 @@
 // The difference view: where the result is not that of another variant.
 namespace ks {
 
+// Turns to the difference view, and wants a jump.
+void jump_to_next_difference(const ImageFrame& frame, Direction direction);
 // Moves the focus, if a jump is wanted and the differences are known.
 void jump_to_difference(const ImageFrame& frame);
 

@@ -13,7 +13,7 @@ void edit_range(const char* label, const Side& side, std::optional<Range>& chose
   const float gap = scaled(3);
   std::array ends{side.layer.range.low, side.layer.range.high};
   constexpr const char* help =
-      "What is shown as black and as white, in sample units. Drag, or double-click to type.";
+      "What is shown as black and as white, in sample units. Drag, or click to type.";
   ImGui::PushID(label);
   field_label(label, help, button_width + gap);
   if (ImGui::DragScalarN("##ends", ImGuiDataType_Double, ends.data(), 2,

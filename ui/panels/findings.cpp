@@ -101,6 +101,19 @@ void draw_finding(const Finding& finding, const ImageFrame& frame) {
   paragraph(finding.message, colour::text);
 }
 
+// Only for a kernel whose output has been compared, and is right.
+void draw_all_clear(const ImageFrame& frame) {
+  const bool has_passed = frame.verdict().kind == VerdictWords::Kind::passed;
+  if (has_passed) {
+    paragraph(
+        std::format("The simulator found no mistake in {}, on {}.", frame.chosen.variant->name,
+                    frame.chosen.is_simulated() ? "this input" : "a small case"),
+        colour::good);
+  }
+  if (frame.explained.is_current)
+    paragraph("None of the usual remedies would save a quarter of its time.");
+}
+
 }  // namespace
 
 std::vector<Finding> findings_on_display(const ImageFrame& frame) {
@@ -158,18 +171,9 @@ void draw_findings(const ImageFrame& frame) {
     ImGui::PopID();
   }
   if (!diagnosis.note.empty()) paragraph(diagnosis.note + '.', colour::overlay);
-  if (!findings.empty() || !diagnosis.note.empty() || !frame.live.is_current ||
-      !frame.explained.problem.empty() ||
-      (!frame.explained.chosen && frame.chosen.variant->user == nullptr))
-    return;
-  const bool was_checked_whole = frame.chosen.is_simulated();
-  paragraph(
-      std::format("The simulator found no mistake in {}, on {}.{}", frame.chosen.variant->name,
-                  was_checked_whole ? "this input" : "a small case",
-                  frame.explained.is_current
-                      ? " None of the usual remedies would save a quarter of its time."
-                      : ""),
-      colour::good);
+  if (findings.empty() && frame.live.is_current && frame.explained.problem.empty() &&
+      (frame.explained.chosen || frame.chosen.variant->user != nullptr))
+    draw_all_clear(frame);
 }
 
 void draw_printed(const Diagnosis& diagnosis) {

@@ -2,6 +2,7 @@
 
 #include "ui/model/edits.hpp"
 #include "ui/model/scene.hpp"
+#include "ui/model/verdict_words.hpp"
 #include "ui/panels/pictures.hpp"
 
 // What a panel is given: the parts of the model that it draws, the view, which it may change, and
@@ -11,6 +12,7 @@ namespace ks {
 // For the panels that show the input and what has been computed from it.
 struct ImageFrame {
   const InputState& input;
+  const Kernels& kernels;
   const Chosen& chosen;
   const Live& live;
   const Derived& derived;
@@ -32,6 +34,7 @@ struct ImageFrame {
   [[nodiscard]] bool shows_changed_surface() const;
   // Those rows. Only where the live result is a surface.
   [[nodiscard]] const Image& surface() const;
+  [[nodiscard]] VerdictWords verdict() const { return verdict_words(live, chosen, kernels); }
   [[nodiscard]] Side input_side() const { return pictures.input_side(*this); }
   [[nodiscard]] Side output_side() const { return pictures.output_side(*this); }
 };
@@ -45,6 +48,7 @@ struct Shown {
 
 // For the panels that show races.
 struct RaceFrame {
+  const Kernels& kernels;
   const Chosen& chosen;
   const Measurements& measurements;
   const Replay& replay;
@@ -69,12 +73,12 @@ struct Frame {
   bool is_figure = false;  // a figure leaves out what is only there to be clicked
 
   [[nodiscard]] ImageFrame image() const {
-    return {scene.input,    scene.chosen,     scene.live, scene.derived, scene.explained,
-            scene.surfaces, scene.correcting, pictures,   view,          edits,
-            is_figure};
+    return {scene.input,     scene.kernels,  scene.chosen,     scene.live, scene.derived,
+            scene.explained, scene.surfaces, scene.correcting, pictures,   view,
+            edits,           is_figure};
   }
   [[nodiscard]] RaceFrame races() const {
-    return {scene.chosen, scene.measurements, scene.replay, view, edits, is_figure};
+    return {scene.kernels, scene.chosen, scene.measurements, scene.replay, view, edits, is_figure};
   }
 };
 

@@ -22,11 +22,14 @@ void draw_diagnostics(const Diagnostics& diagnostics) {
 std::string state_of(const KernelFile& file, const Chosen& chosen) {
   if (file.versions.empty()) return "cannot run";
   const std::string& newest = file.versions.back()->name;
-  if (file.has_errors) return "does not compile; the last good version, " + newest + ", stays";
+  if (file.has_errors) return "does not compile; the picture is of the last save that did";
   if (!chosen.machine->card && !chosen.venue.simulates)
     return "compiles, but cannot run: " + chosen.machine->why_no_card;
-  const bool is_reference = file.filter->own_reference != nullptr &&
-                            file.filter->own_reference->user == file.versions.back()->user;
+  const bool is_reference = is_same_kernel(*file.versions.back(), file.filter->reference());
+  if (file.accepted != nullptr && !is_reference) {
+    return std::format("compiles, as {}; the accepted version is {}", newest,
+                       file.label_of(file.filter->reference()));
+  }
   return std::format("compiles, as {}; it is {} {}", newest,
                      is_reference ? "the reference for" : "a variant of", file.filter->name);
 }
@@ -70,11 +73,12 @@ void draw_tools(const Kernels& kernels, const Chosen& chosen, Edits& edits) {
 
 }  // namespace
 
-void draw_kernel_files(const ImageFrame& frame, const Kernels& kernels) {
-  for (const KernelFile& file : kernels.files) draw_file(file, frame.chosen, frame.edits);
+void draw_kernel_files(const ImageFrame& frame) {
+  for (const KernelFile& file : frame.kernels.files) draw_file(file, frame.chosen, frame.edits);
 }
 
-void draw_kernel_tools(const ImageFrame& frame, const Kernels& kernels) {
+void draw_kernel_tools(const ImageFrame& frame) {
+  const Kernels& kernels = frame.kernels;
   if (!kernels.files.empty()) draw_tools(kernels, frame.chosen, frame.edits);
   if (const std::optional<SanitizerReport>& report = kernels.sanitizer_report) {
     ImGui::Separator();

@@ -29,15 +29,14 @@ void draw_blocks(const RaceFrame& frame);
 void draw_sweep(const RaceFrame& frame);
 
 // Returns its size.
-ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 place,
-                        ImVec2 anchor);
+ImVec2 draw_run_summary(const ImageFrame& frame, ImVec2 place, ImVec2 anchor);
 void draw_timeline(const Live& live, const Chosen& chosen);
 void draw_guide(const Example& example, const ImageFrame& frame);
 
 void draw_why(const Frame& frame);
 void draw_limits(const Frame& frame);
-void draw_kernel_files(const ImageFrame& frame, const Kernels& kernels);
-void draw_kernel_tools(const ImageFrame& frame, const Kernels& kernels);
+void draw_kernel_files(const ImageFrame& frame);
+void draw_kernel_tools(const ImageFrame& frame);
 
 // Also falls back to a tab that the scene has.
 void draw_tab_strip(const Frame& frame);

@@ -148,8 +148,8 @@ Side Pictures::output_side(const ImageFrame& frame) const {
     if (derived.is_list()) return side;
     side.layer.picture = derived_.texture();
     side.values = derived.image.get();
-    if (derived.view->in_input_units) return side;
-    if (derived.image->channels() == 1 || !derived.view->derive) {
+    if (derived.view->in_input_units && frame.chosen.conversion.empty()) return side;
+    if (derived.image->channels() == 1 || !derived.view->derive || derived.view->in_input_units) {
       use_own_range(derived.extent);
     } else {  // already painted, and it is the output's values that matter
       side.layer = {side.layer.picture, {0, full_scale<u8>}, 0, reduction_};

@@ -21,7 +21,7 @@ std::vector<double> column_of(const Image& image, int x) {
 
 void draw_profile(const ImageFrame& frame) {
   const int x = frame.focus().x;
-  const std::vector<double> input = column_of(*frame.input.current->grey, x);
+  const std::vector<double> input = column_of(*frame.chosen.input->grey, x);
   const Result* result = frame.live.result.get();
   const bool has_surface = result != nullptr && result->task().kind == OutputKind::rows;
   const bool has_image = result != nullptr && result->task().kind == OutputKind::image;
@@ -46,8 +46,10 @@ void draw_profile(const ImageFrame& frame) {
   plot_series("input", input, colour::accent);
   if (has_image) plot_series("output", column_of(*result->output, x), colour::good);
   if (threshold) {
+    // The curves are of what the kernel was given, which may have been converted.
+    const double level = frame.chosen.task->settings.number(frame.chosen.filter->threshold()->key);
     ImPlot::SetNextLineStyle(ImColor(colour::overlay));
-    ImPlot::PlotInfLines("threshold", &*threshold, 1, ImPlotInfLinesFlags_Horizontal);
+    ImPlot::PlotInfLines("threshold", &level, 1, ImPlotInfLinesFlags_Horizontal);
   }
   if (frame.view.focus) plot_vertical_line("cursor", frame.focus().y, colour::raised);
   if (hit >= 0 && std::cmp_less(hit, input.size()))

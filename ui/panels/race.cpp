@@ -33,7 +33,7 @@ void edit_plan(const RaceFrame& frame) {
                                   nullptr, nullptr, "%.1f s") &&
                 std::isfinite(plan.budget_seconds);
   plan.budget_seconds = std::clamp(plan.budget_seconds, 0.1, 3600.0);
-  tooltip("The budget for timing, in seconds. Drag, or double-click to type.");
+  tooltip("The budget for timing, in seconds. Drag, or click to type.");
   ImGui::PopStyleVar();
   if (is_changed) frame.edits.emplace_back(edit::ChangePlan{plan});
 }

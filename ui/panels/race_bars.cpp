@@ -27,8 +27,8 @@ void tick_box(const RaceFrame& frame, const Variant& variant, bool can_run) {
 }
 
 // A clickable line with the variant's name. Returns the room under it for a bar.
-Box begin_row(const RaceFrame& frame, const RaceRow& row, const std::string& details,
-              bool is_live) {
+Box begin_row(const RaceFrame& frame, const RaceRow& row, const std::string& details, bool is_live,
+              const std::string& standing = {}) {
   const Variant* variant = frame.chosen.variant_named(row.variant);
   const std::string obstacle =
       variant != nullptr ? frame.chosen.why_unavailable(*variant) : "it is not here";
@@ -51,11 +51,12 @@ Box begin_row(const RaceFrame& frame, const RaceRow& row, const std::string& det
   tooltip((variant != nullptr ? variant->idea : row.variant) + details +
           (obstacle.empty() ? "" : "\n\nUnavailable: " + obstacle + '.'));
   ImGui::SetCursorScreenPos(corner);
-  text_within(
-      row.variant, obstacle.empty() || !is_live ? colour::text : colour::absent,
-      scaled(row.is_simulated ? (row.verdict.outcome == Outcome::matches && !row.pitfall ? 92 : 116)
-             : row.is_timed() && !row.may_rank() ? 108
-                                                 : 92));
+  const KernelFile* file =
+      is_live && variant != nullptr ? frame.kernels.file_of(*variant) : nullptr;
+  text_within(file != nullptr ? file->label_of(*variant) : row.variant,
+              obstacle.empty() || !is_live ? colour::text : colour::absent,
+              std::max(scaled(92), ImGui::CalcTextSize(standing.c_str()).x +
+                                       scaled(row.is_simulated ? 76 : 64)));
   return {corner + ImVec2{0, line + scaled(3)}, corner + ImVec2{width, line + scaled(7)}};
 }
 
@@ -89,49 +90,20 @@ void draw_axis_above_rows(const BarScale& scale, bool have_tick_boxes) {
   ImGui::Dummy({});
 }
 
-// The race whose times stand beside the live race's simulated verdicts, or null.
-const Race* recording_beside(const RaceFrame& frame, const Shown& shown) {
-  const Shown recorded = frame.recorded(Measurement::race);
-  const bool is_shown = shown.recording == nullptr && recorded.races != nullptr &&
-                        frame.view.figures == Figures::both;
-  return is_shown ? &recorded.races->front() : nullptr;
-}
-
-// Above the simulated rows, so that nobody sets a recorded time against one that was measured here.
-void introduce_simulated_rows(const RaceFrame& frame, const Shown& shown) {
-  const Race* recording = recording_beside(frame, shown);
-  if (recording == nullptr) {
-    paragraph("Simulated, and sorted by estimate:");
-    return;
-  }
-  const Conditions& it = recording->conditions;
-  const Conditions& here = shown.races->front().conditions;
-  const std::string unlike = it.input_hash != here.input_hash
-                                 ? " with another input, " + it.input_name
-                             : it.params != here.params ? " with other settings"
-                                                        : "";
-  paragraph(std::format("Simulated verdicts, sorted by estimate, and times recorded on {}{}:",
-                        it.device(), unlike),
-            colour::recorded);
-}
-
 void draw_measured(const RaceFrame& frame, const Shown& shown, const RaceRow& row,
                    const BarScale& scale) {
   const Race& race = shown.races->front();
-  const Box bar = begin_row(frame, row, details_of(race, row), shown.recording == nullptr);
+  const Standing standing = standing_of(frame, shown, row);
+  const Box bar =
+      begin_row(frame, row, details_of(race, row), shown.recording == nullptr, standing.words);
   ImGui::SameLine();
-  draw_standing(race, row);
+  text(standing.words, standing.ink);
   if (row.is_timed()) {
     text_at_right(time_text(row.time.median), shown.is_current ? colour::text : colour::quiet);
     draw_bar(bar, scale, shown, row);
   } else if (row.is_simulated) {
-    const Race* recording = recording_beside(frame, shown);
-    const RaceRow* recorded = recording != nullptr ? recording->row(row.variant) : nullptr;
-    const bool has_time = recorded != nullptr && recorded->is_timed();
-    text_at_right(has_time       ? time_text(recorded->time.median)
-                  : row.estimate ? "≈ " + time_text(row.estimate->microseconds)
-                                 : "simulated",
-                  has_time ? colour::recorded : colour::quiet);
+    text_at_right(row.estimate ? "≈ " + time_text(row.estimate->microseconds) : "simulated",
+                  colour::quiet);
   }
   end_row(bar);
 }
@@ -159,7 +131,8 @@ void draw_race_bars(const RaceFrame& frame, const Shown& shown) {
       draw_axis_above_rows(scale, shown.recording == nullptr);
     const auto first_simulated = std::ranges::find_if(race->rows, &RaceRow::is_simulated);
     for (int index = 0; const RaceRow& row : race->rows) {
-      if (index == first_simulated - race->rows.begin()) introduce_simulated_rows(frame, shown);
+      if (index == first_simulated - race->rows.begin())
+        paragraph("Simulated, with estimates (≈) and no rank:");
       ImGui::PushID(index++);
       draw_measured(frame, shown, row, scale);
       ImGui::PopID();

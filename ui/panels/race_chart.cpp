@@ -23,7 +23,7 @@ void draw_race_chart(const RaceFrame& frame) {
   const ImVec2 end = corner + ImGui::GetContentRegionAvail();
   // The times stand in a column of their own, so that no mark or line runs through one.
   const float times_end = corner.x + names_width + scaled(72);
-  const Box bars{{times_end + scaled(70), corner.y + time_axis_height()}, end};
+  const Box bars{{times_end + scaled(80), corner.y + time_axis_height()}, end};
   const BarScale scale(race, frame.view.has_log_bars);
   draw_time_axis(bars, scale);
 
@@ -37,7 +37,8 @@ void draw_race_chart(const RaceFrame& frame) {
     go_to(corner.x);
     text(row.variant);
     go_to(times_end + scaled(8));
-    draw_standing(race, row);
+    const Standing standing = standing_of(frame, shown, row);
+    text(standing.words, standing.ink);
     if (row.is_simulated) {
       go_to(times_end - ImGui::CalcTextSize("simulated").x);
       text("simulated", colour::quiet);

@@ -59,30 +59,40 @@ void draw_time_axis(const Box& bars, const BarScale& scale) {
   }
 }
 
-void draw_standing(const Race& race, const RaceRow& row) {
+Standing standing_of(const RaceFrame& frame, const Shown& shown, const RaceRow& row) {
+  const Race& race = shown.races->front();
+  const Outcome outcome = row.verdict.outcome;
   const std::string star = row.smaller_case.empty() ? "" : "*";
-  if (row.verdict.outcome != Outcome::matches) {
-    text(std::string(name_of(row.verdict.outcome)) + star, colour_of(row.verdict.outcome));
-  } else if (row.pitfall) {
-    text("pitfall" + star, colour::bad);
-  } else {
-    text("✓ " + rank_text(race, row) + star, colour::good);
-  }
+  if (row.pitfall && outcome == Outcome::matches) return {"pitfall" + star, colour::bad};
+  if (outcome != Outcome::matches && outcome != Outcome::unchecked)
+    return {std::string(name_of(outcome)) + star, colour_of(outcome)};
+  if (row.variant == race.conditions.reference || row.variant == "cpu-reference")
+    return {"reference" + star, colour::quiet};
+  if (outcome == Outcome::unchecked) return {"unchecked" + star, colour::quiet};
+
+  const Variant* variant =
+      shown.recording == nullptr ? frame.chosen.variant_named(row.variant) : nullptr;
+  const KernelFile* file = variant != nullptr ? frame.kernels.file_of(*variant) : nullptr;
+  if (file != nullptr && file->has_errors) return {"old" + star, colour::quiet};
+  return {"✓ " + rank_text(race, row) + star, shown.is_current ? colour::good : colour::quiet};
 }
 
 void draw_race_notes(const Race& race) {
   if (std::ranges::any_of(race.rows, [](const RaceRow& row) { return !row.smaller_case.empty(); }))
     paragraph("* Simulated on a smaller case, to keep to the budget.");
+  if (!race.conditions.reference.empty()) paragraph(reference_sentence(race.conditions));
   if (race.copy.count == 0) return;
   const bool has_both = race.used_card() && race.host_copy.count > 0;
   text(std::format("| {} {}", race.used_card() ? "copy" : "memcpy", time_text(race.copy.median)),
        colour::overlay);
   if (has_both) next_text("| memcpy " + time_text(race.host_copy.median), colour::overlay);
   next_text("| empty " + time_text(race.empty.median));
-  next_text(std::format("Medians, {} cache{}. = marks a tie.", name_of(race.cache),
-                        has_both && race.cache == Cache::cold ? " (warm on the CPU)" : ""),
+  const bool has_tie =
+      std::ranges::any_of(race.rows, [&](const RaceRow& row) { return race.is_tie(row); });
+  next_text(std::format("Medians, {} cache{}.{}", name_of(race.cache),
+                        has_both && race.cache == Cache::cold ? " (warm on the CPU)" : "",
+                        has_tie ? " A rank with = is shared." : ""),
             colour::quiet);
-  if (!race.conditions.reference.empty()) paragraph(reference_sentence(race.conditions));
   for (const std::string& warning : race.warnings) next_text(warning, colour::overlay);
 }
 

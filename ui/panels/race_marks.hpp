@@ -12,8 +12,14 @@ void draw_bar(const Box& track, const BarScale& scale, const Shown& shown, const
 // it and a line down from each. The labels take `time_axis_height` above the box.
 void draw_time_axis(const Box& bars, const BarScale& scale);
 float time_axis_height();
-// "✓ 2", "pitfall" or what went wrong.
-void draw_standing(const Race& race, const RaceRow& row);
+
+// "✓ 2", "reference", "pitfall" or what went wrong.
+struct Standing {
+  std::string words;
+  ImU32 ink = 0;
+};
+Standing standing_of(const RaceFrame& frame, const Shown& shown, const RaceRow& row);
+
 // The limits' marks, how the race was measured, and any reason to doubt it.
 void draw_race_notes(const Race& race);
 

@@ -138,7 +138,8 @@ void draw_results(const RaceFrame& frame) {
   const Shown recorded = frame.recorded(Measurement::race);
   const Shown live = frame.live(Measurement::race);
   if (frame.view.figures == Figures::both && recorded.races != nullptr &&
-      frame.shown(Measurement::race).recording == nullptr) {
+      frame.shown(Measurement::race).recording == nullptr &&
+      have_same_input(recorded.races->front(), live.races->front())) {
     draw_comparison(frame, recorded, live);
   } else if (const Race* race = begin_tab(
                  frame,

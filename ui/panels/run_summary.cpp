@@ -16,48 +16,23 @@ struct State {
   std::string detail;
 };
 
-// The first finding, with its first sentence unless the source tab is showing that.
-State state_of_findings(const ImageFrame& frame) {
-  const Live& live = frame.live;
-  const std::vector<Finding>& findings = live.diagnosis->findings;
-  const Finding& first = findings.front();
-  const bool has_failed = live.diagnosis->is_stopped || !live.problem.empty();
-  State state{std::format("{}: {}", has_failed ? "failed" : "differs", finding_label(first)),
-              colour::bad};
-  if (findings.size() > 1) state.words += std::format(", and {} more", findings.size() - 1);
-  state.detail = live.problem;
-  if (!state.detail.empty() || frame.view.explains()) return state;
+ImU32 ink_of(VerdictWords::Kind kind, const ImageFrame& frame) {
+  using enum VerdictWords::Kind;
+  if (kind == waiting) return frame.live.is_current ? colour::quiet : colour::overlay;
+  if (kind == passed) return frame.chosen.finds_surface() ? colour::quiet : colour::good;
+  return kind == unchecked ? colour::quiet : colour::bad;
+}
+
+// A finding's first sentence stands here unless the source tab is showing that.
+State state_of(const ImageFrame& frame) {
+  const auto [kind, words, detail] = frame.verdict();
+  State state{words, ink_of(kind, frame), detail};
+  if (kind != VerdictWords::Kind::has_finding || !detail.empty() || frame.view.explains())
+    return state;
+  const Finding& first = frame.live.diagnosis->findings.front();
   state.detail = first_sentence(first.message);
   if (first.pixel) state.detail += "\nG goes to " + output_text(*first.pixel, frame.chosen) + '.';
   return state;
-}
-
-State state_of(const Live& live, const Chosen& chosen) {
-  if (!live.problem.empty()) return {live.problem, colour::bad};
-  if (live.is_held && !(live.is_current && live.verdict))
-    return {"waiting until the measuring is over", colour::quiet};
-  if (!live.is_current && (live.run_progress || !live.result)) {
-    return {std::format("{}{} {}", live.result ? "out of date · " : "",
-                        chosen.is_simulated() ? "simulating" : "computing",
-                        percent_text(live.run_progress.value_or(0))),
-            colour::overlay};
-  }
-  if (!live.verdict) {
-    return {"comparing with the reference " +
-                (live.check_progress ? percent_text(*live.check_progress) : "…"),
-            colour::quiet};
-  }
-  const Verdict& verdict = *live.verdict;
-  if (chosen.variant == chosen.filter->own_reference && verdict.outcome == Outcome::matches)
-    return {"is the reference for this filter", colour::quiet};
-  // A tick beside a surface would be read as saying that it is the true one.
-  if (verdict.outcome == Outcome::matches && chosen.finds_surface())
-    return {"the kernel equals the reference; the surface may still be wrong", colour::quiet};
-  if (verdict.outcome == Outcome::matches)
-    return {"✓ equals the reference" + (verdict.reason.empty() ? "" : ", " + verdict.reason),
-            colour::good};
-  return {(verdict.outcome == Outcome::differs ? "differs: " : "not checked: ") + verdict.reason,
-          colour_of(verdict.outcome)};
 }
 
 std::string launches_text(const Result& result) {
@@ -75,16 +50,15 @@ std::string treatments_text(const Review& review) {
 }
 
 const char* manner_of(const ImageFrame& frame, const Request& shown, bool has_run, bool is_stale) {
-  if (shown.simulation) return is_stale ? "  simulated, last good version" : "  simulated";
-  if (is_stale) return "  last good version";
+  if (shown.simulation) return is_stale ? "  simulated, as it last compiled" : "  simulated";
+  if (is_stale) return "  as it last compiled";
   if (!has_run) return "";
   return frame.chosen.is_paused || frame.live.is_held ? "  paused" : "  live";
 }
 
 }  // namespace
 
-ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 place,
-                        ImVec2 anchor) {
+ImVec2 draw_run_summary(const ImageFrame& frame, ImVec2 place, ImVec2 anchor) {
   const Live& live = frame.live;
   const Chosen& chosen = frame.chosen;
   // The picture of an earlier run stays, but its time must not stand beside another's failure, or
@@ -96,15 +70,16 @@ ImVec2 draw_run_summary(const ImageFrame& frame, const Kernels& kernels, ImVec2 
   const std::optional<double> time = has_run ? live.microseconds() : std::nullopt;
   const std::string title =
       variant_text(*shown.variant, shown.block) + (time ? "   " + time_text(*time) : "");
-  const bool is_stale = std::ranges::any_of(kernels.files, [&](const KernelFile& file) {
-    return file.has_errors && std::ranges::count(file.versions, shown.variant) > 0;
-  });
+  const KernelFile* file = frame.kernels.file_of(*shown.variant);
+  const bool is_stale = file != nullptr && file->has_errors;
   const char* kind = manner_of(frame, shown, has_run, is_stale);
-  State state =
-      live.diagnosis->findings.empty() ? state_of(live, chosen) : state_of_findings(frame);
+  State state = state_of(frame);
   if (state.detail.empty() && time) state.detail = launches_text(*live.result);
   if (const SharedReview& review = frame.surfaces.reviewed.review; review && state.detail.empty())
     state.detail = treatments_text(*review);
+  if (!chosen.conversion.empty())
+    state.detail +=
+        std::format("{}The input was {}.", state.detail.empty() ? "" : "\n", chosen.conversion);
 
   ImFont* strong = font(Font::strong);
   const float size = ImGui::GetFontSize();

@@ -33,7 +33,7 @@ void draw_shortcuts(const std::vector<Action>& actions, bool is_opening) {
       "open it.\n"
       "On the image, scroll to zoom, drag to pan, and click to pin a pixel.\n"
       "Drag on the histogram to set the threshold, and between panes to resize them.\n"
-      "Ctrl+click a slider to type its value.\n"
+      "Click a slider and type, to enter a value.\n"
       "Screenshots, outputs and races are saved in the folder that kernelscope was started in.",
       colour::text);
   if (ImGui::Button("Close") || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();

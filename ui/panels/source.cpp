@@ -175,7 +175,33 @@ void SourcePanel::draw_listing(const ImageFrame& frame) {
   ImGui::PopStyleVar();
 }
 
+void SourcePanel::draw_failed(const KernelFile& file) {
+  const Diagnostic& error = *std::ranges::find_if(file.diagnostics, &Diagnostic::is_error);
+  const KernelSource& source = file.failed_source;
+  if (source.empty()) {
+    paragraph(error.message, colour::bad);
+    return;
+  }
+  const auto named = std::ranges::find(source, error.path, &SourceFile::path);
+  const bool is_named = named != source.end();
+  const SourceFile& shown = is_named ? *named : source.front();
+  if (std::exchange(error_, error) != error)
+    code_.scroll_to(is_named ? std::max(error.line, 1) : 1);
+  ImGui::AlignTextToFramePadding();
+  text_within(label_of_file(shown.path) + ", as it was saved", colour::text);
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::canvas);
+  if (ImGui::BeginChild("code", {}, 0, ImGuiWindowFlags_AlwaysVerticalScrollbar))
+    code_.draw_failed(shown, file.diagnostics);
+  ImGui::EndChild();
+  ImGui::PopStyleColor();
+}
+
 void SourcePanel::draw(const ImageFrame& frame) {
+  if (const KernelFile* failed = frame.kernels.failed_file(*frame.chosen.variant)) {
+    draw_failed(*failed);
+    return;
+  }
+  error_.reset();
   const std::vector<Finding> findings = findings_on_display(frame);
   const std::vector<std::string> files = files_of(frame, findings);
   if (files.empty()) {

@@ -4,6 +4,7 @@
 
 #include "gpu/measure/difference.hpp"
 #include "ui/model/explanation_words.hpp"
+#include "ui/panels/difference.hpp"
 #include "ui/panels/findings.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/style/widgets.hpp"
@@ -74,14 +75,41 @@ void draw_story(const ImageFrame& frame) {
   ImGui::Separator();
 }
 
+// It leads where there is no wrong finding to lead, unless the output is right.
+void draw_comparison_with_reference(const ImageFrame& frame) {
+  using enum VerdictWords::Kind;
+  const auto [kind, words, detail] = frame.verdict();
+  if (!frame.live.is_current || (kind != differs && kind != unchecked)) return;
+  const Variant& variant = *frame.chosen.variant;
+  paragraph(std::format("{} {}.", variant.name, words),
+            kind == differs ? colour::bad : colour::text);
+  const bool can_accept = frame.kernels.can_accept(variant);
+  if (kind == differs && !frame.is_figure) {
+    if (ImGui::Button("Show where (J)")) jump_to_next_difference(frame, Direction::forwards);
+    if (can_accept) same_line_if_fits(button_width("Accept as the reference"));
+  }
+  if (can_accept && !frame.is_figure) {
+    if (ImGui::Button("Accept as the reference")) frame.edits.emplace_back(edit::AcceptVersion{});
+    tooltip("If the change is meant. Later saves are then compared with this version.");
+  }
+  if (frame.live.diagnosis->note.empty()) {
+    paragraph(std::format(
+        "The simulator saw no data race, bad address or uninitialised read on {}{}.",
+        frame.chosen.is_simulated() ? "this input" : "a small case",
+        kind == differs && !can_accept ? ", so look at the indices and the arithmetic" : ""));
+  }
+  ImGui::Separator();
+}
+
 void draw_words(const Frame& whole) {
   const ImageFrame frame = whole.image();
   const Explained& explained = frame.explained;
-  if (!whole.is_figure) draw_kernel_files(frame, whole.scene.kernels);
+  if (!whole.is_figure) draw_kernel_files(frame);
   if (!can_be_simulated(*frame.chosen.variant)) {
     offer_cuda_variant(frame);
     return;
   }
+  if (!explained.chosen || !explained.chosen->is_wrong()) draw_comparison_with_reference(frame);
   draw_story(frame);
   if (explained.chosen && explained.baseline)
     paragraph(difference_sentence(*explained.chosen, *explained.baseline), colour::accent);
@@ -96,12 +124,17 @@ void draw_words(const Frame& whole) {
   }
   if (explained.is_refining && !explained.is_current) paragraph("Counting …", colour::overlay);
   draw_printed(*frame.live.diagnosis);
-  if (!whole.is_figure) draw_kernel_tools(frame, whole.scene.kernels);
+  if (!whole.is_figure) draw_kernel_tools(frame);
 }
 
 }  // namespace
 
 void draw_why(const Frame& frame) {
+  // Whatever is known of the last version that compiled would be taken for this one's.
+  if (frame.scene.kernels.failed_file(*frame.scene.chosen.variant) != nullptr) {
+    draw_kernel_files(frame.image());
+    return;
+  }
   const auto draw_figures = [&] {
     if (!frame.is_figure && can_be_simulated(*frame.scene.chosen.variant))
       draw_why_tools(frame.image());

@@ -83,6 +83,15 @@ bool is_dialog_appearing() {
          ImGui::GetFrameCount() - open.back().OpenFrameCount < frames_to_take_the_focus;
 }
 
+bool is_number_typed_next() {
+  for (const ImGuiInputEvent& event : ImGui::GetCurrentContext()->InputEventsQueue) {
+    if (event.Type == ImGuiInputEventType_Key) continue;
+    return event.Type == ImGuiInputEventType_Text &&
+           std::u32string_view(U"0123456789.-").find(event.Text.Char) != std::u32string_view::npos;
+  }
+  return false;
+}
+
 }  // namespace
 
 Toolkit::Toolkit() : outer_(ImGui::GetCurrentContext()), outer_plots_(ImPlot::GetCurrentContext()) {
@@ -90,6 +99,7 @@ Toolkit::Toolkit() : outer_(ImGui::GetCurrentContext()), outer_plots_(ImPlot::Ge
   ImPlot::SetCurrentContext(ImPlot::CreateContext());
   ImGui::GetIO().IniFilename = nullptr;
   ImGui::GetIO().ConfigInputTextCursorBlink = false;  // blinking would need frames
+  ImGui::GetIO().ConfigDragClickToInputText = true;   // they look like any other field
   // In the order of Font. The number font has the marks and arrows that the others lack.
   for (const std::string_view file : {embedded::text_font(), embedded::strong_font()}) {
     add_font(file, false);
@@ -111,15 +121,32 @@ Toolkit::~Toolkit() {
     ImGui_ImplOpenGL3_NewFrame();  // loads the functions that shutdown let go of
 }
 
+// A slider looks like a field, so a number that is typed with the pointer still on it is its new
+// value.
+bool Toolkit::open_slider_for_typing() {
+  ImGuiContext& context = *ImGui::GetCurrentContext();
+  // Only sliders and fields of text take the arrow keys while they are active.
+  const bool is_sliding = (context.ActiveIdUsingNavDirMask & 1 << ImGuiDir_Left) != 0 &&
+                          !context.PlatformImeData.WantTextInput;
+  if (context.ActiveId != 0 || context.IO.MouseClicked[ImGuiMouseButton_Left])
+    clicked_slider_ = is_sliding ? context.ActiveId : 0;
+  if (context.ActiveId != 0 || clicked_slider_ == 0 || context.HoveredId != clicked_slider_ ||
+      !is_number_typed_next())
+    return false;
+  context.NavNextActivateId = std::exchange(clicked_slider_, 0);
+  context.NavNextActivateFlags = ImGuiActivateFlags_PreferInput;
+  return true;
+}
+
 void Toolkit::begin_frame(float scale) {
   if (scale != scale_) set_style(scale);
   scale_ = scale;
   system_fonts_.fill_gaps();
   ImGui_ImplOpenGL3_NewFrame();
-  // Keys that are typed straight after a shortcut wait until its dialog's field has the focus.
+  // Keys wait until the field that they are meant for has the focus, or they would be hotkeys.
   ImVector<ImGuiInputEvent>& events = ImGui::GetCurrentContext()->InputEventsQueue;
   ImVector<ImGuiInputEvent> waiting;
-  if (is_dialog_appearing()) waiting.swap(events);
+  if (open_slider_for_typing() || is_dialog_appearing()) waiting.swap(events);
   ImGui::NewFrame();
   if (!waiting.empty()) waiting.swap(events);
 }

@@ -54,9 +54,12 @@ class Toolkit {
   static void render(const std::function<void(ImDrawList&)>& retouch = {});
 
  private:
+  bool open_slider_for_typing();
+
   ImGuiContext* outer_;
   ImPlotContext* outer_plots_;
   float scale_ = 0;
+  ImGuiID clicked_slider_ = 0;
   SystemFonts system_fonts_;
 };
 

@@ -7,7 +7,7 @@
 //   output   write every pixel of it. A buffer line, of the same form, adds scratch memory.
 //   launch   repeat it for more passes. cover rounds up, so some threads lie outside the image.
 // Sample is the image's own type, and FULL_SCALE its white; u8 or f32 would convert the image.
-// The first file that is named for a filter is the reference for the others.
+// Each save is compared with the version that you last accepted in the window, at first this one.
 #pragma kernelscope contract 2
 #pragma kernelscope new_filter sharpen
 #pragma kernelscope param int radius 2 1 16 "How many pixels the blur reaches to each side."
