@@ -50,8 +50,8 @@ void refuse_spoiled_value(const Cell& cell, bool at_any_word) {
     if (at_any_word)
       std::erase_if(word,
                     [](char byte) { return byte == '(' || byte == ')' || (byte & 0x80) != 0; });
-    const bool is_whole_cell = at_any_word && std::ssize(part) == std::ssize(words);
-    if ((word.find('.') == std::string::npos && !is_whole_cell) || !number_in(word)) continue;
+    const bool ends_cell = at_any_word && part.end() == words.end();
+    if ((word.find('.') == std::string::npos && !ends_cell) || !number_in(word)) continue;
     throw_at(cell.line,
              std::format("has '{}', which is not a number: if it is a title, start it with #",
                          cell.text));

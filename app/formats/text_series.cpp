@@ -65,9 +65,47 @@ void refuse_doubtful_row(const TextRow& row, const SeriesPlace& place) {
   }
 }
 
+// Where spaces separate cells, "1 250" may be two of them or one number. It is two only in a table
+// whose every line has room for both.
+class SpacedThousands {
+ public:
+  explicit SpacedThousands(const SeriesPlace& place) : place_(place) {}
+
+  void take(const TextRow& row) {
+    if (place_.separator != ' ' || place_.is_row || row.is_comment ||
+        row.line < place_.heading_line ||
+        (place_.heading_line == 0 && row.line < place_.first_line))
+      return;
+    // Columns that are shorter than the first end, and do not start again.
+    if (row.cells.size() > narrowest_) refuse_pair_in(row);
+    // The unit in "cost (EUR)" names no column.
+    const auto is_column = [](std::string_view cell) { return cell.find_first_of("([") != 0; };
+    narrowest_ = std::min<std::size_t>(narrowest_, std::ranges::count_if(row.cells, is_column));
+  }
+
+ private:
+  void refuse_pair_in(const TextRow& row) const {
+    for (std::size_t i = 0; i <= place_.column && i + 1 < row.cells.size(); ++i) {
+      const std::string_view next = row.cells[i + 1];
+      if (!parse_int(row.cells[i]) ||
+          std::min(next.find_first_not_of("0123456789"), next.size()) != 3)
+        continue;
+      throw_at(row.line,
+               std::format("has '{} {}', where the space may mark thousands or another column: "
+                           "save without thousands separators, or name every column",
+                           row.cells[i], excerpt_of(next)));
+    }
+  }
+
+  const SeriesPlace& place_;
+  std::size_t narrowest_ = std::numeric_limits<std::size_t>::max();
+};
+
 template <class Visit>
 void for_each_cell(std::string_view text, const SeriesPlace& place, Visit visit) {
+  SpacedThousands thousands(place);
   for_each_row(text, place.separator, [&](const TextRow& row) {
+    thousands.take(row);
     if (row.line < place.first_line && (place.heading.empty() || row.line <= place.heading_line))
       return true;
     if (place.is_row) {

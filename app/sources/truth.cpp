@@ -5,6 +5,7 @@
 #include <format>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -52,10 +53,40 @@ bool is_missing(std::string_view cell) {
   return word.empty() || word == "nan" || word == "na" || word == "n/a" || word == "#n/a";
 }
 
+// ImageJ's Results table counts slices from 1, and everything else from 0. Its header ends as
+// "X,Y,Slice" does, mostly after a column of row numbers and measurements such as Area.
+int first_slice_number(std::string_view text, char separator, int slices) {
+  std::optional<TextRow> header;
+  std::size_t slice_cell = 0;
+  std::set<double> numbers;
+  for_each_row(text, separator, [&](const TextRow& line) {
+    if (line.is_comment) return true;
+    if (const auto fields = header ? std::nullopt : fields_in_header(line)) {
+      header = line;
+      slice_cell = fields->slice.value_or(line.cells.size());
+    } else if (const auto number = header ? number_in(line.at(slice_cell)) : std::nullopt) {
+      if (std::isfinite(*number)) numbers.insert(*number);
+    }
+    return true;
+  });
+  if (numbers.empty() || numbers.contains(0) || lower_case(header->at(slice_cell)) != "slice" ||
+      field_named(*header, {"column", "col", "row"}))
+    return 0;
+  if (field_named(*header, {"area", "mean", "counter", "ch", "frame", "intden"})) return 1;
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(header->cells, name) > 0;
+  };
+  if (!has("X") || !has("Y") || !has("Slice")) return 0;
+  if (header->at(0).empty() || has("Label") || numbers.contains(slices)) return 1;
+  throw_at(header->line,
+           "has a Slice that may count from 1, as ImageJ's does, or from 0: save ImageJ's row "
+           "numbers too, or name the column z if it counts from 0");
+}
+
 class TruthReader {
  public:
-  TruthReader(int width, int slices, int height)
-      : labels_({SampleType::f32, width, slices}), height_(height) {
+  TruthReader(int width, int slices, int height, int first_slice)
+      : labels_({SampleType::f32, width, slices}), height_(height), first_slice_(first_slice) {
     for (int slice = 0; slice < slices; ++slice)
       std::fill_n(labels_.plane<float>().row(slice), width, unlisted);
   }
@@ -138,10 +169,15 @@ class TruthReader {
   [[nodiscard]] int slice_in(const TextRow& line) const {
     if (!fields_->slice) return 0;
     const Cell cell{line.line, line.at(*fields_->slice)};
-    const int slice = index_of(cell, "slice", labels_.height());
-    if (slice != value_of(cell, false))
+    const double number = value_of(cell, false);
+    if (number != std::trunc(number))
       throw_at(line.line, std::format("has slice {}, which is not a whole number", cell.text));
-    return slice;
+    if (number < first_slice_ || number >= first_slice_ + labels_.height()) {
+      throw_at(line.line,
+               std::format("has slice {}, and the input's slices are {} to {}", cell.text,
+                           first_slice_, first_slice_ + labels_.height() - 1));
+    }
+    return static_cast<int>(number) - first_slice_;
   }
 
   float row_in(const TextRow& line) {
@@ -183,6 +219,7 @@ class TruthReader {
 
   Image labels_;
   int height_;
+  int first_slice_;  // as the table counts
   std::optional<Fields> fields_;
   std::optional<TextRow> unknown_header_;
   DecimalCommas commas_;
@@ -205,8 +242,8 @@ Image read_truth(const Path& path, int width, int slices, int height, bool decim
     const std::vector<u8> text = InputFile(path).whole();
     if (std::ranges::count(text, 0) > 0)
       throw std::runtime_error("it is not UTF-8 text: save the labels as CSV in UTF-8");
-    TruthReader reader(width, slices, height);
     const char separator = separator_of(last_line_of(as_text(text)), true);
+    TruthReader reader(width, slices, height, first_slice_number(as_text(text), separator, slices));
     for_each_row(as_text(text), separator, [&](const TextRow& line) {
       if (!line.is_comment) reader.take(line);
       return true;
