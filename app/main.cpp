@@ -110,7 +110,7 @@ void add_view_choice(CLI::App& command, Options& options) {
 }
 
 void add_corrections(CLI::App& command, Options& options, const char* help) {
-  command.add_option("--corrections", options.corrections, help)->type_name("FILE.json|auto");
+  command.add_option("--corrections", options.corrections, help)->type_name("FILE.json|auto|none");
 }
 
 void add_view_options(CLI::App& command, Options& options) {
@@ -126,7 +126,8 @@ void add_view_options(CLI::App& command, Options& options) {
       ->type_name("NAME");
   command.add_option("--slice", options.slice, "The slice of a stack to show, from 0")
       ->type_name("N");
-  add_corrections(command, options, "Keep trace's corrections here; by default beside the input");
+  add_corrections(command, options,
+                  "Keep trace's corrections here, or use none; by default beside the input");
   command.add_option("--turn", options.turn, "The 3-D view's angles, round and up, in degrees")
       ->type_name("ROUND,UP")
       ->delimiter(',')
@@ -144,6 +145,9 @@ void add_view_options(CLI::App& command, Options& options) {
                    "Show results by copying them through the host");
   command.add_flag("--plain", options.is_plain,
                    "Open a screenshot as an image, not as its experiment");
+  command.add_flag(
+      "--other-input", options.takes_other_input,
+      "Repeat a screenshot's experiment on the input that follows it, whatever that is");
   command.add_flag("--no-record", options.no_record, "Leave the experiment out of screenshots");
   command.add_option("--example", options.example, "Start with this filter's guided experiment")
       ->type_name("FILTER")
@@ -188,7 +192,10 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
       ->type_name("FILE")
       ->required();
   add_apply_flags(apply, options.apply);
-  add_corrections(apply, options, "Correct trace as in this file; auto finds the window's");
+  add_corrections(apply, options,
+                  "Correct trace as in this file, or not at all; by default as the window does");
+  apply.add_flag("--no-verdict", options.no_verdict,
+                 "Accept the output of a kernel that the simulator cannot check");
   add_view_choice(apply, options);
   add_one_variant(apply, options);
   add_run_options(apply, options);
@@ -249,7 +256,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
                   "Changes up to this many percent are the same; by default 3")
       ->check(CLI::Range(0.0, 1000.0));
   compare.add_flag("--fail-if-slower", options.fail_if_slower,
-                   "Exit with 1 if a row is slower, or has become wrong");
+                   "Exit with 1 if a row is slower, has become wrong, or no longer runs");
 
   CLI::App& start = add("new", new_command, "Write a kernel to start from");
   start
@@ -364,7 +371,10 @@ int run(int argc, char** argv) {
     return report(std::string(error.what()) + " (see --help)", wrong_call);
   }
   options.is_interactive = command == window_command || command == screenshot_command;
-  for (const std::string& file : options.files_to_write()) require_writable(file);
+  // What can be refused without opening an input is refused at once.
+  InputFiles named;
+  for (const std::string& input : options.inputs) named.add(Path(input));
+  named.require_safe(options.destinations());
   const int status = command(options);
   return std::cout.flush() ? status : report("cannot write to standard output", failure);
 }

@@ -49,7 +49,8 @@ int apply_command(const Options& options) {
   job.refractive_index = options.apply.refractive_index;
   job.names_files = options.apply.names_files;
   job.confidence = options.apply.confidence;
-  job.corrections_file = options.corrections;
+  job.corrections_choice = options.corrections;
+  job.also_read = choices.files_read;
   job.venue = choices.venue;
   job.on_printed = [](const std::string& text) { std::cerr << text; };
   choose_view(job, choices, options);
@@ -64,14 +65,17 @@ int apply_command(const Options& options) {
       !choices.machine.card && !cuda_driver_version().empty())
     std::cerr << variant.name << " runs, since the card cannot: " << choices.machine.why_no_card
               << '\n';
-  if (options.apply.is_for_each) return apply_to_each(job, choices.machine, options);
+  if (options.apply.is_for_each) return apply_to_each(job, choices, options);
   const ExportReport report = [&] {
     TerminalProgress terminal(choices.filter->name + ' ' + variant.name);
     return run_export(job, choices.machine, terminal.progress());
   }();
   print_notes(report.notes);
   if (report.errors) std::cout << errors_text(*report.errors, report.spacing);
-  return 0;
+  const std::string doubt = why_untrusted(report, variant, options);
+  if (doubt.empty()) return 0;
+  std::cerr << "kernelscope: " << options.output << " is written, but " << doubt << '\n';
+  return 1;
 }
 
 }  // namespace ks

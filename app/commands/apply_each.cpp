@@ -5,9 +5,11 @@
 #include <iostream>
 
 #include "app/commands/terminal.hpp"
-#include "app/export/result_names.hpp"
-#include "app/export/summary.hpp"
-#include "app/options/choices.hpp"
+#include "app/export/results_folder.hpp"
+#include "app/formats/selecting.hpp"
+#include "app/formats/telling_names.hpp"
+#include "app/stored/correction_places.hpp"
+#include "app/stored/kernel_paths.hpp"
 
 namespace ks {
 namespace {
@@ -33,70 +35,92 @@ ExportJob job_named(ExportJob job, const std::string& name, const Options& optio
 }
 
 // A pattern such as study/*/ also matches the results of an earlier run.
-std::vector<std::string> inputs_beside(const Path& results, std::vector<std::string> inputs) {
-  std::erase_if(inputs, [&](const std::string& input) {
-    std::error_code missing;
-    return std::filesystem::equivalent(input, results, missing);
-  });
-  if (inputs.empty()) throw_overwrites_input(results);
+std::vector<std::string> inputs_beside(const ResultsFolder& results, const Options& options) {
+  std::vector<std::string> inputs;
+  for (const std::string& input : options.inputs) {
+    if (results.is_only_results(input)) {
+      std::cerr << input << " is passed over: it is the folder of the results, and holds no scan\n";
+    } else {
+      inputs.push_back(input);
+    }
+  }
+  if (inputs.empty()) throw UsageError("there is no input but the folder of the results");
   return inputs;
 }
 
-void create_results_folder(const Path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error)
-    throw std::runtime_error(
-        std::format("cannot make the folder {}: {}", folder.string(), error.message()));
+// The summary is passed on, and its rows' names say all that is needed of where the inputs lie.
+std::string for_summary(const std::string& error, const std::string& input, const Choices& choices,
+                        const Options& options) {
+  const std::vector<std::string> kernels = paths_of(choices.shelf->files());
+  std::map<std::string, std::string> shorter = telling_paths({kernels.begin(), kernels.end()});
+  for (const Path& typed : {Path(input), Path(options.output), corrections_folder()}) {
+    for (const Path& path :
+         {typed.has_filename() ? typed : typed.parent_path(), real_path(typed)}) {
+      if (path.parent_path().has_filename()) shorter[path.parent_path() / ""] = "";
+    }
+  }
+  return with_replacements(error, shorter);
 }
 
 }  // namespace
 
-int apply_to_each(const ExportJob& pattern, const Machine& machine, const Options& options) {
+std::string why_untrusted(const ExportReport& report, const Variant& variant,
+                          const Options& options) {
+  if (const std::optional<Finding>& it = report.mistake) {
+    return std::format("{} is wrong: {} on line {} of {}", variant.name, name_of(it->kind),
+                       it->place.line, Path(it->place.file).filename().string());
+  }
+  if (!report.is_unchecked || options.no_verdict) return {};
+  return variant.name +
+         " was not checked, since the simulator cannot run it; check and bench compare it with its "
+         "reference, and --no-verdict accepts it as it is";
+}
+
+int apply_to_each(const ExportJob& pattern, const Choices& choices, const Options& options) {
   if (!options.source.truth.empty())
     throw UsageError("--truth labels one input, so it cannot go with --each");
-  if (!options.corrections.empty() && options.corrections != "auto")
-    throw UsageError("a file of corrections is of one input: with --each, say --corrections auto");
+  if (names_corrections_file(options.corrections))
+    throw UsageError("a file of corrections is of one input: --each finds each input's by itself");
   require_suitable_flags(job_named(pattern, "any", options));
-  const std::vector<std::string> inputs = inputs_beside(pattern.output, options.inputs);
-  const std::vector<std::string> names = result_names(inputs);
-  const Path summary = pattern.output / "summary.csv";
-  create_results_folder(pattern.output);
-  require_writable(summary);
-  for (std::error_code missing; const std::string& input : inputs) {
-    if (std::filesystem::equivalent(input, summary, missing)) throw_overwrites_input(summary);
-  }
+  ResultsFolder results(pattern.output, options.source, [&](const std::string& name) {
+    return job_named(pattern, name, options).destinations();
+  });
+  const std::vector<std::string> inputs = inputs_beside(results, options);
+  InputFiles read = pattern.also_read;
+  for (const std::string& input : inputs) read.add(Path(input));
+  std::vector<std::string> notes;
+  const std::vector<std::string> names = results.claim_names(inputs, read, notes);
+  print_notes(notes);
 
-  std::vector<SummaryRow> rows;
-  const auto write_summary = [&] { deliver(summary, summary_csv(rows)); };
+  std::size_t done = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     SummaryRow row{names[i]};
     try {
       TerminalProgress terminal(std::format("{} ({} of {})", row.name, i + 1, inputs.size()));
       ExportJob job = job_named(pattern, row.name, options);
       job.source = open_source({inputs[i]}, options);
-      row.report = run_export(job, machine, terminal.progress());
+      row.report = run_export(job, choices.machine, terminal.progress());
       row.slices = job.source->slice_count();
+      row.error = why_untrusted(row.report, *job.variant, options);
     } catch (const Cancelled&) {
-      if (rows.empty()) throw;
-      write_summary();
+      if (i == 0) throw;
       std::cerr << std::format("kernelscope: interrupted; {} has the first {} of {} inputs\n",
-                               summary.string(), i, inputs.size());
+                               results.summary().string(), i, inputs.size());
       return 128 + SIGINT;
     } catch (const std::exception& error) {
       row.error = error.what();
-      std::cerr << std::format("kernelscope: {}: {}\n", row.name, row.error);
     }
     for (const std::string& note : row.report.notes)
       std::cerr << (note.starts_with(own_name(inputs[i])) ? "" : row.name + ": ") << note << '\n';
-    rows.push_back(std::move(row));
+    if (!row.error.empty()) std::cerr << std::format("kernelscope: {}: {}\n", row.name, row.error);
+    done += row.error.empty() ? 1 : 0;
+    row.error = for_summary(row.error, inputs[i], choices, options);
+    if (const std::vector<std::string> old = results.record(row, row.slices == 0); !old.empty())
+      std::cerr << std::format("{}: what there was of it is now {}\n", row.name, first_few(old));
   }
-  write_summary();
-  const auto failed =
-      std::ranges::count_if(rows, [](const SummaryRow& it) { return !it.error.empty(); });
-  std::cerr << std::format("{}: {} of {} inputs done\n", summary.string(),
-                           std::ssize(rows) - failed, rows.size());
-  return failed > 0 ? 1 : 0;
+  std::cerr << std::format("{}: {} of {} inputs done\n", results.summary().string(), done,
+                           inputs.size());
+  return done < inputs.size() ? 1 : 0;
 }
 
 }  // namespace ks

@@ -6,6 +6,7 @@
 #include "app/commands/terminal.hpp"
 #include "app/export/race_text.hpp"
 #include "app/sources/sample_axes.hpp"
+#include "app/stored/kernel_paths.hpp"
 #include "app/stored/race_files.hpp"
 #include "gpu/measure/block_search.hpp"
 #include "gpu/measure/budgeted_race.hpp"
@@ -149,14 +150,35 @@ bool has_result(const Race& race) {
   });
 }
 
+// Other variants' good rows must not pass a kernel of the user's that nothing has checked.
+void require_checked(const Variant& kernel, const Races& races, const Choices& choices,
+                     const Options& options) {
+  const RaceRow* best = nullptr;
+  for (const Race& race : races) {
+    for (const RaceRow& row : race.rows) {
+      if (row.variant == kernel.name &&
+          (best == nullptr || best->verdict.outcome == Outcome::refused))
+        best = &row;
+    }
+  }
+  if (best == nullptr) return;
+  std::string reason = best->verdict.outcome == Outcome::refused ? best->verdict.reason : "";
+  if (best->verdict.outcome == Outcome::unchecked && !best->is_simulated && !options.no_verdict) {
+    TerminalProgress terminal("simulating " + kernel.name);
+    const SharedTask task = plan_task(*choices.filter, choices.source->load(), choices.settings);
+    reason = screen({task, &kernel, best->block.value_or(kernel.blocks.preferred)},
+                    choices.venue.simulation, terminal.progress())
+                 .note;
+  }
+  if (!reason.empty()) throw Refusal(kernel.name + " was not checked: " + reason);
+}
+
 }  // namespace
 
 int bench_command(const Options& options) {
   const Choices choices(options);
   choices.require_one_slice("bench");
   const std::array destinations{options.json, options.csv, options.markdown};
-  for (const std::string& destination : destinations)
-    choices.source->require_not_an_input(destination);
   const auto to_standard_output = std::ranges::count(destinations, "-");
   if (to_standard_output > 1)
     throw UsageError("only one of --json, --csv and --markdown can be standard output");
@@ -168,9 +190,10 @@ int bench_command(const Options& options) {
   const auto [races, best] = measure(choices, options);
   if (to_standard_output == 0) std::cout << races_report(races, {options.baseline, options.facts});
   (to_standard_output == 0 ? std::cout : std::cerr) << best;
-  deliver(options.json, races_json(races));
-  deliver(options.csv, races_csv(races));
-  deliver(options.markdown, races_report(races, {options.baseline, options.facts, true}));
+  const Races shared = without_folders(races, choices.shelf->files());
+  deliver(options.json, races_json(shared));
+  deliver(options.csv, races_csv(shared));
+  deliver(options.markdown, races_report(shared, {options.baseline, options.facts, true}));
   if (options.csv == "-") {  // which has no place for them
     for (const Race& race : races) {
       for (const std::string& warning : race.warnings) std::cerr << warning << '\n';
@@ -179,6 +202,8 @@ int bench_command(const Options& options) {
   if (std::ranges::any_of(races, went_wrong)) return 1;
   if (std::ranges::none_of(races, has_result))
     throw Refusal("nothing was timed: " + races.front().rows.at(0).verdict.reason);
+  for (const KernelFile& file : choices.shelf->files())
+    require_checked(*file.versions.back(), races, choices, options);
   return 0;
 }
 

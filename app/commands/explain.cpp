@@ -45,7 +45,7 @@ struct WantedMap {
   Path path;
 };
 
-std::vector<WantedMap> maps_wanted(const Options& options, const Source& source) {
+std::vector<WantedMap> maps_wanted(const Options& options) {
   std::vector<WantedMap> maps;
   for (const std::string& assignment : options.maps) {
     const std::size_t equals = std::min(assignment.find('='), assignment.size());
@@ -57,9 +57,7 @@ std::vector<WantedMap> maps_wanted(const Options& options, const Source& source)
           std::format("there is no map '{}': choose {}", name, one_of(cost::map_names())));
     if (!lower_case(assignment).ends_with(".npy"))
       throw UsageError(std::format("--map takes NAME=FILE.npy, not '{}'", assignment));
-    const Path& path = maps.emplace_back(*map, assignment.substr(equals + 1)).path;
-    source.require_not_an_input(path);
-    require_writable(path);
+    maps.emplace_back(*map, assignment.substr(equals + 1));
   }
   return maps;
 }
@@ -84,8 +82,16 @@ Explanation explained(const Choices& choices, const Request& request, const Opti
   Progress& progress = terminal.progress();
   const ExplainOptions how{
       .card = figures_of(choices.machine), .checks = true, .makes_maps = !options.maps.empty()};
-  if (options.explaining_seconds)
-    return explain_in_rounds(choices.machine, request, how, *options.explaining_seconds, progress);
+  if (options.explaining_seconds) {
+    Explanation sampled =
+        explain_in_rounds(choices.machine, request, how, *options.explaining_seconds, progress);
+    if (sampled.is_wrong() || sampled.is_whole()) return sampled;
+    // A sample of the blocks is only counted, so all then rests on the small case.
+    if (const std::string note = screen(request, choices.venue.simulation, progress).note;
+        !note.empty())
+      throw Refusal(note + ". So nothing has looked for mistakes: leave --seconds out");
+    return sampled;
+  }
   Explanation explanation = explain(choices.machine, request, how, progress);
   // The filter's example is whole blocks, which would hide what goes wrong in the last ones.
   if (!explanation.is_wrong() && options.inputs.empty() && request.variant->user != nullptr)
@@ -117,8 +123,6 @@ int explain_command(const Options& typed) {
   const Options options = with_kernels_taken(typed);
   const Choices choices(options);
   choices.require_one_slice("explain");
-  for (const std::string& file : options.files_to_write())
-    choices.source->require_not_an_input(file);
   if (options.json == "-" && options.markdown == "-")
     throw UsageError("only one of --json and --markdown can go to standard output");
   const std::vector<const Variant*> variants = variants_to_explain(choices);
@@ -132,7 +136,7 @@ int explain_command(const Options& typed) {
   for (const Variant* variant : variants)
     requests.push_back(choices.venue.request(task, *variant, choices.block_for(*variant)));
 
-  const std::vector<WantedMap> maps = maps_wanted(options, *choices.source);
+  const std::vector<WantedMap> maps = maps_wanted(options);
   if (!maps.empty() && requests.size() > 1) throw UsageError("--map is for one variant");
 
   std::deque<Explanation> explanations;

@@ -72,7 +72,9 @@ std::string info_text(const Json& info) {
 
 int info_command(const Options& options) {
   const Source source(options.inputs, options.source);
-  if (options.json != "-" && !options.json.empty()) source.require_not_an_input(options.json);
+  InputFiles read;
+  read.add(source);
+  read.require_safe(options.destinations());
   const Json info = info_json(source);
   deliver(options.json, json_text(info));
   if (options.json != "-") std::cout << info_text(info);

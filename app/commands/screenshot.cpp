@@ -56,6 +56,22 @@ void require_result(const Live& live) {
   throw Refusal(live.problem + (findings.empty() ? "" : '\n' + findings));
 }
 
+// A picture must not come out uncorrected unless that was asked for.
+void require_corrections(const Scene& scene, const Options& options, const std::string& recorded) {
+  const Correcting& correcting = scene.correcting;
+  if (names_corrections_file(options.corrections) && correcting.notes.empty())
+    naming_file(options.corrections, [&] { static_cast<void>(InputFile(options.corrections)); });
+  if (!correcting.unusable_file.empty())
+    throw Refusal(correcting.unusable_file + "; --corrections none goes without it");
+  print_notes(correcting.notes);
+  if (correcting.is_known && correcting.corrections->empty() && !recorded.empty() &&
+      recorded != "none" && !options.takes_other_input) {
+    throw Refusal(options.inputs[0] +
+                  " shows corrections that are not found: put their file beside the scan, name it "
+                  "with --corrections, or say --corrections none");
+  }
+}
+
 void aim(const Options& options, ViewState& view) {
   if (!options.cursor.empty()) {
     view.focus = parse_cursor(options.cursor);
@@ -74,14 +90,15 @@ int screenshot_command(const Options& options) {
   }
   const std::optional<FigureOptions> figure =
       options.figure.empty() ? std::nullopt : std::optional(figure_for(options));
+  const std::optional<Screenshot> earlier =
+      options.is_plain ? std::nullopt : screenshot_among(options.inputs);
+  const std::string recorded_corrections = earlier ? earlier->record.corrections : "";
   Offscreen offscreen(for_interface(options), false);
   Workbench& workbench = offscreen.workbench();
-  if (const auto& missing = offscreen.scene().input.missing_input)
-    throw Refusal(missing->description + ": name it after the screenshot, or say --plain");
-  workbench.session().source().require_not_an_input(options.output);
-  for (std::error_code absent; const std::string& input : options.inputs) {
-    if (std::filesystem::equivalent(input, options.output, absent))
-      throw_overwrites_input(options.output);
+  if (const auto& missing = offscreen.scene().input.missing_input) {
+    throw Refusal(missing->description +
+                  ": name the right one after the screenshot, or say --plain, or name another "
+                  "with --other-input");
   }
   ViewState& view = workbench.interface().view();
   aim(options, view);
@@ -90,6 +107,7 @@ int screenshot_command(const Options& options) {
   {
     TerminalProgress terminal(options.no_verdict ? "filtering" : "checking against the reference");
     offscreen.settle(terminal.progress());
+    require_corrections(offscreen.scene(), options, recorded_corrections);
     for (const edit::Measure& what : measurements_for(options, offscreen.scene(), view)) {
       terminal.begin("measuring");
       const auto start = Clock::now();
@@ -101,6 +119,12 @@ int screenshot_command(const Options& options) {
     }
     require_result(offscreen.scene().live);
     terminal.begin("drawing");
+    // It has been printed, and a folder's name must stay out of the picture.
+    if (const auto& notice = offscreen.scene().notice;
+        notice && notice->text.find('/') != std::string::npos) {
+      workbench.apply(edit::DismissNotice{});
+      offscreen.frame();
+    }
     if (options.frames > 0)
       frame_time = offscreen.microseconds_per_live_frame(options.frames, terminal.progress());
     replace_file(options.output,
@@ -112,6 +136,12 @@ int screenshot_command(const Options& options) {
                              time_text(frame_time), options.frames,
                              offscreen.scene().chosen.is_simulated() ? " of drawing alone" : "",
                              bridge.has_interop() ? "interop" : "the host", opengl_description());
+  }
+  // The picture shows their errors, and another variant's verdict.
+  for (const KernelFile& file : offscreen.scene().kernels.files) {
+    if (file.has_errors)
+      throw Refusal(
+          std::format("{} is written, but {} does not compile", options.output, file.path));
   }
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <format>
+#include <utility>
 
 #include "app/commands/commands.hpp"
 #include "app/session/keeper.hpp"
@@ -42,6 +43,21 @@ std::string title_of(const Scene& scene) {
   return title + " — kernelscope";
 }
 
+// While corrections are unsaved, the first request only gets a warning.
+bool is_closing(Window& window, Workbench& workbench, bool& has_warned) {
+  const std::string& cause = workbench.session().scene().correcting.why_unsaved;
+  has_warned &= !cause.empty();
+  if (!window.should_close() && !workbench.wants_to_quit()) return false;
+  if (cause.empty() || std::exchange(has_warned, true)) return true;
+  window.stay_open();
+  workbench.stay_open();
+  workbench.session().messenger().warn(
+      "Some corrections are not saved yet: " + cause +
+      ". They will be as soon as that is put right. If you close the window again, they go to the "
+      "temporary folder, or else to the terminal.");
+  return false;
+}
+
 }  // namespace
 
 int window_command(const Options& options) {
@@ -63,7 +79,8 @@ int window_command(const Options& options) {
 
   Pacer pacer(Clock::now());
 
-  while (!window.should_close() && !workbench.wants_to_quit() && closing_signal == 0) {
+  bool has_warned = false;
+  while (!is_closing(window, workbench, has_warned) && closing_signal == 0) {
     const auto start = Clock::now();
     if (window.is_hidden()) {
       pacer = Pacer(start);

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "app/export/report.hpp"
+#include "app/stored/kernel_paths.hpp"
 #include "ui/model/explanation_words.hpp"
 #include "ui/model/words.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 std::vector<std::string> finding_lines(const Explanation& explanation, bool as_markdown) {
   std::vector<std::string> lines;
   for (Finding finding : explanation.findings) {
+    if (as_markdown) finding = without_folders(finding, shorter_paths_in({&explanation}));
     if (as_markdown) finding.place.file.erase(0, finding.place.file.rfind('/') + 1);
     if (!finding.is_wrong())
       finding.message += " That " + saving_text(finding, explanation.profile) + '.';

@@ -11,9 +11,10 @@
 #include "app/export/height_map.hpp"
 #include "app/export/height_picture.hpp"
 #include "app/export/review_stream.hpp"
+#include "app/formats/telling_names.hpp"
 #include "app/sources/task_stream.hpp"
 #include "app/sources/truth.hpp"
-#include "app/stored/corrections_file.hpp"
+#include "app/stored/correction_store.hpp"
 
 namespace ks {
 namespace {
@@ -26,20 +27,10 @@ void require_png(const Path& picture) {
 
 void check_destinations(const ExportJob& job) {
   require_suitable_flags(job);
-  std::map<Path, const char*> flags;
-  for (const auto& [flag, path] : {std::pair{"--corrections", job.corrections_file},
-                                   {"--output", job.output},
-                                   {"--picture", job.picture},
-                                   {"--height-map", job.height_map},
-                                   {"--confidence", job.confidence}}) {
-    if (path.empty()) continue;
-    const auto [first, is_new] =
-        flags.emplace(std::filesystem::weakly_canonical(std::filesystem::absolute(path)), flag);
-    if (!is_new) throw UsageError(std::format("{} and {} name the same file", flag, first->second));
-    if (path == job.corrections_file) continue;
-    job.source->require_not_an_input(path);
-    require_writable(path);
-  }
+  InputFiles read = job.also_read;
+  read.add(*job.source);
+  if (names_corrections_file(job.corrections_choice)) read.add(Path(job.corrections_choice));
+  read.require_safe(job.destinations());
   if (job.view.empty()) return;
   require_png(job.output);
   if (job.source->is_series())
@@ -101,27 +92,22 @@ std::vector<std::string> slice_files(const ExportJob& job, OutputKind kind) {
                     job.filter->name));
   std::vector<std::string> files(job.source->slice_count());
   for (int slice = 0; std::string& file : files) file = job.source->slice_file(slice++);
+  const std::map<std::string, std::string> shorter = telling_paths({files.begin(), files.end()});
+  for (std::string& file : files) file = shorter.at(file);
   return files;
 }
 
-Corrections corrections_for(const ExportJob& job, const Layout& grey,
-                            std::vector<std::string>& notes) {
-  if (job.corrections) {
-    require_inside(*job.corrections, {*job.source, grey});
-    return *job.corrections;
+FoundCorrections corrections_for(const ExportJob& job, const Layout& grey, Progress& progress) {
+  const int count = job.source->slice_count();
+  if (const SharedCorrections& shown = job.corrections) {
+    require_inside(*shown, {grey.width, grey.height}, count);
+    return {*shown, shown->limit ? count : static_cast<int>(shown->slices.size())};
   }
-  const bool is_named = !job.corrections_file.empty() && job.corrections_file != "auto";
-  const Path file = is_named ? job.corrections_file : usual_corrections_file(*job.source);
-  if (std::error_code unreadable; !is_named && !std::filesystem::exists(file, unreadable)) {
-    if (!job.corrections_file.empty()) notes.emplace_back("the window has made no corrections");
-    return {};
-  }
-  if (job.corrections_file.empty()) {
-    notes.push_back(file.string() + " is not used without --corrections auto");
-    return {};
-  }
-  if (!is_named) notes.push_back("corrected as in " + file.string());
-  return load_corrections(file, {*job.source, grey});
+  Progress reading(&progress);
+  FoundCorrections found = load_corrections(*job.source, grey, job.corrections_choice, reading);
+  if (found.used.empty() && found.unused.empty() && job.corrections_choice == "auto")
+    found.unused.emplace_back("no corrections are saved for these slices");
+  return found;
 }
 
 void take_review(const ExportJob& job, const Review& review, int slice, Image& output,
@@ -153,6 +139,15 @@ void add_notes_on(const ExportJob& job, ExportReport& report) {
 
 }  // namespace
 
+std::vector<Destination> ExportJob::destinations() const {
+  std::vector<Destination> all{{"--output", output},
+                               {"--picture", picture},
+                               {"--height-map", height_map},
+                               {"--confidence", confidence}};
+  std::erase_if(all, [](const Destination& it) { return it.path.empty(); });
+  return all;
+}
+
 void require_suitable_flags(const ExportJob& job) {
   if (!job.picture.empty()) require_png(job.picture);
   if (!job.height_map.empty()) require_height_map_format(job.height_map);
@@ -162,7 +157,9 @@ void require_suitable_flags(const ExportJob& job) {
     throw UsageError(std::format("cannot write the confidence to {}: the name must end in .npy",
                                  job.confidence.string()));
   }
-  if (!job.filter->review && !(job.confidence.empty() && job.corrections_file.empty())) {
+  const bool asks_for_corrections =
+      !job.corrections_choice.empty() && job.corrections_choice != "none";
+  if (!job.filter->review && (!job.confidence.empty() || asks_for_corrections)) {
     throw UsageError(std::format("{} is for trace, not for {}",
                                  job.confidence.empty() ? "--corrections" : "--confidence",
                                  job.filter->name));
@@ -192,13 +189,12 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   if (has_truth)
     truth = read_truth(options.truth, image.width, count, image.height, options.decimal_comma);
 
-  std::vector<std::string> surface_notes;
-  Corrections corrections;
+  FoundCorrections saved;
   std::optional<ReviewStream> reviews;
   std::optional<Image> confidence;
   if (job.filter->review) {
-    corrections = corrections_for(job, image, surface_notes);
-    reviews.emplace(tasks, *job.source, corrections, progress);
+    saved = corrections_for(job, image, progress);
+    reviews.emplace(tasks, *job.source, saved.corrections, progress);
   }
   if (!job.confidence.empty()) confidence.emplace(Layout{SampleType::f32, image.width, count});
 
@@ -234,13 +230,15 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
 
   ExportReport report{.notes = notes.lines(), .spacing = outputs.spacing};
   if (reviews) {
-    std::ranges::copy(surface_notes, std::back_inserter(report.notes));
+    std::ranges::copy(saved.used, std::back_inserter(report.notes));
+    std::ranges::copy(saved.unused, std::back_inserter(report.notes));
+    report.corrected_slices = saved.corrected_slices;
     std::ranges::copy(reviews->notes(), std::back_inserter(report.notes));
     report.doubtful_share = reviews->doubtful_share();
   }
   if (rows) report.surface = surface_statistics(*rows);
   add_notes_on(job, report);
-  simulator_notes.append_to(report.notes);
+  simulator_notes.add_to(report);
   if (truth) report.errors = surface_errors(*rows, *truth, image.height);
   return report;
 }

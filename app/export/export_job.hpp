@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "app/sources/source.hpp"
+#include "app/export/destinations.hpp"
+#include "gpu/explain/finding.hpp"
 #include "gpu/measure/surface_statistics.hpp"
 #include "gpu/measure/venue.hpp"
 
@@ -28,8 +29,11 @@ struct ExportJob {
   double refractive_index = 1;                         // divides every depth in µm
   bool names_files = false;                            // in a last column of a CSV
   Path confidence;                                     // of each column, or empty
-  Path corrections_file;          // or empty; "auto" is the one that the window keeps
-  SharedCorrections corrections;  // the window's, which then stand for that file's
+  std::string corrections_choice;                      // as --corrections says it
+  SharedCorrections corrections;  // the window's, which then stand for those on disk
+  InputFiles also_read;           // besides the source and the corrections, such as kernels
+
+  [[nodiscard]] std::vector<Destination> destinations() const;
 };
 
 struct ExportReport {
@@ -38,6 +42,9 @@ struct ExportReport {
   std::optional<SurfaceStatistics> surface;  // if the output is one
   std::optional<Spacing> spacing;            // with rows as deep as they are in the tissue
   std::optional<double> doubtful_share;      // if the filter judges its surface
+  std::optional<int> corrected_slices;       // likewise
+  std::optional<Finding> mistake;            // the first that makes the output wrong
+  bool is_unchecked = false;                 // a user's kernel ran that the simulator could not
 };
 
 // Safe on any thread. What can be refused is refused before the work, and an exception, Cancelled

@@ -68,9 +68,12 @@ class SimulatorNotes {
     }
   }
 
-  void append_to(std::vector<std::string>& notes) const {
-    if (!note_.empty()) notes.push_back(note_);
-    std::ranges::transform(findings_, std::back_inserter(notes), finding_text);
+  void add_to(ExportReport& report) const {
+    report.is_unchecked = !note_.empty();
+    if (!note_.empty()) report.notes.push_back(note_);
+    std::ranges::transform(findings_, std::back_inserter(report.notes), finding_text);
+    const auto wrong = std::ranges::find_if(findings_, &Finding::is_wrong);
+    if (wrong != findings_.end()) report.mistake = *wrong;
   }
 
  private:

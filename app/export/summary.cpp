@@ -38,18 +38,25 @@ constexpr auto summary_columns = std::to_array<std::pair<std::string_view, Summa
     {"unit", unit_cell},
     {"slices", [](const SummaryRow& it) { return it.slices > 0 ? std::to_string(it.slices) : ""; }},
     {"error", [](const SummaryRow& it) { return csv_cell(it.error); }},
+    {"corrected",
+     [](const SummaryRow& it) {
+       return it.report.corrected_slices ? std::to_string(*it.report.corrected_slices) : "";
+     }},
 });
 
 }  // namespace
 
-std::string summary_csv(const std::vector<SummaryRow>& rows) {
+std::string summary_header() {
   std::string text;
   for (const auto& [name, cell] : summary_columns) (text += name) += ',';
   text.back() = '\n';
-  for (const SummaryRow& row : rows) {
-    for (const auto& [name, cell] : summary_columns) text += cell(row) + ',';
-    text.back() = '\n';
-  }
+  return text;
+}
+
+std::string summary_line(const SummaryRow& row) {
+  std::string text;
+  for (const auto& [name, cell] : summary_columns) text += cell(row) + ',';
+  text.back() = '\n';
   return text;
 }
 

@@ -9,9 +9,11 @@ struct SummaryRow {
   std::string name;
   int slices = 0;
   ExportReport report;
-  std::string error;  // if it failed, and then there is nothing else but the name
+  std::string error;  // why it failed, or why its result cannot be trusted
 };
 
-std::string summary_csv(const std::vector<SummaryRow>& rows);
+// Lines of summary.csv, with their ends.
+std::string summary_header();
+std::string summary_line(const SummaryRow& row);
 
 }  // namespace ks

@@ -86,6 +86,16 @@ void naming_failures(const Path& path, const std::function<void()>& write) {
   }
 }
 
+// Renaming over a file needs no leave to write it, and root has leave for all, so the mode is
+// asked.
+void require_unprotected(const Path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return;
+  if ((status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0)
+    throw std::runtime_error(std::format("cannot write {}: it is write-protected", path.string()));
+  if (access(path.c_str(), W_OK) != 0) throw_errno();
+}
+
 }  // namespace
 
 InputFile::InputFile(const Path& path) : path_(path) {
@@ -121,6 +131,13 @@ std::vector<u8> InputFile::part(u64 offset, u64 count) const {
   return bytes;
 }
 
+Path real_path(const Path& path) {
+  std::error_code unreadable;
+  Path real = fs::weakly_canonical(fs::absolute(path), unreadable);
+  if (unreadable) real = fs::absolute(path).lexically_normal();
+  return real.has_filename() ? real : real.parent_path();
+}
+
 void require_writable(const Path& path) {
   naming_failures(path, [&] {
     if (fs::is_other(path)) return;
@@ -131,6 +148,7 @@ void require_writable(const Path& path) {
                                            path.parent_path().string()));
     }
     if (access(folder.c_str(), W_OK | X_OK) != 0) throw_errno();
+    require_unprotected(path);
   });
 }
 
@@ -148,6 +166,7 @@ void replace_file(const Path& path, const Writer& write) {
       return;
     }
     if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
+    require_unprotected(path);
     const Path target = fs::weakly_canonical(path);
     through_temporary(target, write, [&](const Path& temporary) {
       std::error_code unsupported;

@@ -98,12 +98,16 @@ auto naming_file(const Path& path, Read read) {
 
 using Writer = std::function<void(std::FILE*)>;
 
+// Absolute, and with its links followed as far as it exists.
+Path real_path(const Path& path);
+
 // Throws unless `replace_file` could write there, so that no work is done in vain.
 void require_writable(const Path& path);
 // Deletes the temporary files of the functions below. For the handler of a fatal signal.
 void remove_unfinished_files();
 
 // These write a temporary file and rename it, so that a failure leaves nothing half written.
+// Throws for a write-protected file.
 void replace_file(const Path& path, const Writer& write);
 // Throws if the name is taken.
 void create_file(const Path& path, const Writer& write);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -42,6 +44,37 @@ bool is_named_as_side_picture(std::string_view name) {
 bool is_named_as_labels(std::string_view name) {
   return name_has_any(name, {"annotation", "gt", "label", "layer", "manual", "mask", "seg",
                              "segmentation", "truth"});
+}
+
+std::map<std::string, std::string> telling_paths(const std::set<std::string>& paths) {
+  for (int parts = 1;; ++parts) {
+    std::map<std::string, std::string> shorter;
+    std::map<std::string, std::string> wholes;
+    bool are_apart = true;
+    for (const std::string& path : paths) {
+      const std::string whole = std::filesystem::path(path).lexically_normal();
+      std::size_t slash = whole.size();
+      for (int i = 0; i < parts && slash != std::string::npos; ++i)
+        slash = slash == 0 ? std::string::npos : whole.rfind('/', slash - 1);
+      const std::string& end = shorter[path] = whole.substr(slash + 1);
+      are_apart &= wholes.try_emplace(end, whole).first->second == whole;
+    }
+    if (are_apart) return shorter;
+  }
+}
+
+std::string with_replacements(std::string_view text,
+                              const std::map<std::string, std::string>& replacements) {
+  const auto longest_first = replacements | std::views::reverse;
+  std::string result;
+  while (!text.empty()) {
+    const auto found = std::ranges::find_if(longest_first, [&](const auto& it) {
+      return !it.first.empty() && text.starts_with(it.first);
+    });
+    result += found == longest_first.end() ? text.substr(0, 1) : found->second;
+    text.remove_prefix(found == longest_first.end() ? 1 : found->first.size());
+  }
+  return result;
 }
 
 }  // namespace ks

@@ -5,6 +5,8 @@
 #include <iostream>
 #include <utility>
 
+#include "app/stored/correction_places.hpp"
+#include "app/stored/kernel_paths.hpp"
 #include "app/stored/race_files.hpp"
 #include "gpu/filters/filters.hpp"
 
@@ -128,6 +130,7 @@ void Choices::load_kernels(const std::vector<std::string>& paths, const Options&
 void Choices::open_screenshot(const Options& options) {
   screenshot = screenshot_among(inputs);
   if (!screenshot) return;
+  screenshot->takes_other_input = options.takes_other_input;
   source = source_of(*screenshot, options.source);
   lacks_input = !source;
   inputs = source ? source->inputs() : std::vector<std::string>{};
@@ -153,10 +156,11 @@ void Choices::choose_filter(const Options& options) {
   if (!options.filter.empty()) filter = &shelf->filter_named(options.filter);
   if (filter == nullptr) {
     if (!source && !inputs.empty()) source = open_source(inputs, options);
-    filter = &filter_named(source && source->is_series()  ? "minconv"
-                           : !recording.empty()           ? recording.front().conditions.filter
-                           : !options.corrections.empty() ? "trace"
-                                                          : "surface");
+    const bool is_corrected = !options.corrections.empty() && options.corrections != "none";
+    filter = &filter_named(source && source->is_series() ? "minconv"
+                           : !recording.empty()          ? recording.front().conditions.filter
+                           : is_corrected                ? "trace"
+                                                         : "surface");
   }
   if (options.is_interactive) return;
   for (const KernelFile& file : shelf->files()) {
@@ -182,6 +186,14 @@ void Choices::require_available(const Options& options) const {
                                 variant->name, why));
     }
   }
+}
+
+void Choices::require_safe_destinations(const Options& options) {
+  files_read.add(*source);
+  for (const std::string& input : options.inputs) files_read.add(Path(input));
+  for (const std::string& path : paths_of(shelf->files())) files_read.add(Path(path));
+  if (names_corrections_file(options.corrections)) files_read.add(Path(options.corrections));
+  files_read.require_safe(options.destinations());
 }
 
 Choices::Choices(const Options& options)
@@ -216,6 +228,7 @@ Choices::Choices(const Options& options)
   if (!source)
     source = lacks_input ? std::make_shared<Source>(inputs) : open_source(inputs, options);
   if (screenshot) lay_flags_over(screenshot->record.setup, options);
+  require_safe_destinations(options);
 }
 
 const Variant& Choices::variant() const {

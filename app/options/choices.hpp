@@ -31,6 +31,7 @@ struct Choices {
   Races recording;
   std::optional<Screenshot> screenshot;  // likewise, with the flags laid over its record
   bool lacks_input = false;              // of that, so the source is the filter's example
+  InputFiles files_read;                 // the options' destinations have been checked against them
   Machine machine;
   Venue venue;
   std::unique_ptr<KernelShelf> shelf;  // the window goes on changing it
@@ -40,6 +41,7 @@ struct Choices {
   void lay_flags_over(Setup& setup, const Options& options) const;
   void load_kernels(const std::vector<std::string>& paths, const Options& options);
   void choose_filter(const Options& options);
+  void require_safe_destinations(const Options& options);
   void require_available(const Options& options) const;
 
   bool asks_for_simulator_;

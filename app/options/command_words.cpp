@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/sources/samples.hpp"
+#include "app/stored/correction_places.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {
@@ -83,8 +84,11 @@ std::vector<std::string> apply_words(const ExportJob& job) {
     words.insert(words.end(), {"--refractive-index", number_text(job.refractive_index)});
   if (job.names_files) words.emplace_back("--file-names");
   if (!job.confidence.empty()) words.insert(words.end(), {"--confidence", path(job.confidence)});
-  if (!job.corrections_file.empty())
-    words.insert(words.end(), {"--corrections", path(job.corrections_file)});
+  if (const std::string& choice = job.corrections_choice; names_corrections_file(choice)) {
+    words.insert(words.end(), {"--corrections", path(choice)});
+  } else if (choice == "none") {
+    words.insert(words.end(), {"--corrections", choice});
+  }
 
   const Settings defaults(job.filter->params);
   for (const Param& param : job.filter->params) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/export/destinations.hpp"
 #include "app/kernels/kernel_process.hpp"
 #include "app/options/source_flags.hpp"
 #include "gpu/measure/comparison.hpp"
@@ -32,7 +33,7 @@ struct Options {
   int card_index = 0;                      // of that process
   std::string output;
   ApplyOptions apply;
-  std::string corrections;  // a file, or "auto"
+  std::string corrections;  // a file, "none", or "auto" as by default
 
   std::string cache;
   double budget_seconds = default_budget_seconds;
@@ -68,17 +69,28 @@ struct Options {
   int frames = 0;
   bool is_plain = false;
   bool no_record = false;
+  bool takes_other_input = false;  // than the one that a screenshot shows
   std::string example;
   std::string figure;
   std::string ground = "light";
   std::optional<std::string> caption;
 
-  [[nodiscard]] std::vector<std::string> files_to_write() const {
-    if (apply.is_for_each) return {};  // its folder may not be there yet
-    std::vector<std::string> files{output, apply.picture, apply.height_map, apply.confidence,
-                                   json,   csv,           markdown};
-    std::erase_if(files, [](const std::string& name) { return name.empty() || name == "-"; });
-    return files;
+  // Those of --each are not known yet.
+  [[nodiscard]] std::vector<Destination> destinations() const {
+    if (apply.is_for_each) return {};
+    std::vector<Destination> all{{"--output", output},
+                                 {"--picture", apply.picture},
+                                 {"--height-map", apply.height_map},
+                                 {"--confidence", apply.confidence},
+                                 {"--json", json},
+                                 {"--csv", csv},
+                                 {"--markdown", markdown}};
+    for (const std::string& map : maps) {
+      if (const std::size_t equals = map.find('='); equals != std::string::npos)
+        all.push_back({"--map", map.substr(equals + 1)});
+    }
+    std::erase_if(all, [](const Destination& it) { return it.path.empty() || it.path == "-"; });
+    return all;
   }
   [[nodiscard]] Cache cache_wanted() const { return cache == "warm" ? Cache::warm : Cache::cold; }
 };

@@ -1,51 +1,81 @@
 #pragma once
 
 #include "app/session/inputs.hpp"
-#include "app/stored/corrections_file.hpp"
+#include "app/stored/correction_store.hpp"
 
 namespace ks {
 
-// Keeps the corrections of the open source, their history and their file.
+// Keeps the corrections of the open source and their history, in step with their files.
 class Corrector {
  public:
-  // `named` is the file for the first source, "auto" for its usual one, or empty to read none.
-  Corrector(Correcting& state, const Opened& opened, Path named, Messenger& messenger,
-            AskFor ask_for)
+  // `choice` is that of --corrections. A file that it names is the first source's. Without a user,
+  // nothing is announced.
+  Corrector(Correcting& state, const Opened& opened, std::string choice, bool has_user,
+            Messenger& messenger, AskFor ask_for)
       : state_(state),
         opened_(opened),
-        named_(std::move(named)),
+        choice_(std::move(choice)),
+        has_user_(has_user),
         messenger_(messenger),
         ask_for_(std::move(ask_for)) {}
+  // What is still unsaved goes to the temporary folder, or else to standard error.
+  ~Corrector();
+  Corrector(const Corrector&) = delete;
+  Corrector& operator=(const Corrector&) = delete;
 
-  // Reads the corrections of a source that has just been opened.
-  void follow();
+  // Finds the corrections of a new source once they are wanted, takes in what another window has
+  // saved, and tries failed saves again.
+  void follow(bool are_wanted);
+  [[nodiscard]] bool is_busy() const { return reader_.is_busy(); }
 
   void apply(const edit::Correct& correct);
   void apply(edit::UndoCorrection) { step(undone_, done_); }
   void apply(edit::RedoCorrection) { step(done_, undone_); }
 
  private:
-  // The corrections on the other side of a change, and the slice on which it was made.
+  using SharedStore = std::shared_ptr<const CorrectionStore>;
+
+  // A change, and the slice on which it was made. Undoing it leaves another window's changes alone.
   struct Step {
-    SharedCorrections corrections;
+    SharedCorrections from;
+    SharedCorrections to;
     int slice;
   };
+  // Changes that no file has taken yet, maybe of an earlier source.
+  struct Unsaved {
+    SharedStore store;
+    SharedCorrections from;
+    SharedCorrections to;
+    std::string cause;
+  };
 
-  Path file_for(const Source& source);
+  void start_reading();
+  void take_store(SharedStore store);
+  // Returns whether they differ from those on display.
+  bool show_saved();
+  void announce(const std::vector<std::string>& notes_before);
   void step(std::vector<Step>& to, std::vector<Step>& from);
-  void take(SharedCorrections corrections);
+  void change_to(Corrections corrections);
+  void save();
+  [[nodiscard]] Unsaved* unsaved_here();
 
   Correcting& state_;
   const Opened& opened_;
-  Path named_;
-  std::optional<Path> named_stands_for_;
+  std::string choice_;
+  bool has_user_;
   Messenger& messenger_;
   AskFor ask_for_;
+  std::optional<Path> named_file_stands_for_;
   std::weak_ptr<const Source> source_;
-  CorrectedStack stack_;
-  bool is_file_usable_ = true;
+  bool has_started_ = false;  // to read that source
+  SharedStore store_;         // of the last source that was read
+  FileWatch watch_;
+  Clock::time_point next_look_;
+  Path saved_in_;
+  std::vector<Unsaved> unsaved_;
   std::vector<Step> done_;
   std::vector<Step> undone_;
+  Worker reader_;
 };
 
 }  // namespace ks

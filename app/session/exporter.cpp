@@ -1,5 +1,8 @@
 #include "app/session/exporter.hpp"
 
+#include "app/stored/correction_places.hpp"
+#include "app/stored/kernel_paths.hpp"
+
 namespace ks {
 
 void Exporter::collect() {
@@ -14,10 +17,14 @@ ExportJob Exporter::job_for(const edit::Export& to) const {
   job.refractive_index = to.refractive_index;
   job.names_files = to.names_files;
   job.venue = chosen_.venue;
+  for (const std::string& path : paths_of(kernels_.files)) job.also_read.add(Path(path));
   if (!chosen_.filter->review) return job;
   job.confidence = to.confidence;
-  job.corrections = correcting_.corrections;
-  if (!job.corrections->empty()) job.corrections_file = correcting_.file;
+  if (correcting_.is_known) job.corrections = correcting_.corrections;
+  // A named file is not there until the first correction is made.
+  const bool is_unmade = names_corrections_file(correcting_.choice) && correcting_.is_known &&
+                         correcting_.corrections->empty();
+  job.corrections_choice = is_unmade ? "none" : correcting_.choice;
   return job;
 }
 
@@ -32,9 +39,11 @@ void Exporter::apply(const edit::Export& to) {
         std::string text = "saved " + std::filesystem::absolute(job.output).string();
         if (job.venue.is_simulated(*job.variant))
           text += '\n' + job.variant->name + " ran on the simulator";
-        for (const std::string& note : run_export(job, background_, progress).notes)
-          text += '\n' + note;
-        post([this, text] { messenger_.say(text); });
+        const ExportReport report = run_export(job, background_, progress);
+        for (const std::string& note : report.notes) text += '\n' + note;
+        post([this, text, is_wrong = report.mistake.has_value()] {
+          messenger_.post({text}, is_wrong);
+        });
       },
       messenger_.on_failure());
 }

@@ -13,6 +13,7 @@ class Exporter {
       : progress_(progress),
         chosen_(scene.chosen),
         correcting_(scene.correcting),
+        kernels_(scene.kernels),
         opened_(opened),
         background_(background),
         messenger_(messenger) {}
@@ -28,6 +29,7 @@ class Exporter {
   std::optional<double>& progress_;
   const Chosen& chosen_;
   const Correcting& correcting_;
+  const Kernels& kernels_;
   const Opened& opened_;
   const Machine& background_;
   Messenger& messenger_;

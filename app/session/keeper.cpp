@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "app/stored/kernel_paths.hpp"
 #include "app/stored/race_files.hpp"
 
 namespace ks {
@@ -64,7 +65,8 @@ void Keeper::keep_stopped_race() {
   Session& session = workbench_.session();
   const Scene& scene = session.scene();
   if (!scene.measurements.under_way) return;
-  const Races& races = scene.measurements.of(*scene.measurements.under_way).races;
+  const Races races = without_folders(scene.measurements.of(*scene.measurements.under_way).races,
+                                      scene.kernels.files);
   if (races.empty()) {
     session.messenger().say("The race was stopped before it had measured anything.");
     return;

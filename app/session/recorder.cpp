@@ -3,34 +3,42 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/stored/corrections_file.hpp"
+#include "app/stored/kernel_paths.hpp"
 #include "ui/look.hpp"
 
 namespace ks {
 namespace {
 
-void drop_folders(Finding& finding) {
-  const auto shorten = [&](SourceLine& line) {
-    const std::string whole = std::exchange(line.file, Path(line.file).filename());
-    if (const std::size_t at = finding.message.find(whole); at != std::string::npos)
-      finding.message.replace(at, whole.size(), line.file);
-  };
-  if (finding.other_place) shorten(*finding.other_place);
-  shorten(finding.place);
-  std::ranges::for_each(finding.via, shorten);
-}
-
-// A finding, and the reason why a user's kernel did not compile, name its file in full.
+// A reason may name a file that has since been closed, or come from an old recording.
 void drop_paths(Races& races) {
   const auto has_path = [](const std::string& text) { return text.find('/') != std::string::npos; };
   for (Race& race : races) {
     std::erase_if(race.warnings, has_path);
     for (RaceRow& row : race.rows) {
       Verdict& verdict = row.verdict;
-      std::ranges::for_each(verdict.findings, drop_folders);
       if (has_path(verdict.reason))
         verdict.reason = verdict.findings.empty() ? "" : finding_text(verdict.findings.front());
     }
   }
+}
+
+bool is_blank(const Input& input) {
+  return input.extent.lowest == input.extent.highest;
+}
+
+std::optional<std::pair<int, std::string>> telling_slice_of(const Source& source) {
+  constexpr int tries = 4;
+  for (int i = 0; i < tries; ++i) {
+    const int slice = (source.slice_count() - 1) * (i + 1) / tries;
+    try {
+      if (const SharedInput input = source.load(slice); !is_blank(*input))
+        return std::pair{slice, hash_of(*input)};
+    } catch (const std::runtime_error&) {
+      continue;  // a damaged slice tells nothing
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -49,6 +57,8 @@ Record record_of(const Scene& scene, const Source& source, const ViewState& view
                 .card = scene.chosen.machine->card ? scene.chosen.machine->card->name() : "",
                 .cache = scene.measurements.plan.cache};
   record.input.reading.truth = Path(scene.input.reading.truth).filename();
+  if (source.slice_count() > 1 && is_blank(*scene.input.current))
+    record.input.telling_slice = telling_slice_of(source);
   if (scene.live.is_current) {
     record.live_microseconds = scene.live.microseconds();
     if (scene.live.verdict) record.verdict = name_of(scene.live.verdict->outcome);
@@ -59,7 +69,12 @@ Record record_of(const Scene& scene, const Source& source, const ViewState& view
   }
   if (scene.replay.recording && (record.races.empty() || view.figures == Figures::recorded))
     record.races = scene.replay.recording->sets;
-  std::ranges::for_each(record.races, drop_paths);
+  for (Races& races : record.races) {
+    races = without_folders(std::move(races), scene.kernels.files);
+    drop_paths(races);
+  }
+  if (const Correcting& it = scene.correcting; scene.chosen.filter->review)
+    record.corrections = it.choice == "none" ? it.choice : checksum_of(*it.corrections);
   return record;
 }
 

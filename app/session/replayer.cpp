@@ -4,6 +4,7 @@
 #include <format>
 #include <utility>
 
+#include "app/stored/corrections_file.hpp"
 #include "app/stored/race_files.hpp"
 #include "gpu/filters/filters.hpp"
 
@@ -12,7 +13,11 @@ namespace ks {
 void Replayer::follow() {
   if (std::exchange(filter_, scene_.chosen.filter) != scene_.chosen.filter) replay_ = {};
   const std::shared_ptr<const Source>& source = owners_.inputs.opened().source();
-  if (source == source_) return;
+  if (source == source_) {
+    compare_corrections();
+    return;
+  }
+  recorded_corrections_.clear();
   replay_.recorded_run.clear();
   // The same files, read again with a spacing say, are still the example's or the screenshot's.
   if (source_ && source_->inputs() != source->inputs()) {
@@ -25,6 +30,17 @@ void Replayer::follow() {
           hash_of(*scene_.input.current))
     replay_.recording.reset();
   source_ = source;
+}
+
+void Replayer::compare_corrections() {
+  const Correcting& correcting = scene_.correcting;
+  if (!correcting.is_known || recorded_corrections_.empty()) return;
+  const std::string recorded = std::exchange(recorded_corrections_, "");
+  const std::string found = checksum_of(*correcting.corrections);
+  if (found == (recorded == "none" ? "" : recorded)) return;
+  owners_.messenger.warn(found.empty()
+                             ? "The screenshot shows corrections that are not found here."
+                             : "The corrections here are not those that the screenshot shows.");
 }
 
 void Replayer::show(const std::string& name, Races races) {
@@ -50,6 +66,7 @@ void Replayer::restore(const Screenshot& screenshot) {
   const std::string name = screenshot.path.filename();
   const std::string warning = hash_warning(screenshot, *scene_.input.current);
   std::vector<std::string> notes = set_up(record);
+  recorded_corrections_ = record.corrections;
   if (!warning.empty()) notes.insert(notes.begin(), warning);
   if (!record.input.reading.truth.empty() && scene_.input.reading.truth.empty())
     notes.push_back("Its labels, " + record.input.reading.truth + ", are not beside it.");

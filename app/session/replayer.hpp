@@ -33,6 +33,7 @@ class Replayer {
   void apply(edit::CloseRecording) { replay_.recording.reset(); }
 
  private:
+  void compare_corrections();
   void start_example(const Example& example);
   // Returns a sentence for each thing that is not as the record has it.
   std::vector<std::string> set_up(const Record& record);
@@ -42,6 +43,8 @@ class Replayer {
   Owners owners_;
   const Filter* filter_ = nullptr;
   std::shared_ptr<const Source> source_;
+  // The checksum of a screenshot's corrections, until those on disk are known.
+  std::string recorded_corrections_;
   bool is_recording_of_input_ = false;  // a race that was opened by itself outlasts the input
 };
 

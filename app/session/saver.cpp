@@ -4,16 +4,13 @@ namespace ks {
 
 void Saver::save(const std::string& what, const std::string& extension, Writer write,
                  const Path& chosen) {
-  saving_.push_back(std::async(
-      std::launch::async,
-      [what, extension, chosen, writer = std::move(write), inputs = session_.source().folders()] {
-        Path folder = !chosen.empty() ? chosen : std::filesystem::current_path();
-        // In the input's own folder a picture would become a slice.
-        const auto is_current = [&](const Path& input) {
-          std::error_code gone;
-          return std::filesystem::equivalent(input, folder, gone);
-        };
-        if (extension == ".png" && std::ranges::any_of(inputs, is_current))
+  saving_.push_back(
+      std::async(std::launch::async, [what, extension, chosen, writer = std::move(write),
+                                      source = session_.inputs().opened().source()] {
+        Path folder = real_path(!chosen.empty() ? chosen : ".");
+        InputFiles read;
+        read.add(*source);
+        while (folder.has_filename() && read.would_gain_slice(folder / (what + extension)))
           folder = folder.parent_path();
         return write_new_file(folder / ("kernelscope-" + what), extension, writer);
       }));

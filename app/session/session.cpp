@@ -32,8 +32,11 @@ Session::Session(const Choices& choices, const Manner& manner)
       deriver_(scene_.derived, scene_, background_, messenger_),
       explainer_(scene_.explained, scene_),
       corrector_(scene_.correcting, inputs_.opened(),
-                 manner.corrections.empty() && manner.may_ask ? "auto" : manner.corrections,
-                 messenger_, std::bind_front(&Session::apply, this)),
+                 manner.corrections.empty() && choices.screenshot &&
+                         choices.screenshot->record.corrections == "none"
+                     ? "none"
+                     : manner.corrections,
+                 manner.may_ask, messenger_, std::bind_front(&Session::apply, this)),
       surveyor_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
       measurer_(scene_.measurements, scene_, live_, messenger_,
                 std::bind_front(&Session::apply, this)),
@@ -128,7 +131,7 @@ void Session::follow() {
   measurer_.follow();
   live_.follow();
   deriver_.follow();
-  corrector_.follow();
+  corrector_.follow(static_cast<bool>(scene_.chosen.filter->review));
   surveyor_.follow();
   replayer_.follow();
   explainer_.follow();
@@ -140,7 +143,8 @@ void Session::advance(const Needs& needs) {
     pause_all_but_measuring();
     explainer_.advance_roughly(needs.curiosity);
     if (!live_.is_busy() && !explainer_.is_busy() && !deriver_.is_busy() && !surveyor_.is_busy() &&
-        !exporter_.is_busy() && !inputs_.is_busy() && !kernels_.is_sanitizing())
+        !exporter_.is_busy() && !inputs_.is_busy() && !corrector_.is_busy() &&
+        !kernels_.is_sanitizing())
       measurer_.advance();
     return;
   }
@@ -164,9 +168,10 @@ void Session::pause_all_but_measuring() {
 }
 
 bool Session::is_settled() const {
-  return !inputs_.is_busy() && !surveyor_.is_busy() && !exporter_.is_busy() &&
-         !kernels_.is_compiling() && !kernels_.is_sanitizing() && measurer_.is_settled() &&
-         !explainer_.is_busy() && deriver_.is_settled() && live_.is_settled();
+  return !inputs_.is_busy() && !corrector_.is_busy() && !surveyor_.is_busy() &&
+         !exporter_.is_busy() && !kernels_.is_compiling() && !kernels_.is_sanitizing() &&
+         measurer_.is_settled() && !explainer_.is_busy() && deriver_.is_settled() &&
+         live_.is_settled();
 }
 
 }  // namespace ks

@@ -19,6 +19,13 @@ Image first_lines(const Image& rows, int count) {
   return lines;
 }
 
+// The height map shows it, and so do screenshots.
+std::string without_folder(const std::string& error, const std::string& slice_name) {
+  const std::string file = slice_name.substr(0, slice_name.rfind(", page "));
+  const std::size_t at = error.find('/' + file + ": ");
+  return at == std::string::npos ? error : "cannot open " + error.substr(at + 1);
+}
+
 }  // namespace
 
 StackSurfaces::StackSurfaces(const Machine& machine, Backend backend,
@@ -42,7 +49,7 @@ StackSurfaces::Part StackSurfaces::read_part(int first, Progress& progress) {
     try {
       inputs[i] = source_->load_matching(first + tile.left, grey_);
     } catch (const std::runtime_error& error) {
-      problems[i] = error.what();
+      problems[i] = without_folder(error.what(), source_->slice_name(first + tile.left));
     }
   });
   Part part;

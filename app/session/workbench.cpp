@@ -8,6 +8,7 @@
 #include "app/formats/decoding.hpp"
 #include "app/options/command_words.hpp"
 #include "app/session/recorder.hpp"
+#include "app/stored/kernel_paths.hpp"
 #include "app/stored/race_files.hpp"
 #include "app/stored/record_json.hpp"
 #include "ui/look.hpp"
@@ -41,9 +42,6 @@ Workbench::Workbench(const Choices& choices, const Options& options, bool has_us
       interface_(choices.machine, !options.no_interop) {
   interface_.follow(session_.scene());
   look_as_asked(options, *choices.shelf);
-  // The window makes the file, but a picture must not seem corrected when it is not.
-  if (!has_user && !options.corrections.empty() && options.corrections != "auto")
-    load_corrections(options.corrections, {session_.source(), session_.scene().correcting.slice});
 }
 
 void Workbench::look_as_asked(const Options& options, const KernelShelf& shelf) {
@@ -233,15 +231,16 @@ void Workbench::copy_explanation() {
 
 void Workbench::save_races(const edit::SaveRaces& what) {
   using Format = edit::SaveRaces::Format;
+  const Races races = without_folders(what.races, session_.scene().kernels.files);
   if (what.format == Format::markdown) {
     const ViewState& view = interface_.view();
     const bool with_facts = view.tab == Tab::end_to_end || view.tab == Tab::kernels;
-    copy(races_report(what.races, {view.baseline, with_facts, true}), "the results as Markdown");
+    copy(races_report(races, {view.baseline, with_facts, true}), "the results as Markdown");
     return;
   }
   const bool is_json = what.format == Format::json;
   saver_.save("race", is_json ? ".json" : ".csv",
-              [text = is_json ? races_json(what.races) : races_csv(what.races)](std::FILE* file) {
+              [text = is_json ? races_json(races) : races_csv(races)](std::FILE* file) {
                 write_all(file, text);
               });
 }

@@ -29,6 +29,7 @@ class Workbench {
   [[nodiscard]] Image figure(const FigureOptions& options);
 
   [[nodiscard]] bool wants_to_quit() const { return wants_to_quit_; }
+  void stay_open() { wants_to_quit_ = false; }
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] Interface& interface() { return interface_; }
 

@@ -55,11 +55,6 @@ std::string stem_of(const Path& name) {
   return (name.extension() == ".gz" ? name.stem() : name).stem();
 }
 
-void throw_overwrites_input(const Path& output) {
-  throw UsageError(
-      std::format("{} is an input and is never overwritten: choose another name", output.string()));
-}
-
 Source::Source(const std::vector<std::string>& inputs, SourceOptions options)
     : inputs_(inputs), options_(std::move(options)) {
   std::vector<PartGroup> opened;
@@ -252,22 +247,6 @@ std::vector<std::string> Source::file_names() const {
   std::vector<std::string> names;
   for (const SourcePart& part : is_series() ? series_ : images_) names.push_back(part.name);
   return names;
-}
-
-void Source::require_not_an_input(const Path& output) const {
-  std::error_code missing;
-  const auto is_output = [&](const Path& file) { return fs::equivalent(file, output, missing); };
-  if (fs::exists(output, missing) &&
-      (is_output(options_.truth) || std::ranges::any_of(files_, is_output)))
-    throw_overwrites_input(output);
-  if (format_named(output) == nullptr || is_hidden(output)) return;
-  for (const Path& folder : folders_) {
-    if (fs::equivalent(folder, fs::absolute(output).parent_path(), missing)) {
-      throw UsageError(
-          std::format("{} would become a slice of the input folder {}: write it to another folder",
-                      output.string(), folder.string()));
-    }
-  }
 }
 
 void Source::require_sound_headers() const {

@@ -11,7 +11,6 @@
 
 namespace ks {
 
-[[noreturn]] void throw_overwrites_input(const Path& output);
 // The last name of a path, even of "." or of one that ends in a slash.
 std::string own_name(const Path& path);
 // "scan" of "scan.png" and of "scan.nii.gz".
@@ -50,10 +49,6 @@ class Source {
   [[nodiscard]] std::vector<std::string> file_names() const;
   [[nodiscard]] const std::vector<Path>& files() const { return files_; }
   [[nodiscard]] const std::vector<Path>& folders() const { return folders_; }
-
-  // Throws UsageError if writing there would overwrite an input or the truth, or add a slice to a
-  // folder that is an input.
-  void require_not_an_input(const Path& output) const;
 
   // Throws for the first of a folder's files that could not be opened.
   void require_sound_headers() const;

@@ -1,34 +1,15 @@
 #include "app/stored/corrections_file.hpp"
 
-#include <unistd.h>
-#include <zlib.h>
-
 #include <format>
 
-#include "app/sources/samples.hpp"
 #include "app/stored/json.hpp"
 #include "app/stored/kept_file.hpp"
 
 namespace ks {
 namespace {
 
-constexpr int corrections_format = 1;
+constexpr int corrections_format = 2;
 constexpr int corrections_reading_format = 2;  // as in records
-
-SourceOptions placing_of(const SourceOptions& options) {
-  SourceOptions placing{.raw = options.raw,
-                        .transpose = options.transpose,
-                        .flip_x = options.flip_x,
-                        .flip_y = options.flip_y,
-                        .selection = options.selection};
-  placing.selection.is_as_stored = false;
-  if (placing.selection.channel == 0) placing.selection.channel.reset();
-  return placing;
-}
-
-std::string checksum_of(const std::string& text) {
-  return std::format("{:08x}", crc32_z(0, reinterpret_cast<const u8*>(text.data()), text.size()));
-}
 
 Json limit_json(const std::optional<Rectangle>& limit) {
   if (!limit) return {};
@@ -49,128 +30,140 @@ Stretch stretch_from(const Json& json) {
   return {first, last};
 }
 
-std::optional<Rectangle> limit_from(const Json& holder) {
-  const auto json = field<Json>(holder, "limit");
+std::optional<Rectangle> limit_from(const Json& holder, const char* key) {
+  const auto json = field<Json>(holder, key);
   if (json.is_null()) return std::nullopt;
   return Rectangle{stretch_from(json.at("columns")), stretch_from(json.at("rows"))};
 }
 
-void add_slice(const Json& json, Corrections& corrections) {
-  const int slice = json_as<int>(json.at("slice"));
-  if (corrections.slices.contains(slice))
-    throw std::runtime_error(std::format("it lists slice {} twice", slice));
-  SliceCorrections own{.limit = limit_from(json), .is_left_out = field<bool>(json, "left_out")};
+Size slice_size_from(const Json& json) {
+  const Size size{json_as<int>(json.at("width")), json_as<int>(json.at("height"))};
+  if (size.width < 1 || size.height < 1)
+    throw std::runtime_error(size_text(size) + " is no slice's size");
+  return size;
+}
+
+Json slice_json(const SliceCorrections& own) {
+  Json json{{"pins", Json::array()},
+            {"gaps", Json::array()},
+            {"limit", limit_json(own.limit)},
+            {"left_out", own.is_left_out}};
+  for (const Pin pin : own.pins) json["pins"].push_back({pin.column, pin.row});
+  for (const Stretch columns : own.gaps) json["gaps"].push_back({columns.first, columns.last});
+  return json;
+}
+
+SliceCorrections slice_from(const Json& json) {
+  SliceCorrections own{.limit = limit_from(json, "limit"),
+                       .is_left_out = field<bool>(json, "left_out")};
   const auto gaps = field<Json>(json, "gaps");
   const auto pins = field<Json>(json, "pins");
   if (gaps.size() + pins.size() > largest_side)
-    throw std::runtime_error(std::format("slice {} has more corrections than columns", slice));
+    throw std::runtime_error("a slice has more corrections than columns");
   for (const Json& columns : gaps) own.add_gap(stretch_from(columns));
   for (const Json& pin : pins) own.add_pin({pair_from(pin)[0], pair_from(pin)[1]});
-  corrections.set(slice, std::move(own));
+  return own;
 }
 
-void require_made_on(const Json& json, const CorrectedStack& stack) {
-  const Size size{json_as<int>(json.at("width")), json_as<int>(json.at("height"))};
-  const int count = json_as<int>(json.at("slice_count"));
-  if (size != stack.slice || count != stack.slice_count) {
-    throw std::runtime_error(std::format("it was made on {} × {}, and the input is {} × {}", count,
-                                         size_text(size), stack.slice_count,
-                                         size_text(stack.slice)));
+SavedSlice saved_slice_from(const Json& json) {
+  SavedSlice saved{.hash = json.at("hash"),
+                   .size = slice_size_from(json),
+                   .name = name_from(field<std::string>(json, "name")),
+                   .twin = field(json, "twin", 0),
+                   .twins = field(json, "twins", 1),
+                   .saved_ms = field<i64>(json, "saved_ms"),
+                   .own = slice_from(json),
+                   .stack_limit = limit_from(json, "stack_limit")};
+  if (saved.twin < 0 || saved.twin >= saved.twins)
+    throw std::runtime_error(std::format("there is no twin {} of {}", saved.twin, saved.twins));
+  require_inside({{{0, saved.own}}, saved.stack_limit}, saved.size, 1);
+  return saved;
+}
+
+IndexedCorrections indexed_from(const Json& json) {
+  IndexedCorrections indexed{
+      slice_size_from(json),
+      json_as<int>(json.at("slice_count")),
+      placing_of(reading_from(field<Json>(json, "reading"), corrections_reading_format)),
+      {.limit = limit_from(json, "limit")}};
+  for (const Json& entry : json.at("slices")) {
+    const int slice = json_as<int>(entry.at("slice"));
+    if (indexed.corrections.slices.contains(slice))
+      throw std::runtime_error(std::format("it lists slice {} twice", slice));
+    indexed.corrections.set(slice, slice_from(entry));
   }
-  const SourceOptions reading =
-      placing_of(reading_from(field<Json>(json, "reading"), corrections_reading_format));
-  if (reading != stack.reading) {
-    throw std::runtime_error(
-        "it was made with another --transpose, --flip, --channel, --dataset, --axes or --raw");
-  }
+  require_inside(indexed.corrections, indexed.size, indexed.slice_count);
+  return indexed;
 }
 
 }  // namespace
 
-CorrectedStack::CorrectedStack(const Source& source, const Layout& grey)
-    : slice{grey.width, grey.height},
-      slice_count(source.slice_count()),
-      reading(placing_of(source.options())) {}
-
-Path usual_corrections_file(const Source& source) {
-  const auto whole = [](const std::string& input) {
-    std::error_code gone;
-    return is_sample_name(input) ? Path(input) : std::filesystem::weakly_canonical(input, gone);
-  };
-  std::string names;
-  for (const std::string& input : source.inputs()) names += whole(input).string() + '\n';
-  // Each reading has a file of its own.
-  const SourceOptions reading = placing_of(source.options());
-  const std::string ending =
-      (reading == SourceOptions{} ? "" : '.' + checksum_of(json_text(reading_json(reading)))) +
-      ".corrections.json";
-  const Path first = whole(source.inputs().front());
-  Path in_state = state_folder() / "corrections" / (checksum_of(names) + ending);
-  if (source.inputs().size() > 1 || !first.is_absolute()) return in_state;
-  const Path beside = first.string() + ending;
-  const auto exists = [](const Path& path) { return access(path.c_str(), F_OK) == 0; };
-  return exists(beside) || (!exists(in_state) && access(first.parent_path().c_str(), W_OK) == 0)
-             ? beside
-             : in_state;
+SourceOptions placing_of(const SourceOptions& options) {
+  SourceOptions placing{.raw = options.raw,
+                        .transpose = options.transpose,
+                        .flip_x = options.flip_x,
+                        .flip_y = options.flip_y,
+                        .selection = options.selection};
+  placing.selection.is_as_stored = false;
+  if (placing.selection.channel == 0) placing.selection.channel.reset();
+  return placing;
 }
 
-void require_inside(const Corrections& corrections, const CorrectedStack& stack) {
-  const Rectangle whole{{0, stack.slice.width - 1}, {0, stack.slice.height - 1}};
+void require_inside(const Corrections& corrections, Size slice, int slice_count) {
+  const Rectangle whole{{0, slice.width - 1}, {0, slice.height - 1}};
   const auto require = [&](Pin pixel, const char* what) {
     if (whole.has(pixel)) return;
     throw std::runtime_error(std::format("{} reaches column {}, row {}, outside the {} of a slice",
-                                         what, pixel.column, pixel.row, size_text(stack.slice)));
+                                         what, pixel.column, pixel.row, size_text(slice)));
   };
   const auto require_limit = [&](const std::optional<Rectangle>& limit) {
     if (limit) require({limit->columns.last, limit->rows.last}, "a limit");
   };
   require_limit(corrections.limit);
-  for (const auto& [slice, own] : corrections.slices) {
-    if (slice < 0 || slice >= stack.slice_count)
-      throw std::runtime_error(std::format("there is no slice {}", slice));
+  for (const auto& [index, own] : corrections.slices) {
+    if (index < 0 || index >= slice_count)
+      throw std::runtime_error(std::format("there is no slice {}", index));
     for (const Pin pin : own.pins) require(pin, "a pin");
     for (const Stretch columns : own.gaps) require({columns.last, 0}, "a gap");
     require_limit(own.limit);
   }
 }
 
-std::string corrections_json(const Corrections& corrections, const CorrectedStack& stack) {
-  Json json{{"format", corrections_format},
-            {"width", stack.slice.width},
-            {"height", stack.slice.height},
-            {"slice_count", stack.slice_count},
-            {"reading", reading_json(stack.reading)},
-            {"limit", limit_json(corrections.limit)},
-            {"slices", Json::array()}};
-  for (const auto& [slice, own] : corrections.slices) {
-    Json entry{{"slice", slice},
-               {"pins", Json::array()},
-               {"gaps", Json::array()},
-               {"limit", limit_json(own.limit)},
-               {"left_out", own.is_left_out}};
-    for (const Pin pin : own.pins) entry["pins"].push_back({pin.column, pin.row});
-    for (const Stretch columns : own.gaps) entry["gaps"].push_back({columns.first, columns.last});
-    json["slices"].push_back(std::move(entry));
+std::string checksum_of(const Corrections& corrections) {
+  if (corrections.empty()) return {};
+  std::string text = limit_json(corrections.limit).dump();
+  for (const auto& [slice, own] : corrections.slices)
+    text += std::to_string(slice) + slice_json(own).dump();
+  return checksum_of(text);
+}
+
+// A line for each slice, since a limit for a whole stack lists them all.
+std::string corrections_json(const SavedCorrections& saved) {
+  std::string lines;
+  for (const SavedSlice& it : saved.slices) {
+    Json json{{"name", stored_name(it.name)}, {"hash", it.hash}, {"width", it.size.width},
+              {"height", it.size.height},     {"twin", it.twin}, {"twins", it.twins},
+              {"saved_ms", it.saved_ms}};
+    json.update(slice_json(it.own));
+    json["stack_limit"] = limit_json(it.stack_limit);
+    lines += (lines.empty() ? "\n" : ",\n") + json.dump();
   }
-  return json_text(json);
+  return std::format("{{\"format\": {}, \"replaces\": {}, \"slices\": [{}\n]}}\n",
+                     corrections_format, Json(saved.replaces).dump(), lines);
 }
 
-Corrections parse_corrections(std::string_view text, const CorrectedStack& stack) {
-  Corrections corrections;
+SavedCorrections parse_corrections(std::string_view text) {
+  SavedCorrections saved;
   read_json(text, "file of corrections", [&](const Json& json) {
-    require_format(json, corrections_format);
-    require_made_on(json, stack);
-    corrections.limit = limit_from(json);
-    for (const Json& slice : json.at("slices")) add_slice(slice, corrections);
+    if (require_format(json, corrections_format) == 1) {
+      saved.by_index = indexed_from(json);
+      saved.by_index->checksum = checksum_of(text);
+      return;
+    }
+    saved.replaces = field<std::vector<std::string>>(json, "replaces");
+    for (const Json& slice : json.at("slices")) saved.slices.push_back(saved_slice_from(slice));
   });
-  require_inside(corrections, stack);
-  return corrections;
-}
-
-Corrections load_corrections(const Path& path, const CorrectedStack& stack) {
-  return naming_file(path, [&] {
-    return parse_corrections(as_text(InputFile(path).start(largest_json_bytes)), stack);
-  });
+  return saved;
 }
 
 }  // namespace ks

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "app/formats/telling_names.hpp"
 #include "app/stored/json.hpp"
+#include "app/stored/kernel_paths.hpp"
 
 namespace ks {
 namespace {
@@ -23,7 +25,10 @@ Json limits_json(const cost::Limits& limits) {
   return list;
 }
 
-Json explanation_json(const Explanation& explanation) {
+Json explanation_json(const Explanation& explanation,
+                      const std::map<std::string, std::string>& shorter) {
+  std::vector<Finding> findings = explanation.findings;
+  for (Finding& finding : findings) finding = without_folders(finding, shorter);
   const cost::Profile& profile = explanation.profile;
   const auto if_counted = [&](const Json& value) {
     return explanation.is_stopped ? Json() : value;
@@ -35,13 +40,14 @@ Json explanation_json(const Explanation& explanation) {
             {"estimate_us", if_counted(profile.limits.estimate_us)},
             {"card", if_counted(profile.card.name)},
             {"limiter", if_counted(kind_of(profile.limits.limiter()).name)},
-            {"findings", findings_json(explanation.findings)},
+            {"findings", findings_json(findings)},
             {"totals", with_counts(Json::object(), profile.totals)},
             {"lines", Json::array()},
             {"limits", explanation.is_stopped ? Json::array() : limits_json(profile.limits)},
             {"kernels", Json::array()}};
   for (const auto& [place, counts] : profile.lines)
-    json["lines"].push_back(with_counts({{"file", place.file}, {"line", place.line}}, counts));
+    json["lines"].push_back(with_counts(
+        {{"file", with_replacements(place.file, shorter)}, {"line", place.line}}, counts));
   for (const cost::KernelProfile& kernel : profile.kernels) {
     json["kernels"].push_back({{"name", kernel.name()},
                                {"launches", kernel.launches},
@@ -57,8 +63,9 @@ Json explanation_json(const Explanation& explanation) {
 }  // namespace
 
 std::string explanations_json(const std::vector<const Explanation*>& explanations) {
+  const std::map<std::string, std::string> shorter = shorter_paths_in(explanations);
   Json all = Json::array();
-  for (const Explanation* it : explanations) all.push_back(explanation_json(*it));
+  for (const Explanation* it : explanations) all.push_back(explanation_json(*it, shorter));
   return json_text(all.size() == 1 ? all.front() : all);
 }
 

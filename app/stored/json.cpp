@@ -1,5 +1,6 @@
 #include "app/stored/json.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <format>
 
@@ -35,8 +36,51 @@ NamedValues values_from(const Json& object) {
   return values;
 }
 
+std::string stored_name(const std::string& name) {
+  const auto dumped = [&](Json::error_handler_t way) {
+    return Json(name).dump(-1, ' ', false, way);
+  };
+  if (dumped(Json::error_handler_t::ignore) == dumped(Json::error_handler_t::replace) &&
+      name_from(name) == name)
+    return name;
+  std::string stored;
+  for (const char letter : name) {
+    const auto byte = static_cast<u8>(letter);
+    if (byte >= 0x80) stored += byte < 0xc0 ? "\xee\xbe" : "\xee\xbf";
+    stored += static_cast<char>(byte & (byte >= 0x80 ? 0xbf : 0xff));
+  }
+  return stored;
+}
+
+std::string name_from(const std::string& stored) {
+  std::string name;
+  for (std::string_view rest = stored; !rest.empty();) {
+    const bool is_high = rest.starts_with("\xee\xbf");
+    const bool is_byte = rest.size() >= 3 && (is_high || rest.starts_with("\xee\xbe"));
+    name += is_byte ? static_cast<char>(rest[2] | (is_high ? 0x40 : 0)) : rest[0];
+    rest.remove_prefix(is_byte ? 3 : 1);
+  }
+  return name;
+}
+
+std::vector<std::string> stored_names(std::vector<std::string> names) {
+  std::ranges::transform(names, names.begin(), stored_name);
+  return names;
+}
+
+std::vector<std::string> names_from(std::vector<std::string> stored) {
+  std::ranges::transform(stored, stored.begin(), name_from);
+  return stored;
+}
+
+void require_bare_name(const std::string& name) {
+  if (name.empty() || name == "." || name == ".." ||
+      name.find_first_of({"/\0", 2}) != std::string::npos)
+    throw std::runtime_error(std::format("it names '{}', which is no file's name", name));
+}
+
 Json reading_json(const SourceOptions& options) {
-  Json json{{"columns", options.columns},
+  Json json{{"columns", stored_names(options.columns)},
             {"decimal_comma", options.decimal_comma},
             {"transpose", options.transpose},
             {"flip_x", options.flip_x},
@@ -50,20 +94,20 @@ Json reading_json(const SourceOptions& options) {
   if (options.takes_file_spacing) json["spacing_from_file"] = true;
   const Selection& selection = options.selection;
   if (selection.channel) json["channel"] = *selection.channel;
-  if (!selection.dataset.empty()) json["dataset"] = selection.dataset;
+  if (!selection.dataset.empty()) json["dataset"] = stored_name(selection.dataset);
   if (!selection.axes.empty()) json["axes"] = selection.axes;
   if (selection.is_as_stored) json["as_stored"] = true;
-  if (!options.truth.empty()) json["truth"] = options.truth;
+  if (!options.truth.empty()) json["truth"] = stored_name(options.truth);
   return json;
 }
 
 SourceOptions reading_from(const Json& json, int format) {
-  SourceOptions options{.columns = field<std::vector<std::string>>(json, "columns"),
+  SourceOptions options{.columns = names_from(field<std::vector<std::string>>(json, "columns")),
                         .decimal_comma = field<bool>(json, "decimal_comma"),
                         .transpose = field<bool>(json, "transpose"),
                         .flip_x = field<bool>(json, "flip_x"),
                         .flip_y = field<bool>(json, "flip_y"),
-                        .truth = field<std::string>(json, "truth")};
+                        .truth = name_from(field<std::string>(json, "truth"))};
   if (const auto text = field<std::string>(json, "raw"); !text.empty()) {
     RawLayout& raw = options.raw.emplace(parse_raw_layout(text));
     raw.offset = field<u64>(json, "raw_offset");
@@ -74,7 +118,7 @@ SourceOptions reading_from(const Json& json, int format) {
   options.takes_file_spacing = field<bool>(json, "spacing_from_file");
   Selection& selection = options.selection;
   if (const int channel = field(json, "channel", -1); channel >= 0) selection.channel = channel;
-  selection.dataset = field<std::string>(json, "dataset");
+  selection.dataset = name_from(field<std::string>(json, "dataset"));
   if (const auto text = field<std::string>(json, "axes"); !text.empty())
     selection.axes = parse_axes(text);
   // Format 1 knew of no channels and passed over no fundus picture, and raw files have neither.

@@ -14,6 +14,14 @@ Json value_json(const Value& value);
 Json values_json(const NamedValues& values);
 NamedValues values_from(const Json& object);
 
+// A file's name need not be UTF-8. If it is not, each byte from 0x80 is stored as U+EF80 and up.
+std::string stored_name(const std::string& name);
+std::string name_from(const std::string& stored);
+std::vector<std::string> stored_names(std::vector<std::string> names);
+std::vector<std::string> names_from(std::vector<std::string> stored);
+// Throws for one with a folder, so that whoever wrote a file cannot make it reach just anywhere.
+void require_bare_name(const std::string& name);
+
 Json reading_json(const SourceOptions& options);
 // `format` is that of the record or the list of recent files.
 SourceOptions reading_from(const Json& json, int format);

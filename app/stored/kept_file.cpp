@@ -1,5 +1,10 @@
 #include "app/stored/kept_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <zlib.h>
+
 #include <format>
 #include <utility>
 
@@ -29,6 +34,23 @@ Path set_aside(const Path& path) {
   }
 }
 
+// A field that this program has not changed since `before` stays as another has saved it.
+std::string merged_with_file(const Path& path, const std::string& before, const std::string& now) {
+  try {
+    Json merged = Json::parse(now);
+    const Json old = Json::parse(before);
+    read_json(as_text(InputFile(path).start(largest_json_bytes)), "file", [&](const Json& saved) {
+      if (saved.at("format") != merged.at("format")) return;
+      for (const auto& [key, value] : saved.items()) {
+        if (field<Json>(old, key.c_str()) == field<Json>(merged, key.c_str())) merged[key] = value;
+      }
+    });
+    return json_text(merged);
+  } catch (const std::exception&) {
+    return now;  // there is nothing to merge with
+  }
+}
+
 }  // namespace
 
 Path config_folder() {
@@ -37,6 +59,19 @@ Path config_folder() {
 
 Path state_folder() {
   return xdg_folder("XDG_STATE_HOME", ".local/state");
+}
+
+std::string checksum_of(std::string_view text) {
+  return std::format("{:08x}", crc32_z(0, reinterpret_cast<const u8*>(text.data()), text.size()));
+}
+
+FolderLock::FolderLock(const Path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+}
+
+FolderLock::~FolderLock() {
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 std::string KeptFile::read(const std::function<void(std::string_view)>& parse) {
@@ -65,10 +100,11 @@ std::string KeptFile::read(const std::function<void(std::string_view)>& parse) {
 }
 
 void KeptFile::write(const std::string& text) {
-  if (!is_ours_ || std::exchange(text_, text) == text) return;
+  if (!is_ours_ || text_ == text) return;
+  const std::string merged = merged_with_file(path_, std::exchange(text_, text), text);
   std::error_code named_below;
   fs::create_directories(path_.parent_path(), named_below);
-  replace_file(path_, [&](std::FILE* file) { write_all(file, text); });
+  replace_file(path_, [&](std::FILE* file) { write_all(file, merged); });
 }
 
 }  // namespace ks

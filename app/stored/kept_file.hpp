@@ -10,6 +10,22 @@ namespace ks {
 Path config_folder();
 Path state_folder();
 
+// CRC-32, as eight hexadecimal digits.
+std::string checksum_of(std::string_view text);
+
+// While it lives, no other kernelscope reads and rewrites the folder's shared files. Where the file
+// system has no locks, it does nothing.
+class FolderLock {
+ public:
+  explicit FolderLock(const Path& folder);
+  ~FolderLock();
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int descriptor_;
+};
+
 // A small file that the program reads at its start and keeps up to date. For one thread at a time.
 class KeptFile {
  public:
@@ -18,7 +34,8 @@ class KeptFile {
   // Hands `parse` the text, if there is a file. Returns what the user must be told, or nothing. A
   // damaged file is set aside. One that is of a later version, or cannot be read, is never written.
   std::string read(const std::function<void(std::string_view)>& parse);
-  // Unless that is the text from last time, even if writing it failed.
+  // Unless that is the text from last time, even if writing it failed. The fields of a JSON object
+  // that have not changed since then stay as another window has saved them.
   void write(const std::string& text);
 
  private:

@@ -73,7 +73,8 @@ Preferences parse_preferences(std::string_view text) {
 std::string recent_json(const std::vector<RecentInput>& recent) {
   Json json{{"format", recent_format}, {"recent", Json::array()}};
   for (const RecentInput& it : recent)
-    json["recent"].push_back({{"inputs", it.inputs}, {"reading", reading_json(it.reading)}});
+    json["recent"].push_back(
+        {{"inputs", stored_names(it.inputs)}, {"reading", reading_json(it.reading)}});
   return json_text(json);
 }
 
@@ -82,7 +83,8 @@ std::vector<RecentInput> parse_recent(std::string_view text) {
   read_json(text, "list of recent files", [&](const Json& json) {
     const int format = require_format(json, recent_format);
     for (const Json& it : json.at("recent")) {
-      recent.push_back({it.at("inputs"), reading_from(field<Json>(it, "reading"), format)});
+      recent.push_back(
+          {names_from(it.at("inputs")), reading_from(field<Json>(it, "reading"), format)});
       if (recent.back().inputs.empty()) recent.pop_back();
     }
   });

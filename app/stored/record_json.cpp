@@ -59,21 +59,16 @@ Look look_from(const Json& json, const std::string& view) {
   return look;
 }
 
-// Whoever made the screenshot must not get to choose a file from just any folder.
-void require_bare_name(const std::string& name) {
-  if (name.empty() || name == "." || name == ".." ||
-      name.find_first_of({"/\0", 2}) != std::string::npos)
-    throw std::runtime_error(std::format("it names '{}', which is no file's name", name));
-}
-
 RecordedInput input_from(const Json& json, int format) {
-  RecordedInput input{.files = json.at("files"),
+  RecordedInput input{.files = names_from(json.at("files")),
                       .is_folder = field<bool>(json, "folder"),
                       .reading = reading_from(field<Json>(json, "reading"), format),
                       .slice = field<int>(json, "slice"),
-                      .name = field<std::string>(json, "name"),
+                      .name = name_from(field<std::string>(json, "name")),
                       .shape = field<std::string>(json, "shape"),
                       .hash = field<std::string>(json, "hash")};
+  if (const auto telling = field<Json>(json, "telling_slice"); !telling.is_null())
+    input.telling_slice.emplace(json_as<int>(telling.at(0)), telling.at(1));
   if (input.files.empty() || input.files.size() > most_slices)
     throw std::runtime_error(std::format("it names {} files", input.files.size()));
   for (const std::string& name : input.files) require_bare_name(name);
@@ -89,6 +84,7 @@ Record record_from(const Json& json) {
                 field<bool>(json, "simulated")},
       .look = look_from(field<Json>(json, "display"), field<std::string>(json, "view", "output")),
       .input = input_from(json.at("input"), format),
+      .corrections = field<std::string>(json, "corrections"),
       .card = field<std::string>(json, "card"),
       .verdict = field<std::string>(json, "verdict"),
       .cache = field<std::string>(json, "cache") == "warm" ? Cache::warm : Cache::cold};
@@ -111,18 +107,20 @@ std::string record_json(const Record& record) {
             {"view", record.look.view},
             {"display", look_json(record.look)},
             {"input",
-             {{"name", input.name},
+             {{"name", stored_name(input.name)},
               {"shape", input.shape},
               {"hash", input.hash},
-              {"files", input.files},
+              {"files", stored_names(input.files)},
               {"folder", input.is_folder},
               {"slice", input.slice},
               {"reading", reading_json(input.reading)}}},
+            {"corrections", record.corrections.empty() ? Json() : Json(record.corrections)},
             {"card", record.card.empty() ? Json() : Json(record.card)},
             {"live_us", record.live_microseconds ? Json(*record.live_microseconds) : Json()},
             {"verdict", record.verdict.empty() ? Json() : Json(record.verdict)},
             {"cache", name_of(record.cache)},
             {"races", Json::array()}};
+  if (input.telling_slice) json["input"]["telling_slice"] = *input.telling_slice;
   for (const Races& races : record.races) json["races"].push_back(json_of(races));
   return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }

@@ -62,35 +62,70 @@ std::shared_ptr<const Source> source_in(const Path& folder, const Screenshot& sc
   const RecordedInput& input = screenshot.record.input;
   const std::vector<std::string> paths = paths_in(folder, input);
   if (paths.empty()) return nullptr;
-  const SourceOptions options = reading_for(screenshot, folder, asked);
+  SourceOptions options = reading_for(screenshot, folder, asked);
   if (input.is_folder) {
     auto whole = std::make_shared<const Source>(std::vector{folder.string()}, options);
     if (whole->file_names() == input.files) return whole;
   }
+  auto listed = std::make_shared<const Source>(paths, options);
+  if (listed->file_names() == input.files || options.selection != input.reading.selection)
+    return listed;
+  // The release that made the record put these files in another order.
+  options.selection.is_as_stored = true;
   return std::make_shared<const Source>(paths, options);
 }
 
-// Other patients' folders have slices of the same names, so among several only the hash decides.
-std::shared_ptr<const Source> search(const Path& start, const Screenshot& screenshot,
-                                     const SourceOptions& asked) {
-  const RecordedInput& input = screenshot.record.input;
+// Opens a source with those options laid over the record's.
+using OpenSource = std::function<std::shared_ptr<const Source>(const SourceOptions&)>;
+
+// Other patients' scans have the same names, so only the hash decides. Flags may turn the right
+// one, or turn back a copy that was saved turned.
+bool has_recorded_pixels(const OpenSource& open, const RecordedInput& input,
+                         const SourceOptions& asked) {
+  if (input.hash.empty()) return true;
+  const auto has_them = [&](const SourceOptions& options) {
+    const std::shared_ptr<const Source> source = open(options);
+    // One file of a stack may be named alone.
+    const auto hash_at = [&](int slice) {
+      return hash_of(*source->load(std::clamp(slice, 0, source->slice_count() - 1)));
+    };
+    return hash_at(input.slice) == input.hash &&
+           (!input.telling_slice ||
+            hash_at(input.telling_slice->first) == input.telling_slice->second);
+  };
+  if (asked == SourceOptions{}) return has_them({});
+  try {
+    if (has_them({})) return true;
+  } catch (const std::runtime_error&) {
+    return has_them(asked);  // it may need those flags to open
+  }
+  return has_them(asked);
+}
+
+std::vector<Path> folders_with_names(const Path& start, const RecordedInput& input) {
   std::vector<Path> folders{start};
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(start, unreadable)) {
     if (entry.is_directory(unreadable)) folders.push_back(entry);
   }
   std::erase_if(folders, [&](const Path& folder) { return paths_in(folder, input).empty(); });
-  const bool has_samples_only = std::ranges::all_of(input.files, is_sample_name);
-  if (folders.size() == 1 || has_samples_only) return source_in(folders.front(), screenshot, asked);
+  return folders;
+}
+
+std::shared_ptr<const Source> search(const Path& start, const Screenshot& screenshot,
+                                     const SourceOptions& asked) {
+  const RecordedInput& input = screenshot.record.input;
+  if (std::ranges::all_of(input.files, is_sample_name)) return source_in(start, screenshot, asked);
+  const std::vector<Path> folders = folders_with_names(start, input);
   for (const Path& folder : folders) {
+    const OpenSource open = std::bind_front(source_in, folder, std::cref(screenshot));
     try {
-      if (hash_of(*source_in(folder, screenshot, {})->load(input.slice)) == input.hash)
-        return source_in(folder, screenshot, asked);
-    } catch (const std::exception&) {
-      continue;  // it is not this one
+      if (has_recorded_pixels(open, input, asked)) return open(asked);
+    } catch (const std::runtime_error&) {
+      if (folders.size() == 1) throw;  // else it is not this one
     }
   }
-  return source_in(start, screenshot, asked);
+  return nullptr;
 }
 
 }  // namespace
@@ -117,20 +152,29 @@ std::optional<Screenshot> screenshot_among(const std::vector<std::string>& input
 std::shared_ptr<const Source> source_of(const Screenshot& screenshot, const SourceOptions& asked) {
   const std::vector<std::string>& named = screenshot.inputs;
   if (named.empty()) return search(screenshot.path.parent_path(), screenshot, asked);
+  const OpenSource open = [&](const SourceOptions& options) {
+    return std::make_shared<const Source>(
+        named, reading_for(screenshot, Path(named[0]).parent_path(), options));
+  };
+  if (screenshot.takes_other_input) return open(asked);
   if (std::error_code missing; named.size() == 1 && fs::is_directory(named[0], missing)) {
     if (auto found = search(named[0], screenshot, asked)) return found;
+    if (!folders_with_names(named[0], screenshot.record.input).empty()) return nullptr;
   }
-  return std::make_shared<const Source>(
-      named, reading_for(screenshot, Path(named[0]).parent_path(), asked));
+  return has_recorded_pixels(open, screenshot.record.input, asked) ? open(asked) : nullptr;
 }
 
 std::string missing_text(const Screenshot& screenshot) {
   const RecordedInput& input = screenshot.record.input;
   const std::size_t count = input.files.size();
+  const char* reason = !screenshot.inputs.empty() ? "and what was named has other pixels"
+                       : folders_with_names(screenshot.path.parent_path(), input).empty()
+                           ? "which is not beside it"
+                           : "and the one of that name beside it has other pixels";
   return std::format(
-      "{} shows {}{} ({}), which is not beside it", screenshot.path.filename().string(),
+      "{} shows {}{} ({}), {}", screenshot.path.filename().string(),
       count > 2 || input.is_folder ? std::format("a stack of {} files with ", count) : "",
-      input.name, input.shape);
+      input.name, input.shape, reason);
 }
 
 std::string hash_warning(const Screenshot& screenshot, const Input& input) {

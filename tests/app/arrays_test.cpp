@@ -147,8 +147,7 @@ TEST_F(Arrays, NrrdInEachEncodingAttachedOrNot) {
     EXPECT_EQ(samples_of(open("a.nrrd")), (Values{1, 2, 256, 4})) << rest;
     if (rest.find("file") == std::string::npos) expect_cuts_refused("a.nrrd");
   }
-  EXPECT_THAT([&] { open("a.nrrd").require_not_an_input(folder / "my data.raw"); },
-              throws("is an input"));
+  EXPECT_THAT(open("a.nrrd").files(), testing::Contains(folder / "./my data.raw"));
   const auto spacing = [&](const std::string& lines) {
     return open_bytes(start + lines + "encoding: raw\n\n" + samples).file_spacing();
   };

@@ -104,10 +104,10 @@ TEST_F(Export, EachInputIsAVolumeOfItsOwnAndADamagedOneStopsNoOther) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err, HasSubstr("2 of 3 inputs done"));
   EXPECT_EQ(folder.read("out/summary.csv"),
-            "name,depth,roughness,gaps,doubt,unit,slices,error\n"
-            "bad,,,,,,,cannot open bad/1.png: the file is cut short\n"
-            "scan,4.5,0.4082483,0.3333333,,um,2,\n"
-            "\"'-x, y\",5.333333,0.4714045,0,,um,1,\n");
+            "name,depth,roughness,gaps,doubt,unit,slices,error,corrected\n"
+            "bad,,,,,,,cannot open bad/1.png: the file is cut short,\n"
+            "scan,4.5,0.4082483,0.3333333,,um,2,,\n"
+            "\"'-x, y\",5.333333,0.4714045,0,,um,1,,\n");
   apply({"scan", "-o", "alone.csv", "--spacing", "1,2"});
   EXPECT_EQ(folder.read("out/scan.csv"), folder.read("alone.csv"));
   EXPECT_EQ(shape_text(*sample(folder / "out/scan-um.npy")), "3×2 f32");

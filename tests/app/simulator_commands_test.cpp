@@ -55,7 +55,7 @@ TEST_F(Simulated, ApplyTellsAFindingOnceAndWritesNothingAfterAStop) {
   EXPECT_THAT(folder.names(), testing::ElementsAre("mine.cu"));
 
   const std::string race = write_mistake(sobel_with_race(), "__shared__", "race");
-  const std::string said = expect_status(apply, 0).err;
+  const std::string said = expect_status(apply, 1).err;
   EXPECT_THAT(said, HasSubstr(race));
   EXPECT_EQ(said.find(race), said.rfind(race));
   EXPECT_THAT(folder.names(), testing::Contains("a.npy"));
@@ -109,7 +109,7 @@ TEST_F(Simulated, BenchHasSuchRowsOnlyWhereTheyAreAskedFor) {
   folder.write("racy.cu", sobel_with_race());
   folder.write("new.cu", sobel_for_ampere());
   EXPECT_EQ(simulated_in({"--kernel", "racy.cu"}, 1), Arguments{"racy.cu differs"});
-  EXPECT_EQ(simulated_in({"--kernel", "new.cu"}, 0), Arguments{"new.cu refused"});
+  EXPECT_EQ(simulated_in({"--kernel", "new.cu"}, 1), Arguments{"new.cu refused"});
 }
 
 TEST_F(Simulated, ANewFiltersStoppedReferenceStillGetsItsRow) {

@@ -142,12 +142,8 @@ void parse_records(std::string_view bytes) {
   };
   if (has("\"files\"")) {
     twice(parse_record, record_json);
-  } else if (has("\"slice_count\"")) {
-    CorrectedStack stack;
-    stack.slice = {60, 130};
-    stack.slice_count = 3;
-    twice([&](std::string_view text) { return parse_corrections(text, stack); },
-          [&](const Corrections& corrections) { return corrections_json(corrections, stack); });
+  } else if (has("\"slices\"")) {
+    twice(parse_corrections, corrections_json);
   } else if (has("\"layout\"")) {
     twice(parse_preferences, preferences_json);
   } else if (has("\"recent\"")) {

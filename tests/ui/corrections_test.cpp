@@ -1,5 +1,4 @@
 // Doubt, corrections and the 3-D view, in real frames and in the commands that repeat them.
-#include "app/stored/corrections_file.hpp"
 #include "tests/support/frames.hpp"
 #include "tests/support/scan_files.hpp"
 #include "tests/support/scenes.hpp"
@@ -57,7 +56,10 @@ TEST_F(Correction, TheWindowsSurfaceComesFromApplyToo) {
   EXPECT_THAT(finished.err, HasSubstr("doubtful"));
   EXPECT_EQ(folder.read("a.csv"), folder.read("window.csv"));
   EXPECT_EQ(shape_text(*sample(folder / "sure.npy")), "60×3 f32");
-  run({"apply", "trace", "eye.dcm", "--spacing", "auto", "-o", "plain.csv"});
+  run({"apply", "trace", "eye.dcm", "--spacing", "auto", "-o", "b.csv"});
+  EXPECT_EQ(folder.read("b.csv"), folder.read("window.csv"));
+  run({"apply", "trace", "eye.dcm", "--spacing", "auto", "--corrections", "none", "-o",
+       "plain.csv"});
   EXPECT_NE(folder.read("plain.csv"), folder.read("window.csv"));
 
   open_eye();
@@ -68,16 +70,15 @@ TEST_F(Correction, UndoAndRedoAreSavedAndGoToTheirSlice) {
   open_eye();
   press(ImGuiKey_C);
   click(at(10, 72));
-  const std::string pinned = folder.read("eye.dcm.corrections.json");
   press(ImGuiKey_End);
   press_with(ImGuiMod_Ctrl, ImGuiKey_Z);
   EXPECT_TRUE(corrections().empty());
   EXPECT_EQ(scene().input.current_slice, 0);
   EXPECT_NEAR(row_in(10), 24, 1);
-  EXPECT_NE(folder.read("eye.dcm.corrections.json"), pinned);
+  EXPECT_THAT(folder.read("eye.dcm.corrections.json"), HasSubstr(R"("pins":[])"));
   press_with(ImGuiMod_Ctrl, ImGuiKey_Y);
   EXPECT_EQ(row_in(10), 72);
-  EXPECT_EQ(folder.read("eye.dcm.corrections.json"), pinned);
+  EXPECT_THAT(folder.read("eye.dcm.corrections.json"), HasSubstr(R"("pins":[[10,72]])"));
 }
 
 TEST_F(Correction, ARectangleLimitsTheSearchAndIsMeasured) {
@@ -101,7 +102,7 @@ TEST_F(Correction, AFileThatDoesNotFitIsNamedAndNeverOverwritten) {
            {start + R"("slices": [{"slice": 3, "left_out": true}]})", "there is no slice 3"},
            {start + R"("slices": [{"slice": 0, "pins": [[60, 1]]}]})", "a pin reaches column 60"},
            {start + R"("slices": [{"slice": 0, "gaps": [[9, 2]]}]})", "[9,2] is not a first"},
-           {R"({"format": 2})", "it has format 2"}}) {
+           {R"({"format": 3})", "it has format 3"}}) {
     folder.write("eye.dcm.corrections.json", text);
     const Finished finished =
         run({"apply", "trace", "eye.dcm", "--corrections", "auto", "-o", "a.csv"});
@@ -110,12 +111,13 @@ TEST_F(Correction, AFileThatDoesNotFitIsNamedAndNeverOverwritten) {
                 testing::AllOf(HasSubstr("eye.dcm.corrections.json"), HasSubstr(cause)));
   }
   open_eye();
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("neither used nor changed"));
   press(ImGuiKey_O);
-  EXPECT_THAT(scene().notice.value().text, HasSubstr("would overwrite"));
-  EXPECT_EQ(folder.read("eye.dcm.corrections.json"), R"({"format": 2})");
+  EXPECT_THAT(scene().notice.value().text, HasSubstr(".state/kernelscope/corrections/"));
+  EXPECT_EQ(folder.read("eye.dcm.corrections.json"), R"({"format": 3})");
 }
 
-TEST_F(Correction, AFigureIsCorrectedOnlyWhenAsked) {
+TEST_F(Correction, AFigureIsCorrectedUnlessToldOtherwise) {
   const auto figure = [&](Arguments arguments) {
     arguments.insert(arguments.begin(), {"screenshot", "eye.dcm", "--filter", "trace", "--size",
                                          "400x300", "-o", "a.png"});
@@ -128,8 +130,8 @@ TEST_F(Correction, AFigureIsCorrectedOnlyWhenAsked) {
   EXPECT_NE(figure({"--figure", "3d", "--slice", "2"}), plain);
   folder.write("eye.dcm.corrections.json", R"({"format": 1, "width": 60, "height": 130,
       "slice_count": 3, "slices": [{"slice": 1, "left_out": true}]})");
-  EXPECT_EQ(figure({"--figure", "3d"}), plain);
-  EXPECT_NE(figure({"--figure", "3d", "--corrections", "auto"}), plain);
+  EXPECT_EQ(figure({"--figure", "3d", "--corrections", "none"}), plain);
+  EXPECT_NE(figure({"--figure", "3d"}), plain);
   EXPECT_THAT(run({"screenshot", "eye.dcm", "--slice", "3", "-o", "a.png"}).err,
               HasSubstr("--slice takes 0 to 2"));
 }

@@ -105,6 +105,8 @@ TEST_F(Sharing, NoFolderIsNamedAndTheHashFindsTheRightOne) {
   EXPECT_THAT(scene().input.missing_input->description,
               HasSubstr("a stack of 3 files with s2.pgm"));
   apply(edit::Open{{shot, folder / "Zed"}});
+  EXPECT_THAT(scene().input.missing_input->description, HasSubstr("has other pixels"));
+  open({.inputs = {shot, folder / "Zed"}, .takes_other_input = true});
   EXPECT_THAT(scene().notice.value().text, HasSubstr("s2.pgm is not the input"));
   EXPECT_THAT(scene().notice.value().text, HasSubstr("labels.csv, are not beside it"));
 }

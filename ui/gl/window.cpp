@@ -106,6 +106,10 @@ bool Window::should_close() const {
   return glfwWindowShouldClose(window_.get()) == GLFW_TRUE;
 }
 
+void Window::stay_open() {
+  glfwSetWindowShouldClose(window_.get(), GLFW_FALSE);
+}
+
 bool Window::is_hidden() const {
   return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) == GLFW_TRUE ||
          glfwGetWindowAttrib(window_.get(), GLFW_VISIBLE) == GLFW_FALSE ||

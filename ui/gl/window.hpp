@@ -19,6 +19,7 @@ class Window {
   explicit Window(std::optional<Size> size);
 
   [[nodiscard]] bool should_close() const;
+  void stay_open();
   [[nodiscard]] bool is_hidden() const;
   [[nodiscard]] bool is_maximised() const;
   [[nodiscard]] Size size() const;

@@ -50,12 +50,16 @@ struct RecordedInput {
   std::string name;
   std::string shape;
   std::string hash;
+  // Where that slice is blank, as any patient's may be, one that is not, and its hash.
+  std::optional<std::pair<int, std::string>> telling_slice;
 };
 
 struct Record {
   Setup setup;
   Look look;
   RecordedInput input;
+  // The checksum of those that are shown; "none" if they were turned off; else empty.
+  std::string corrections;
   std::string card;  // empty where there was none
   std::optional<double> live_microseconds;
   std::string verdict;

@@ -1,5 +1,4 @@
 // The strip of buttons above a surface that can be corrected.
-#include <filesystem>
 #include <utility>
 
 #include "ui/panels/correcting.hpp"
@@ -38,18 +37,22 @@ void draw_tool_hint(const ImageFrame& frame) {
   const Correcting& correcting = frame.correcting;
   const Tool tool = frame.view.tool;
   ImGui::SameLine();
-  if (!correcting.problem.empty()) {
-    text_within("not saved: " + correcting.problem, colour::bad);
+  // No file is named here: a screenshot would show it, and it may be named after a patient.
+  if (!correcting.why_unsaved.empty()) {
+    text_within("not saved yet: " + correcting.why_unsaved, colour::bad);
+  } else if (!correcting.is_known) {
+    text_within(correcting.choice == "none" ? "corrections are off" : "reading the slices…",
+                colour::quiet);
   } else if (tool != Tool::none) {
     text_within(tool == Tool::correct
                     ? "Click to pin the path, drag for no surface, right-click to remove."
                     : "Drag a rectangle to search in; right-click removes it.",
                 colour::quiet);
   } else {
-    text_within(correcting.corrections->empty()
-                    ? ""
-                    : "saved in " + std::filesystem::path(correcting.file).filename().string(),
-                colour::quiet);
+    text_within(correcting.corrections->empty() ? "" : "corrections saved", colour::quiet);
+    std::string files;
+    for (const std::string& note : correcting.notes) files += (files.empty() ? "" : "\n") + note;
+    if (!files.empty()) tooltip(files);
   }
 }
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/formats/file.hpp"
+#include "gpu/measure/explanation.hpp"
+#include "gpu/measure/results.hpp"
+#include "ui/model/kernel_file.hpp"
+
+// The files of users' kernels, and results that do not say in which folders those lie.
+namespace ks {
+
+// Each with its headers and its reference.
+std::vector<std::string> paths_of(const std::vector<KernelFile>& kernels);
+
+// These are for results that are passed on. Paths keep only what tells the files apart.
+Races without_folders(Races races, const std::vector<KernelFile>& kernels);
+// As replacements for `with_replacements`, in any text of these explanations.
+std::map<std::string, std::string> shorter_paths_in(
+    const std::vector<const Explanation*>& explanations);
+Finding without_folders(Finding finding, const std::map<std::string, std::string>& shorter);
+
+}  // namespace ks
