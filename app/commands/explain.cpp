@@ -133,6 +133,7 @@ int explain_command(const Options& typed) {
     std::cerr << task->input->name << ": " << task->input->note << '\n';
   if (!task->input->reading.empty()) std::cerr << task->input->reading << '\n';
   std::vector<Request> requests;
+  requests.reserve(variants.size());
   for (const Variant* variant : variants)
     requests.push_back(choices.venue.request(task, *variant, choices.block_for(*variant)));
 
