@@ -132,7 +132,9 @@ const std::vector<FileFormat>& file_formats() {
       {"metaimage",
        container,
        {".mha", ".mhd"},
-       [](Start it, In) { return has_metaimage_header(it); },
+       [](Start it, In file) {
+         return has_metaimage_header(it) || has_extension(file.path(), {".mhd"});
+       },
        open_metaimage}};
   return formats;
 }

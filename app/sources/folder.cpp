@@ -181,7 +181,7 @@ PartGroup open_listed_pictures(const std::vector<Path>& files, const SourceOptio
   return group;
 }
 
-// Nothing tells whether these were slices, since DICOM files may have any name.
+// Nothing tells whether these were slices, which may have any name, or the list of their order.
 void note_empty_files(const std::vector<Path>& files, PartGroup& group) {
   const std::set<Path> known(group.files.begin(), group.files.end());
   std::vector<std::string> names;
@@ -219,11 +219,8 @@ PartGroup open_folder(const Path& folder, const SourceOptions& options) {
       (options.raw || options.selection.is_as_stored || group.parts[0].contents.place);
   if (directory != files.end() && !has_slices_here)
     return open_dicom_directory(open_part(*directory, options), options);
-  if (!group.parts.empty() && group.parts[0].contents.place) {
-    note_empty_files(files, group);
-  } else {
-    note_positions_in_names(group);
-  }
+  note_empty_files(files, group);
+  if (!group.parts.empty() && !group.parts[0].contents.place) note_positions_in_names(group);
   if (!group.parts.empty()) return group;
   const std::string message =
       std::format("cannot open {}: the folder holds no images{}", folder.string(),

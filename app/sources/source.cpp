@@ -128,7 +128,12 @@ PartGroup Source::open(const std::string& input, std::size_t position) {
 void Source::join(PartGroup& all) {
   std::vector<std::string> names(all.parts.size());
   std::ranges::transform(all.parts, names.begin(), &SourcePart::name);
-  if (inputs_.size() > 1 && folders_.empty()) order_series(all, options_.selection);
+  if (inputs_.size() > 1 && folders_.empty()) {
+    order_series(all, options_.selection);
+    if (!all.parts[0].path.empty() && lies_beside_spectralis_list(inputs_[0]))
+      all.whole.notes.emplace_back(
+          "only the .xml gives a Spectralis export's order, so name that or its folder");
+  }
   join_ome_files(all.parts, options_.selection);
   if (all.parts.size() < names.size()) recorded_names_ = std::move(names);
 }

@@ -78,6 +78,13 @@ bool is_spectralis_list(const Path& path) {
   }
 }
 
+bool lies_beside_spectralis_list(const Path& path) {
+  std::error_code unreadable;
+  return std::ranges::any_of(
+      std::filesystem::directory_iterator(absolute(path).parent_path(), unreadable),
+      is_spectralis_list);
+}
+
 PartGroup open_spectralis_export(const std::vector<Path>& lists, const SourceOptions& options) {
   std::vector<std::vector<ListedScan>> series;
   for (const Path& list : lists) naming_file(list, [&] { add_listed_series(list, series); });

@@ -7,6 +7,7 @@
 namespace ks {
 
 bool is_spectralis_list(const Path& path);
+bool lies_beside_spectralis_list(const Path& path);
 
 // The B-scans of the selected series of these lists. It has no parts if none of them is there.
 PartGroup open_spectralis_export(const std::vector<Path>& lists, const SourceOptions& options);

@@ -58,6 +58,8 @@ TEST_F(SliceOrder, ASpectralisExportIsAsItsXmlLists) {
     EXPECT_EQ(open(name).file_spacing(), (Spacing{12, 4, 250}));
   }
   EXPECT_THAT(open("eye").notes(), has_note("F0.pgm"));
+  EXPECT_THAT(Source({folder / "eye/B4.pgm", folder / "eye/C7.pgm"}).notes(),
+              has_note("only the .xml"));
   write_list("eye/2.xml", listed("F0.pgm", "OCT", 5, 5) + listed("C7.pgm", "OCT", 4, 6));
   const Source radial = open("eye", {.dataset = "series1"});
   EXPECT_EQ(samples_of(radial), (Values{3, 0}));
