@@ -66,9 +66,8 @@ void InputFiles::add(const Path& path) {
   folders_.emplace(*id, "");
   // Its slices may be links to files that lie elsewhere.
   for (const fs::directory_entry& entry : fs::directory_iterator(path, unreadable)) {
-    if (entry.is_symlink(unreadable) && entry.is_regular_file(unreadable) &&
-        format_named(entry) != nullptr)
-      add(entry.path());
+    if (!entry.is_symlink(unreadable) || format_named(entry) == nullptr) continue;
+    if (const std::optional<FileId> target = id_of(entry)) files_.insert(*target);
   }
 }
 

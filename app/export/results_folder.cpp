@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "app/export/result_names.hpp"
 #include "app/sources/samples.hpp"
@@ -37,10 +38,9 @@ std::string name_apart_from(const InputPlace& other, const std::string& input, s
                             const InputPlace& place) {
   if (is_sample_name(input)) return name;
   const std::vector<std::string>& own = place.from_root;
+  const auto upwards = own | std::views::reverse;
   const auto shared =
-      std::mismatch(own.rbegin(), own.rend(), other.from_root.rbegin(), other.from_root.rend())
-          .first -
-      own.rbegin();
+      std::ranges::mismatch(upwards, other.from_root | std::views::reverse).in1 - upwards.begin();
   Path folder = real_path(input).parent_path();
   std::string prefix;
   for (int i = 0; i < shared && folder.has_filename(); ++i, folder = folder.parent_path()) {

@@ -192,6 +192,21 @@ TEST_F(KeptCorrections, AFailedSaveIsTriedAgainEvenAfterAnotherInputIsOpened) {
   EXPECT_EQ(found(), with_change(pin(0), {}, pin(1)));
 }
 
+TEST_F(KeptCorrections, WhatIsUnsavedAtTheEndGoesToTheTemporaryFolder) {
+  save(pin(1));
+  fs::permissions(own_file, fs::perms::owner_read);
+  fs::remove_all(".state");
+  folder.write(".state", "no folder");
+  open_scan();
+  apply(edit::Correct{pin(0)});
+  // Beside the scan, where the user is told to move the file.
+  const Path usual = fs::temp_directory_path();
+  setenv("TMPDIR", folder.path().c_str(), 1);
+  close();
+  setenv("TMPDIR", usual.c_str(), 1);
+  EXPECT_EQ(found(), pin(0));
+}
+
 TEST_F(KeptCorrections, AStudysSummaryCountsThem) {
   save(pin(1));
   write_slice("other/s1.pgm", 40);
