@@ -1,8 +1,9 @@
 // trace and its doubt, on the labelled scans that lie beside the checkout.
 #include <filesystem>
 #include <fstream>
+#include <map>
 
-#include "tests/support/fixtures.hpp"
+#include "tests/support/scenes.hpp"
 
 namespace ks::test {
 namespace {
@@ -27,14 +28,28 @@ struct Score {
   Share doubted_when_right;
 };
 
+// Turns a scan's samples, on a scale from 0 to 1, into those of another scanner or export.
+using Alteration = std::function<double(double sample)>;
+
+SharedInput altered(const Image& scan, const Alteration& alteration, SampleType type) {
+  const double full = scan.type() == SampleType::u8 ? 255 : 65535;
+  return scan_of(
+      {scan.width(), scan.height()},
+      [&](int x, int y) {
+        const double value = alteration(scan.value(x, y) / full);
+        return type == SampleType::f32 ? value : std::round(65535 * std::clamp(value, 0.0, 1.0));
+      },
+      type);
+}
+
 class LabelledScans : public testing::Test {
  protected:
   void SetUp() override {
     if (!exists(sets)) GTEST_SKIP() << "there are no labelled scans in " << sets;
   }
 
-  static void add_scan(std::filesystem::path path, Score& score) {
-    const SharedTask task = task_of("trace", sample(path.string()));
+  static void add_scan(std::filesystem::path path, Score& score, const SharedInput& copy = {}) {
+    const SharedTask task = task_of("trace", copy ? copy : sample(path.string()));
     Progress progress;
     const Review review = task->filter->review(*task, {}, progress);
     EXPECT_EQ(Values(review.rows.begin(), review.rows.end()),
@@ -70,7 +85,7 @@ class LabelledScans : public testing::Test {
 
 TEST_F(LabelledScans, RealOnesAreTracedWell) {
   for (const auto& [set, most] :
-       {std::pair{"retina", 0.52}, {"skin", 3.6}, {"macula", 1.2}, {"optic-disc", 3.0}}) {
+       {std::pair{"retina", 0.52}, {"skin", 3.6}, {"macula", 0.9}, {"optic-disc", 2.3}}) {
     Score score;
     add_set(set, score);
     EXPECT_LE(score.error.value(), most) << set;
@@ -80,13 +95,36 @@ TEST_F(LabelledScans, RealOnesAreTracedWell) {
 TEST_F(LabelledScans, DoubtIsWhereThePathIsWrong) {
   Score score;
   for (const char* set : {"retina", "skin", "macula", "optic-disc"}) add_set(set, score);
-  EXPECT_GE(score.doubted_when_wrong.value(), 0.7);
+  EXPECT_GE(score.doubted_when_wrong.value(), 0.8);
   EXPECT_LE(score.doubted_when_right.value(), 0.05);
 }
 
+TEST_F(LabelledScans, HardOnesStayRightWhenAltered) {
+  std::mt19937 random(1);
+  const auto noisy = [&](double it) { return it + (static_cast<int>(random() % 81) - 40) / 1e3; };
+  const std::map<std::string, std::pair<Alteration, SampleType>> alterations{
+      {"as it is", {[](double it) { return it; }, SampleType::u16}},
+      {"dimmer and lifted", {[](double it) { return 0.1 + it / 2; }, SampleType::u16}},
+      {"crushed", {[](double it) { return it - 0.1; }, SampleType::u16}},
+      {"decibels", {[](double it) { return 60 * it - 80; }, SampleType::f32}},
+      {"noisy", {noisy, SampleType::u16}}};
+  for (const auto& [name, most] : {std::pair{"macula/Subject5_07.png", 1},
+                                   {"macula/Subject10_03.png", 1},
+                                   {"skin/DSLong4_Slice29.png", 4},
+                                   {"made/catheter.png", 1}}) {
+    const SharedInput scan = sample((sets / name).string());
+    for (const auto& [what, how] : alterations) {
+      Score score;
+      add_scan(sets / name, score, altered(*scan->grey, how.first, how.second));
+      EXPECT_LE(score.error.value(), most) << name << ", " << what;
+    }
+  }
+}
+
 TEST_F(LabelledScans, MadeOnesAreTracedWell) {
-  for (const char* name : {"white-padding.png", "linear-intensity.npy", "dim-cornea.png",
-                           "specular-streak.png", "sloping-background.png"}) {
+  for (const char* name :
+       {"white-padding.png", "linear-intensity.npy", "dim-cornea.png", "specular-streak.png",
+        "sloping-background.png", "crushed-blacks.png", "catheter.png"}) {
     Score score;
     add_scan(sets / "made" / name, score);
     EXPECT_LE(score.error.value(), 1) << name;

@@ -20,8 +20,11 @@ TEST(Trace, CostsWorkedByHand) {
   EXPECT_EQ(cost_of(200, 0, 0), (480 - 200 - 128) / 4);
   EXPECT_EQ(cost_of(200, 0, 128), (480 - 328 / 2) / 4);
   EXPECT_EQ(cost_of(-40, free_cover + 64, 128), (480 + 40 + 40) / 4);
-  EXPECT_EQ(cover_below(100, 255, 0), 115);
-  EXPECT_EQ(cover_below(100, background_tone, 0), 93);
+  EXPECT_EQ(cover_below(100, 255, cover_bias(0, 0)), 115);
+  EXPECT_EQ(cover_below(100, background_tone, cover_bias(16, cover_for_depth(buried_rows))), 91);
+  EXPECT_EQ(cover_below(100, background_tone, cover_bias(0, cover_for_depth(200))), 88);
+  EXPECT_EQ(cover_below(100, background_tone, cover_bias(0, cover_for_depth(10))), 98);
+  EXPECT_EQ(cover_below(0, 0, cover_bias(surest_glass, cover_for_depth(0))), fullest_cover);
   EXPECT_EQ(glass_likeness(background_sum + 960, background_sum + 96), (1920 - 480 - 1024) / 4);
   EXPECT_EQ(glass_likeness(background_sum + 960, background_sum + 960), 0);
 }

@@ -6,7 +6,6 @@
 namespace ks::trace {
 namespace {
 
-constexpr int distant_rows = 8;  // a path further off than this is another surface
 constexpr int sure_margin = 300;
 constexpr int smoothing_columns = 6;  // on each side
 
@@ -67,6 +66,34 @@ std::vector<int> leaps_of(std::span<const i32> path) {
   return leaps;
 }
 
+// Whether the columns around x have another edge that earns a fair share of what the path's does.
+bool has_rival_edge(std::span<const i32> path, Plane<u8> costs, int x) {
+  constexpr int columns = 12;  // on each side
+  constexpr int no_edge = neutral_cost >> cost_shift;
+  int own = 0;
+  int rival = 0;
+  for (int c = std::max(x - columns, 0); c < std::min(x + columns + 1, costs.height); ++c) {
+    const u8* column = costs.row(c);
+    u8 least = 255;
+    for (int y = 0; y < path[c] - distant_rows; ++y) least = std::min(least, column[y]);
+    for (int y = path[c] + distant_rows + 1; y < costs.width; ++y)
+      least = std::min(least, column[y]);
+    own += no_edge - column[path[c]];
+    rival += no_edge - least;
+  }
+  return 10 * rival > 3 * own;
+}
+
+// On a wall, an error of a column or two sideways is many rows.
+float confidence_on_slope(std::span<const i32> path, int x) {
+  constexpr int columns = 3;        // on each side
+  constexpr float sure_rows = 6.5;  // from the highest of them to the lowest
+  const auto [highest, lowest] = std::minmax_element(
+      path.begin() + std::max(x - columns, 0),
+      path.begin() + std::min<std::ptrdiff_t>(x + columns + 1, std::ssize(path)));
+  return sure_rows / std::max(static_cast<float>(*lowest - *highest), sure_rows);
+}
+
 }  // namespace
 
 std::vector<float> confidence_in(std::span<const i32> path, Plane<u8> costs, int smoothness,
@@ -80,6 +107,9 @@ std::vector<float> confidence_in(std::span<const i32> path, Plane<u8> costs, int
     confidence[x] =
         static_cast<float>(std::reduce(margins.begin() + first, margins.begin() + end)) /
         static_cast<float>(sure_margin * (end - first));
+    confidence[x] = std::min(confidence[x], confidence_on_slope(path, x));
+    // With so few rows above it, a surface looks the same as tissue that the frame cuts off.
+    if (path[x] < edge_rows) confidence[x] = std::min(confidence[x], one_of_two);
   }
 
   // A path can be sure of the wrong layer. What gives it away is the leap to it and back.
@@ -87,8 +117,9 @@ std::vector<float> confidence_in(std::span<const i32> path, Plane<u8> costs, int
   std::vector<int> ends = leaps_of(path);
   ends.push_back(width - 1);
   for (int first = 0; const int last : ends) {
-    if (3 * (last - first + 1) < width) {
-      for (int x = first; x <= last; ++x) confidence[x] *= on_another_layer;
+    const bool is_short = 3 * (last - first + 1) < width;
+    for (int x = first; is_short && x <= last; ++x) {
+      if (has_rival_edge(path, costs, x)) confidence[x] *= on_another_layer;
     }
     first = last + 1;
   }

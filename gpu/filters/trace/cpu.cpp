@@ -23,6 +23,8 @@ Launch prepare_cpu(const Job& job) {
   return [=, input = job.input, tile = job.block](Progress& progress) {
     constexpr int stages = 3;
     progress.enter_stage(0, stages);
+    begin_survey_on_host(input, params, slice->survey, progress);
+    slice->survey.finish(input, params);
     find_tones_on_host(input, params, tile, *slice, progress);
     progress.enter_stage(1, stages);
     find_costs_on_host(params, *slice, progress);

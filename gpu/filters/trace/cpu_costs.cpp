@@ -82,9 +82,16 @@ Ints costs_of(Ints edge, Ints cover, Ints glass) {
                  255);
 }
 
-Ints covers_below(Ints cover, Ints tone, Ints glass) {
-  const Ints change = hn::Sub(bounded(tone, darkest_cover_tone, brightest_cover_tone),
-                              hn::Add(all(neutral_cover_tone), hn::ShiftRight<3>(glass)));
+Ints cover_biases(Ints glass, Ints rows_to_buried) {
+  const Ints depth = hn::Sub(all(buried_rows), rows_to_buried);
+  Ints bias = hn::IfThenElseZero(hn::Lt(depth, all(-haze_rows)), all(-dim_tones));
+  bias = hn::IfThenElse(hn::Ge(depth, all(inside_rows)), all(dim_tones), bias);
+  bias = hn::IfThenElse(hn::Ge(depth, all(buried_rows)), all(2 * fullest_cover), bias);
+  return hn::Sub(bias, hn::Add(all(neutral_cover_tone), hn::ShiftRight<3>(glass)));
+}
+
+Ints covers_below(Ints cover, Ints tone, Ints bias) {
+  const Ints change = hn::Add(bounded(tone, darkest_cover_tone, brightest_cover_tone), bias);
   return bounded(hn::Add(cover, change), 0, fullest_cover);
 }
 
@@ -111,15 +118,15 @@ void find_strip_costs(Plane<const u8> tones, const Survey& survey, int left, boo
     }
   }
 
-  std::array<i32, lanes> buried_rows{};
+  std::array<i32, lanes> first_buried{};
   for (int lane = 0; lane < lanes; ++lane)
-    buried_rows[lane] = survey.buried[(left + lane * group_columns) / cell_side];
-  const Ints buried = hn::LoadU(d, buried_rows.data());
+    first_buried[lane] = survey.buried[(left + lane * group_columns) / cell_side];
+  const Ints buried = hn::LoadU(d, first_buried.data());
   GlassWindow window(tones, left);
   const Ints places = hn::Mul(hn::Iota(d, 0), all(group_columns * columns.stride));
   for (int y = 0; y < round_up(tones.height, 4); ++y) {
     const Ints glass = avoids_glass ? window.next(y) : all(0);
-    const Ints least_cover = hn::IfThenElseZero(hn::Ge(all(y), buried), all(buried_cover));
+    const Ints bias = cover_biases(glass, hn::Sub(buried, all(y)));
     const auto here = load(y);
     const auto middle = load_clipped(y);
     // Clipped tones are so close that their differences, with this offset, fit in bytes.
@@ -130,10 +137,9 @@ void find_strip_costs(Plane<const u8> tones, const Survey& survey, int left, boo
         hn::Sub(hn::Add(middle, hn::Set(bytes, offset)), load_clipped(y - edge_rows));
     HWY_UNROLL(4)
     for (int c = 0; c < group_columns; ++c) {
-      costs[c] =
-          hn::Or(hn::BitCast(d, hn::ShiftRight<8>(hn::BitCast(words, costs[c]))),
-                 hn::ShiftLeft<24>(costs_of(edges[c], hn::Max(covers[c], least_cover), glass)));
-      covers[c] = covers_below(covers[c], column(here, c), glass);
+      costs[c] = hn::Or(hn::BitCast(d, hn::ShiftRight<8>(hn::BitCast(words, costs[c]))),
+                        hn::ShiftLeft<24>(costs_of(edges[c], covers[c], glass)));
+      covers[c] = covers_below(covers[c], column(here, c), bias);
       edges[c] = hn::Add(edges[c], hn::Sub(column(below, c), column(above, c)));
       if (y % 4 == 3)
         hn::ScatterOffset(costs[c], d, reinterpret_cast<i32*>(&columns(y - 3, left + c)), places);

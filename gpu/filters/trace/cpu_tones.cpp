@@ -23,24 +23,20 @@ constexpr hn::ScalableTag<u16> halves;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(d));
 using Ints = hn::Vec<decltype(d)>;
 
-template <class Tag>
-auto are_measurements(Tag tag, hn::Vec<Tag> samples) {
-  const auto are_set = hn::Ne(samples, hn::Zero(tag));
-  if constexpr (std::is_floating_point_v<hn::TFromD<Tag>>) {
-    return hn::And(are_set, hn::Lt(hn::Abs(samples), hn::Set(tag, largest_measurement)));
-  } else {
-    return are_set;
-  }
+auto are_finite(hn::Vec<decltype(floats)> samples) {
+  return hn::Lt(hn::Abs(samples), hn::Set(floats, largest_measurement));
+}
+
+auto are_measurements(hn::Vec<decltype(floats)> samples) {
+  return hn::And(hn::Ne(samples, hn::Zero(floats)), are_finite(samples));
 }
 
 Ints levels_of(hn::Vec<decltype(floats)> samples, Scale scale) {
   auto share =
       hn::Mul(hn::Sub(samples, hn::Set(floats, scale.lowest)), hn::Set(floats, scale.gain));
   if (scale.is_linear) share = hn::Sqrt(hn::Sqrt(share));
-  const float gain = scale.is_linear ? root_gain : highest_level - lowest_float_level;
-  return hn::IfThenElseZero(hn::RebindMask(d, are_measurements(floats, samples)),
-                            hn::Add(hn::ConvertTo(d, hn::Mul(share, hn::Set(floats, gain))),
-                                    hn::Set(d, scale.is_linear ? 1 : lowest_float_level)));
+  return hn::IfThenElseZero(hn::RebindMask(d, are_measurements(samples)),
+                            hn::ConvertTo(d, hn::Mul(share, hn::Set(floats, float_levels))));
 }
 
 // Survey::level_at, for a vector of columns.
@@ -50,9 +46,7 @@ class LevelReader {
   LevelReader(Plane<const T> image, const Survey& survey)
       : image_(image),
         scale_(survey.calibration->scale),
-        measured_(survey.calibration->done.padding || survey.calibration->done.streaks
-                      ? survey.measured
-                      : nullptr) {}
+        measured_(survey.calibration->leaves_samples_out() ? survey.measured : nullptr) {}
 
   [[nodiscard]] HWY_INLINE Ints at(int x, int y) const {
     const Ints levels = load(&image_(x, y));
@@ -72,7 +66,8 @@ class LevelReader {
     } else {
       const Ints samples = hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, decltype(d)>(), first));
       if (scale_.is_linear) return levels_of(hn::ConvertTo(floats, samples), scale_);
-      return sizeof(T) == 1 ? hn::Or(samples, hn::ShiftLeft<8>(samples)) : samples;
+      const Ints above = hn::Sub(samples, hn::Set(d, static_cast<int>(scale_.lowest)));
+      return sizeof(T) == 1 ? hn::Or(above, hn::ShiftLeft<8>(above)) : above;
     }
   }
 
@@ -91,14 +86,17 @@ Extremes extremes_of(Plane<const T> image, Progress& progress) {
     auto high = hn::Set(tag, std::numeric_limits<T>::lowest());
     for (int y = band.top; y < band.bottom; ++y) {
       for (int x = 0; x < image.width; x += static_cast<int>(hn::MaxLanes(tag))) {
-        const auto samples =
-            hn::LoadN(tag, &image(x, y), static_cast<std::size_t>(image.width - x));
-        const auto counts = are_measurements(tag, samples);
-        low = hn::Min(low, hn::IfThenElse(counts, samples, low));
-        high = hn::Max(high, hn::IfThenElse(counts, samples, high));
+        const auto samples = hn::LoadNOr(hn::Set(tag, image(x, y)), tag, &image(x, y),
+                                         static_cast<std::size_t>(image.width - x));
+        if constexpr (std::is_floating_point_v<T>) {
+          low = hn::Min(low, hn::IfThenElse(are_finite(samples), samples, low));
+          high = hn::Max(high, hn::IfThenElse(are_measurements(samples), samples, high));
+        } else {
+          low = hn::Min(low, samples);
+          high = hn::Max(high, samples);
+        }
       }
     }
-    if (hn::ReduceMin(tag, low) > hn::ReduceMax(tag, high)) return;
     const std::scoped_lock lock(mutex);
     extremes = {std::min<float>(extremes.lowest, hn::ReduceMin(tag, low)),
                 std::max<float>(extremes.highest, hn::ReduceMax(tag, high))};
@@ -204,20 +202,24 @@ void fill_margins(Plane<u8> tones) {
   }
 }
 
-void find_tones_for_target(const View& input, const Params& params, Block tile, HostSlice& slice,
-                           Progress& progress) {
-  const int across = ceil_div(slice.width, cell_side);
-  const Plane<u16> cells{reinterpret_cast<u16*>(slice.columns().data), across,
-                         ceil_div(slice.height, cell_side), across};
-  const Survey survey = slice.survey.found();
+void begin_survey_for_target(const View& input, const Params& params, HostSurvey& surveying,
+                             Progress& progress) {
   with_pixel_type(input.type, [&]<class T>(T) {
     const Plane<const T> image = below(params.skip, input.as<const T>());
-    slice.survey.of_samples(image, extremes_of(image, progress), params.allowed);
+    const Survey survey = surveying.found();
+    const Plane<u16> cells = surveying.cells();
+    surveying.of_samples(image, extremes_of(image, progress), params.allowed);
     for_each_tile({1, cells.height}, {1, 8}, progress, [&](const Tile& band) {
       for (int row = band.top; row < band.bottom; ++row) find_cell_row(image, survey, row, cells);
     });
-    slice.survey.of_cells(image, {cells.data, cells.width, cells.height, cells.stride},
-                          params.allowed);
+  });
+}
+
+void find_tones_for_target(const View& input, const Params& params, Block tile, HostSlice& slice,
+                           Progress& progress) {
+  const Survey survey = slice.survey.found();
+  with_pixel_type(input.type, [&]<class T>(T) {
+    const Plane<const T> image = below(params.skip, input.as<const T>());
     for_each_tile({image.width, image.height}, tile, progress,
                   [&](const Tile& part) { blur_tile(image, survey, part, slice.tones<u8>()); });
   });
@@ -231,7 +233,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ks::trace {
 
+HWY_EXPORT(begin_survey_for_target);
 HWY_EXPORT(find_tones_for_target);
+
+void begin_survey_on_host(const View& input, const Params& params, HostSurvey& surveying,
+                          Progress& progress) {
+  HWY_DYNAMIC_DISPATCH(begin_survey_for_target)(input, params, surveying, progress);
+}
 
 void find_tones_on_host(const View& input, const Params& params, Block tile, HostSlice& slice,
                         Progress& progress) {

@@ -37,14 +37,17 @@ std::vector<Param> params() {
        .words = {"tissue", "glass"},
        .help = "tissue passes under a thin bright line with a clear space beneath it, such as a "
                "coverslip. glass takes that line as the surface."},
-      treatment("padding", "Ignores white regions that touch the top or the bottom of the scan."),
+      treatment("padding",
+                "Ignores what borders the scan and is not the sample: white or dark padding, and a "
+                "bright band along the top, such as a catheter's rings."),
       treatment("linear",
                 "Takes the fourth root of intensities that look linear, not logarithmic."),
       treatment("streaks", "Ignores columns that a reflection has saturated, and bridges them."),
       treatment("trend", "Subtracts a background that brightens or darkens with depth."),
-      treatment("topmost",
-                "Keeps to the topmost tissue, such as a dim cornea, though a brighter one lies "
-                "beneath a clear space."),
+      treatment(
+          "topmost",
+          "Keeps to the topmost wide tissue, such as a dim cornea, though a brighter one lies "
+          "beneath a clear space."),
       treatment("neighbours",
                 "In a stack, lets the slices on either side guide a doubtful stretch."),
   };

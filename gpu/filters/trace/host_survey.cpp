@@ -5,8 +5,52 @@
 namespace ks::trace {
 namespace {
 
-// The team of team.hpp, on one core.
+// The crew and the team of team.hpp, on one core.
+struct CrewOfOne {
+  template <class Test>
+  [[nodiscard]] int first(int from, int to, const Test& test) const {
+    while (from < to && !test(from)) ++from;
+    return std::min(from, to);
+  }
+
+  template <class ValueAt>
+  [[nodiscard]] u32 most(int count, const ValueAt& value_at) const {
+    u32 found = 0;
+    each(0, count, [&](int i) { found = std::max<u32>(found, value_at(i)); });
+    return found;
+  }
+
+  template <class ValueAt>
+  [[nodiscard]] u32 sum(int count, const ValueAt& value_at) const {
+    u32 found = 0;
+    each(0, count, [&](int i) { found += value_at(i); });
+    return found;
+  }
+
+  template <class Work>
+  void each(int from, int to, const Work& work) const {
+    for (int i = from; i < to; ++i) work(i);
+  }
+
+  template <class Work>
+  void once(const Work& work) const {
+    work();
+  }
+};
+
 struct OneCore {
+  template <int Size, class Work>
+  void by_crews(int count, const Work& work) const {
+    each(count, [&](int i) { work(i, CrewOfOne{}); });
+  }
+
+  template <class Test>
+  [[nodiscard]] int count_where(int count, const Test& test) const {
+    int found = 0;
+    each(count, [&](int i) { found += test(i) ? 1 : 0; });
+    return found;
+  }
+
   template <class Work>
   void each(int count, const Work& work) const {
     for (int i = 0; i < count; ++i) work(i);
@@ -38,7 +82,8 @@ struct OneCore {
   }
 
   static void count(u32& counter) { ++counter; }
-  static void raise(unsigned long long& most, unsigned long long value) {
+  template <class Word>
+  static void raise(Word& most, std::type_identity_t<Word> value) {
     most = std::max(most, value);
   }
 };
@@ -50,17 +95,16 @@ void HostSurvey::of_samples(Plane<const T> image, Extremes extremes, Treatments 
   survey_samples(OneCore{}, image, extremes, allowed, found());
 }
 
-template <class T>
-void HostSurvey::of_cells(Plane<const T> image, Plane<const u16> cells, Treatments allowed) {
+void HostSurvey::finish(const View& input, const Params& params) {
   Census census{};
-  survey_cells(OneCore{}, image, cells, allowed, found(), census);
+  with_pixel_type(input.type, [&]<class T>(T) {
+    survey_cells(OneCore{}, below(params.skip, input.as<const T>()), cells(), params, found(),
+                 census);
+  });
 }
 
 template void HostSurvey::of_samples(Plane<const u8>, Extremes, Treatments);
 template void HostSurvey::of_samples(Plane<const u16>, Extremes, Treatments);
 template void HostSurvey::of_samples(Plane<const float>, Extremes, Treatments);
-template void HostSurvey::of_cells(Plane<const u8>, Plane<const u16>, Treatments);
-template void HostSurvey::of_cells(Plane<const u16>, Plane<const u16>, Treatments);
-template void HostSurvey::of_cells(Plane<const float>, Plane<const u16>, Treatments);
 
 }  // namespace ks::trace

@@ -7,16 +7,18 @@
 // From samples to tones. Scanners differ in offset, gain and noise, so each slice is surveyed:
 //   survey_samples.hpp   finds white padding and linear intensities, from a few of the samples;
 //   survey_cells.hpp     finds the levels of background and tissue, from the means of cells;
-//   survey_layers.hpp    finds streaks, the topmost tissue and the background's trend, likewise.
+//   survey_borders.hpp   finds what black stands for, and the scanner's own light at the top;
+//   survey_tops.hpp      finds the topmost tissue;
+//   survey_layers.hpp    finds streaks and the background's trend.
 // This file has what they find, and how it is used.
 namespace ks::trace {
 
-// Every sample becomes a level of 16 bits. Level 0 is a missing sample: an exact zero, which
-// scanners use as padding, or a float that is no measurement.
+// Every sample becomes a level of 16 bits. Level 0 is a missing sample: the slice's lowest value,
+// an exact zero, or a float that is no measurement. That is padding in some scans, and in others a
+// background that the black level has cut off.
 constexpr int highest_level = 65535;
-constexpr int lowest_float_level = 16384;
 constexpr float largest_measurement = 1e30F;
-constexpr float root_gain = 65000;
+constexpr float float_levels = 65000;
 
 template <class T>
 KS_HOST_DEVICE bool is_measurement(T sample) {
@@ -27,7 +29,7 @@ KS_HOST_DEVICE bool is_measurement(T sample) {
   }
 }
 
-// Of a slice's measurements.
+// Of a slice's measurements. A zero counts too if it is the lowest.
 struct Extremes {
   float lowest = largest_measurement;
   float highest = -largest_measurement;
@@ -45,17 +47,13 @@ struct Scale {
 
   template <class T>
   [[nodiscard]] KS_HOST_DEVICE int level_of(T sample) const {
-    if (is_linear) {
-      if (!is_measurement(sample)) return 0;
-      return 1 + static_cast<int>(std::sqrt(std::sqrt(share_of(sample))) * root_gain);
-    }
     if constexpr (std::is_floating_point_v<T>) {
       if (!is_measurement(sample)) return 0;
-      return lowest_float_level +
-             static_cast<int>(share_of(sample) * (highest_level - lowest_float_level));
-    } else {
-      return sample * (highest_level / full_scale<T>);
+    } else if (!is_linear) {
+      return (sample - static_cast<int>(lowest)) * (highest_level / full_scale<T>);
     }
+    const float share = share_of(sample);
+    return static_cast<int>((is_linear ? std::sqrt(std::sqrt(share)) : share) * float_levels);
   }
 };
 
@@ -82,9 +80,16 @@ constexpr int gain_bits = 20;
 struct Calibration {
   Scale scale;
   Treatments done;
+  bool has_dark_padding;
+  bool has_band;
+  bool has_floater;
   int span;            // from background to tissue
   int gain;            // tones per level
   int least_contrast;  // of an edge that is no gap
+
+  [[nodiscard]] KS_HOST_DEVICE bool leaves_samples_out() const {
+    return done.padding || done.streaks || has_dark_padding || has_band || has_floater;
+  }
 
   [[nodiscard]] KS_HOST_DEVICE int tone_of(int level, int background) const {
     const int above = level == 0 ? 0 : bounded(level - background, -4 * span, 4 * span);
@@ -99,12 +104,14 @@ struct Survey {
   MeasuredRows* measured;  // for each column
   u16* buried;       // for each column of cells, the first row well beneath its topmost tissue
   u16* backgrounds;  // the level of each row
+  int width;
 
-  KS_HOST_DEVICE Survey(u8* memory, int width)
+  KS_HOST_DEVICE Survey(u8* memory, int slice_width)
       : calibration(reinterpret_cast<Calibration*>(memory)),
         measured(reinterpret_cast<MeasuredRows*>(memory + calibration_bytes)),
-        buried(reinterpret_cast<u16*>(measured + padded(width))),
-        backgrounds(buried + padded(width) / cell_side) {}
+        buried(reinterpret_cast<u16*>(measured + padded(slice_width))),
+        backgrounds(buried + padded(slice_width) / cell_side),
+        width(slice_width) {}
 
   static int bytes_for(int width, int height) {
     return calibration_bytes + 4 * padded(width) + 2 * (padded(width) / cell_side + height);
@@ -114,7 +121,8 @@ struct Survey {
 
   template <class T>
   [[nodiscard]] KS_HOST_DEVICE int level_at(Plane<const T> image, int x, int y) const {
-    return measured[x].has(y) ? calibration->scale.level_of(image(x, y)) : 0;
+    const int level = calibration->scale.level_of(image(x, y));
+    return measured[x].has(y) ? level : 0;
   }
 
  private:

@@ -6,18 +6,11 @@
 // The stages of `tuned`. A stage takes a batch of slices, and leaves its result in `scratch`.
 namespace ks::trace {
 
-// A slice's Extremes, as sortable words that atomicMax can find, starting from 0.
-struct SortableExtremes {
-  u32 inverted_lowest;
-  u32 highest;
-};
-
 struct Scratch {
-  SortableExtremes* extremes;
   Plane<u8> surveys;  // a row for each slice
   Slices<u8> tones;   // blurred; the last column repeats to the end of its group
-  // The slice transposed: a row for each of its columns. The memory is used three times over, for
-  // the cells' levels, then the costs, then the moves.
+  // The slice transposed: a row for each of its columns. The memory is used four times over, for
+  // the warps' extremes, the cells' levels, the costs and the moves.
   Slices<u8> columns;
   Slices<u32> totals;  // a row for each half of the path, with the totals of two columns
 

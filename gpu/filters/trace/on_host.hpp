@@ -25,7 +25,7 @@ class HostSlice {
   [[nodiscard]] Plane<Byte> tones() {
     return {tones_.plane<u8>().data + tone_margin, width, height, tones_.plane<u8>().stride};
   }
-  // The slice transposed. The memory holds the cells' levels, then the costs, then the moves.
+  // The slice transposed. The memory holds the costs, and then the moves.
   [[nodiscard]] Plane<u8> columns() {
     return {columns_.plane<u8>().data, height, width, column_stride()};
   }
@@ -42,7 +42,10 @@ class HostSlice {
   Image columns_;
 };
 
-// Surveys the input's rows that are not skipped, and fills the tones and their margins.
+// These take the input's rows that are not skipped. HostSurvey::finish comes between them.
+void begin_survey_on_host(const View& input, const Params& params, HostSurvey& surveying,
+                          Progress& progress);
+// Fills the tones and their margins.
 void find_tones_on_host(const View& input, const Params& params, Block tile, HostSlice& slice,
                         Progress& progress);
 void find_costs_on_host(const Params& params, HostSlice& slice, Progress& progress);

@@ -13,6 +13,7 @@ Extremes extremes_of(Plane<const T> image, Progress& progress) {
   for (int y = 0; y < image.height; ++y) {
     progress.check();
     for (int x = 0; x < image.width; ++x) {
+      if (image(x, y) == 0) extremes.lowest = std::min(extremes.lowest, 0.0F);
       if (!is_measurement(image(x, y))) continue;
       extremes.lowest = std::min<float>(extremes.lowest, image(x, y));
       extremes.highest = std::max<float>(extremes.highest, image(x, y));
@@ -83,9 +84,9 @@ std::vector<int> costs_in_column(Plane<const u8> tones, const Survey& survey, co
   std::vector<int> costs(static_cast<std::size_t>(tones.height));
   const std::vector<int> glass = params.avoids_glass ? glass_in_column(tones, x) : costs;
   for (int y = 0, cover = 0; y < tones.height; ++y) {
-    const int least_cover = y >= survey.first_buried_row(x) ? buried_cover : 0;
-    costs[y] = cost_of(edge_at(tones, x, y), std::max(cover, least_cover), glass[y]);
-    cover = cover_below(cover, tones(x, y), glass[y]);
+    costs[y] = cost_of(edge_at(tones, x, y), cover, glass[y]);
+    const int for_depth = cover_for_depth(survey.first_buried_row(x) - y);
+    cover = cover_below(cover, tones(x, y), cover_bias(glass[y], for_depth));
   }
   return costs;
 }
@@ -145,7 +146,8 @@ std::vector<int> cheapest_path(Plane<const u8> tones, const Survey& survey, cons
 }
 
 template <class T>
-void trace_slice(Plane<const T> image, const Params& params, i32* rows, Progress& progress) {
+void trace_slice(const View& input, const Params& params, i32* rows, Progress& progress) {
+  const Plane<const T> image = below(params.skip, input.as<const T>());
   const int width = image.width;
   std::fill_n(rows, width, gap);
   if (image.height == 0) return;
@@ -155,10 +157,13 @@ void trace_slice(Plane<const T> image, const Params& params, i32* rows, Progress
   HostSurvey surveying(width, image.height);
   const Survey survey = surveying.found();
   surveying.of_samples(image, extremes_of(image, progress), params.allowed);
-  const Image cells = drawn<u16>(
-      ceil_div(width, cell_side), ceil_div(image.height, cell_side), progress,
-      [&](int x, int y) { return cell_at(image, survey, x * cell_side, y * cell_side); });
-  surveying.of_cells(image, cells.plane<u16>(), params.allowed);
+  const Plane<u16> cells = surveying.cells();
+  for (int y = 0; y < cells.height; ++y) {
+    progress.report(static_cast<double>(y) / cells.height);
+    for (int x = 0; x < cells.width; ++x)
+      cells(x, y) = cell_at(image, survey, x * cell_side, y * cell_side);
+  }
+  surveying.finish(input, params);
   const Image tones = [&] {
     progress.enter_stage(1, stages);
     const Image sharp = drawn<u8>(width, image.height, progress, [&](int x, int y) {
@@ -183,10 +188,8 @@ void trace_slice(Plane<const T> image, const Params& params, i32* rows, Progress
 
 Launch prepare_reference(const Job& job) {
   return with_pixel_type(job.input.type, [&]<class T>(T) -> Launch {
-    return [image = job.input.as<const T>(), rows = job.output.as<i32>().data,
-            params = Params(job)](Progress& progress) {
-      trace_slice(below(params.skip, image), params, rows, progress);
-    };
+    return [input = job.input, rows = job.output.as<i32>().data, params = Params(job)](
+               Progress& progress) { trace_slice<T>(input, params, rows, progress); };
   });
 }
 

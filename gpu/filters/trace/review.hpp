@@ -25,6 +25,9 @@ std::vector<Pull> pulls_of_pins(Plane<const u8> tones, std::span<const Pin> pins
 std::vector<Pull> pulls_of_neighbours(const Neighbourhood& alone);
 void add_pull(Pull pull, std::span<u8> costs);
 
+constexpr int distant_rows = 8;      // a path further off than this is another surface
+constexpr float one_of_two = 0.25F;  // the confidence where there are two plausible readings
+
 // In confidence.cpp. `costs` is transposed.
 std::vector<float> confidence_in(std::span<const i32> path, Plane<u8> costs, int smoothness,
                                  Progress& progress);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/filters/trace/survey_layers.hpp"
+#include "gpu/filters/trace/survey_borders.hpp"
 
 // The survey's second part, from the means of cells, in which speckle has averaged out.
 namespace ks::trace {
@@ -77,8 +77,7 @@ KS_HOST_DEVICE inline u64 split_key(int split, Share dark, Share bright) {
 
 // Noise is the mean difference between a cell's first sample and the one half way along its row.
 template <class Team, class T>
-KS_HOST_DEVICE int noise_of(Team team, Plane<const T> image, Plane<const u16> cells,
-                            const Survey& survey) {
+KS_HOST_DEVICE int noise_of(Team team, Plane<const T> image, Cells cells, const Survey& survey) {
   const auto difference = [&](int column, int row) {
     const int x = column * cell_side;
     const int first = survey.level_at(image, x, row * cell_side);
@@ -89,29 +88,33 @@ KS_HOST_DEVICE int noise_of(Team team, Plane<const T> image, Plane<const u16> ce
 }
 
 // Notes a column's mean, and its brightest cell as its top for now.
-KS_HOST_DEVICE inline void look_down_column(Plane<const u16> cells, int column, Layers& layers) {
-  u32 brightest = 0;  // a level above its row, counted backwards, so that one maximum finds both
-  u32 sum = 0;
-  u32 count = 0;
-  for (int row = 0; row < cells.height; ++row) {
-    const u32 level = cells(column, row);
-    brightest = std::max(brightest, level << 16 | static_cast<u32>(nowhere - row));
-    sum += level;
-    count += level != 0 ? 1 : 0;
-  }
-  layers.tops[column] = static_cast<u16>(nowhere - (brightest & 0xffff));
-  layers.means[column] = static_cast<u16>(sum / std::max(count, 1U));
-  layers.is_streak[column] = false;
+template <class Crew>
+KS_HOST_DEVICE void look_down_column(Crew crew, Cells cells, int column, bool has_missing_cells,
+                                     Layers& layers) {
+  const auto level = [&](int row) -> u32 { return cells(column, row); };
+  // A level above its row, counted backwards, so that one maximum finds both.
+  const u32 brightest = crew.most(
+      cells.height, [&](int row) { return level(row) << 16 | static_cast<u32>(nowhere - row); });
+  const u32 sum = crew.sum(cells.height, level);
+  const u32 count = has_missing_cells
+                        ? crew.sum(cells.height, [&](int row) { return std::min(level(row), 1U); })
+                        : static_cast<u32>(cells.height);
+  crew.once([&] {
+    layers.tops[column] = static_cast<u16>(nowhere - (brightest & 0xffff));
+    layers.means[column] = static_cast<u16>(sum / std::max(count, 1U));
+    layers.is_streak[column] = false;
+  });
 }
 
 template <class Team>
-KS_HOST_DEVICE void count_cells(Team team, Plane<const u16> cells, Bins bins, Census& census) {
-  team.each(std::max(cells.width, int{bin_count}), [&](int i) {
-    if (i < cells.width) look_down_column(cells, i, census.layers);
-    if (i < bin_count) census.all[i] = census.upper[i] = 0;
+KS_HOST_DEVICE void count_cells(Team team, Cells cells, Bins bins, bool has_missing_cells,
+                                Census& census) {
+  team.each(bin_count, [&](int bin) { census.all[bin] = census.upper[bin] = 0; });
+  team.template by_crews<column_crew>(cells.width, [&](int column, auto crew) {
+    look_down_column(crew, cells, column, has_missing_cells, census.layers);
   });
   team.each(cells.width, cells.height, [&](int column, int row) {
-    if (cells(column, row) == 0) return;
+    if (has_missing_cells && (cells(column, row) == 0 || is_rim(cells, column, row))) return;
     const int bin = bins.bin_of(cells(column, row));
     Team::count(census.all[bin]);
     if (row < int{census.layers.tops[column]}) Team::count(census.upper[bin]);
@@ -151,35 +154,96 @@ KS_HOST_DEVICE int upper_background(Team team, const Census& census, Bins bins, 
   return bins.level_at(static_cast<u64>(past_quartile.least) * 256 + 128);
 }
 
+// The bright cells may be a background, and the dark ones padding that noise or compression has
+// lifted from black. Tissue dims with depth, but a background is even for hundreds of rows, and
+// most columns have something brighter in it. This gives the least level of such a background, or
+// 0.
 template <class Team>
-KS_HOST_DEVICE Levels find_levels(Team team, Plane<const u16> cells, int noise, Census& census) {
+KS_HOST_DEVICE int even_floor(Team team, Cells cells, const Census& census, Bins bins, Share bright,
+                              int tolerance, Leaning leaning) {
+  const auto fewest = static_cast<u32>(cells.width * by_leaning(leaning, 40, 28, 20));
+  if (bright.count <= fewest) return 0;
+  const int level = bins.level_at(bright.mean());
+  const auto cells_before = [&](int end) {
+    return census.before[bounded(bins.bin_of(end), 0, bin_count)].all;
+  };
+  const u32 even = cells_before(level + tolerance) - cells_before(level - tolerance);
+  if (even <= fewest || 4 * u64{even} <= 3 * bright.count) return 0;
+  const int brighter = team.count_where(cells.width, [&](int column) {
+    return cells(column, census.layers.tops[column]) > level + tolerance;
+  });
+  return 2 * brighter > cells.width ? level - 2 * tolerance : 0;
+}
+
+struct FoundLevels {
+  Levels levels;
+  int floor;  // cells that are darker are padding, and the levels are wrong with them
+};
+
+template <class Team, class T>
+KS_HOST_DEVICE FoundLevels find_levels(Team team, Plane<const T> image, Cells cells,
+                                       const Survey& survey, const Params& params, Census& census) {
+  const Leaning leaning = params.leaning;
+  const int noise = noise_of(team, image, cells, survey);
   const Summary present = team.summarise(cells.width, cells.height, [&](int column, int row) {
     return cells(column, row) == 0 ? nothing : int{cells(column, row)};
   });
   const Bins bins{present.least, std::max(present.most - present.least, 0) + 1};
-  count_cells(team, cells, bins, census);
+  const bool has_missing_cells = i64{present.count} < i64{cells.width} * cells.height;
+  count_cells(team, cells, bins, has_missing_cells, census);
   const int split = otsu_split(team, census);
   const Share dark = census.before[split].share();
   const Share bright = census.before[bin_count].share().without(dark);
   const int tissue = bright.count == 0 ? int{highest_level} : bins.level_at(bright.mean());
   const int dim = dark.count == 0 ? tissue : bins.level_at(dark.mean());
-  // Where nothing stands out from the noise, the missing samples are the background.
-  const bool is_masked =
-      i64{present.count} < i64{cells.width} * cells.height && 2 * (tissue - dim) <= noise;
-  const int background = is_masked ? 0 : std::min(dim, upper_background(team, census, bins, split));
-  return {background, std::max({tissue - background, noise, 1}),
-          bins.level_at(static_cast<u64>(split) * 256), noise};
+  int background = std::min(dim, upper_background(team, census, bins, split));
+  if (has_missing_cells) {
+    // Black may be the background where nothing else stands out from the noise, or where the dim
+    // cells are nearer to it than to the bright ones.
+    const int contrast = tissue - background;
+    const int least_tissue = background >= contrast
+                                 ? int{highest_level}
+                                 : background + contrast * by_leaning(leaning, 15, 20, 28) / 100;
+    if (2 * (tissue - dim) <= noise ||
+        is_air_black(team, image, cells, survey, census.layers, noise, least_tissue))
+      background = 0;
+  }
+  const int span = std::max({tissue - background, noise, 1});
+  return {{.background = background,
+           .span = span,
+           .split = bins.level_at(static_cast<u64>(split) * 256),
+           .noise = noise,
+           .clear_rise = std::max(span * by_leaning(leaning, 20, 25, 31) / 100, noise / 2),
+           .faint_rise = std::max(span * 6 / 100, noise * 35 / 100),
+           .has_missing_cells = has_missing_cells,
+           .avoids_glass = params.avoids_glass},
+          even_floor(team, cells, census, bins, bright, std::max(noise / 2, span / 10), leaning)};
 }
 
-// Completes what survey_samples began.
+// Completes what survey_samples began. The cells that it finds to be no part of the sample are made
+// missing.
 template <class Team, class T>
-KS_HOST_DEVICE void survey_cells(Team team, Plane<const T> image, Plane<const u16> cells,
-                                 Treatments allowed, const Survey& survey, Census& census) {
+KS_HOST_DEVICE void survey_cells(Team team, Plane<const T> image, Plane<u16> all_cells,
+                                 const Params& params, const Survey& survey, Census& census) {
+  const Treatments allowed = params.allowed;
+  const Cells cells = read_only(all_cells);
   Layers& layers = census.layers;
-  const Levels levels = find_levels(team, cells, noise_of(team, image, cells, survey), census);
+  FoundLevels found{};
+  bool has_dark_padding = false;
+  while (true) {
+    found = find_levels(team, image, cells, survey, params, census);
+    if (!allowed.padding || has_dark_padding || found.floor <= 0) break;
+    drop_dark_padding(team, all_cells, found.floor, survey);
+    has_dark_padding = true;
+  }
+  const Levels levels = found.levels;
   const bool has_streaks =
       allowed.streaks && find_streaks(team, image, levels.span, survey, layers);
-  find_tops(team, cells, levels, layers);
+  const bool has_band =
+      params.avoids_band && drop_band(team, all_cells, levels, params.leaning, survey, layers);
+  const bool has_rivals = find_tops(team, cells, levels, params.leaning, layers);
+  const bool has_floater = has_rivals && params.avoids_floaters &&
+                           drop_floaters(team, all_cells, levels, survey, layers);
   const bool has_trend = allowed.trend && find_trend(team, cells, levels, layers);
   const int span = has_trend ? span_above_trend(team, cells, levels, layers) : levels.span;
 
@@ -196,6 +260,9 @@ KS_HOST_DEVICE void survey_cells(Team team, Plane<const T> image, Plane<const u1
     Calibration& it = *survey.calibration;
     it.done.streaks = has_streaks;
     it.done.trend = has_trend;
+    it.has_dark_padding = has_dark_padding;
+    it.has_band = has_band;
+    it.has_floater = has_floater;
     it.span = span;
     it.gain = (tissue_contrast << gain_bits) / span;
     // The path picks the best of the noise, so an edge must be well above that.

@@ -2,11 +2,18 @@
 
 #include "gpu/filters/trace/survey_samples.hpp"
 
-// The survey's last part: what the cells show of a slice's layout.
+// What the cells show of a slice's layout: its streaks, and its background's trend.
 namespace ks::trace {
 
 constexpr int most_cells = 32768 / cell_side;  // each way
-constexpr int nowhere = 0xffff;                // further down than any row
+constexpr int column_crew = 8;   // the members that walk down a column of cells together
+constexpr int nowhere = 0xffff;  // further down than any row
+
+using Cells = Plane<const u16>;
+
+KS_HOST_DEVICE inline Cells read_only(Plane<u16> cells) {
+  return {cells.data, cells.width, cells.height, cells.stride};
+}
 
 // The whole slice's, in levels.
 struct Levels {
@@ -14,18 +21,53 @@ struct Levels {
   int span;   // from there to tissue
   int split;  // the least level of a bright cell
   int noise;
+  int clear_rise;  // from a clear space to what is surely something
+  int faint_rise;  // and to what may be
+  bool has_missing_cells;
+  bool avoids_glass;
+
+  // Noise that stays well above black cannot have made a whole cell black.
+  [[nodiscard]] KS_HOST_DEVICE bool is_black_padding() const { return background > 3 * noise; }
 };
 
 // Room for the work. It has no constructor, to fit in shared memory.
 struct Layers {
   // For each column of cells.
   std::array<u16, most_cells> means;
-  std::array<u16, most_cells> tops;  // the row of cells where its topmost tissue begins
+  std::array<u16, most_cells> tops;    // the row of cells where something thick first begins
+  std::array<u32, most_cells> claims;  // the best claim_of a surface that crosses the column
   std::array<bool, most_cells> is_saturated;
   std::array<bool, most_cells> is_streak;
-  // For each row of cells.
-  std::array<u16, most_cells> backgrounds;
+
+  // The largest claim has the most support, or is the highest of those that do.
+  KS_HOST_DEVICE static u32 claim_of(int support, int row) {
+    return static_cast<u32>(support) << 16 | static_cast<u32>(nowhere - row);
+  }
+  [[nodiscard]] KS_HOST_DEVICE int surface_row(int column) const {
+    return nowhere - static_cast<int>(claims[column] & 0xffff);
+  }
+  // For each row of cells. They take the place of the means, once the streaks have been found.
+  [[nodiscard]] KS_HOST_DEVICE u16& background(int row) { return means[row]; }
+  [[nodiscard]] KS_HOST_DEVICE int background(int row) const { return means[row]; }
 };
+
+// Whether a cell is dimmed by the padding above or beneath it, as it is once a scan is resampled.
+KS_HOST_DEVICE inline bool is_rim(Cells cells, int column, int row) {
+  const int above = cells(column, cells.clamp_y(row - 1));
+  const int below = cells(column, cells.clamp_y(row + 1));
+  return std::min(above, below) == 0 && 16 * cells(column, row) < 15 * std::max(above, below);
+}
+
+// Makes the top of a column of cells missing, and its samples too.
+template <class Crew>
+KS_HOST_DEVICE void leave_out_above(Crew crew, int end, Plane<u16> cells, int column,
+                                    const Survey& survey) {
+  crew.each(0, std::min(end, cells.height), [&](int row) { cells(column, row) = 0; });
+  crew.each(column * cell_side, std::min((column + 1) * cell_side, survey.width), [&](int x) {
+    MeasuredRows& rows = survey.measured[x];
+    rows.first = static_cast<u16>(bounded(end * cell_side, rows.first, rows.end));
+  });
+}
 
 // A streak is a reflection that saturates the detector, and brightens whole columns. This is the
 // mean beside a column, far enough away to be outside its streak.
@@ -64,16 +106,16 @@ template <class Team, class T>
 KS_HOST_DEVICE bool find_streaks(Team team, Plane<const T> image, int span, const Survey& survey,
                                  Layers& layers) {
   const int columns = ceil_div(image.width, cell_side);
-  const Summary saturated_columns = team.summarise(columns, 1, [&](int column, int) {
+  const int saturated_columns = team.count_where(columns, [&](int column) {
     bool is_saturated = false;
     if (layers.means[column] > mean_beside(layers, columns, column) + span / 10) {
       for (int x = column * cell_side; x < (column + 1) * cell_side && !is_saturated; ++x)
         is_saturated = has_saturated_run(image, survey.calibration->scale, x);
     }
     layers.is_saturated[column] = is_saturated;
-    return is_saturated ? 1 : nothing;
+    return is_saturated;
   });
-  if (saturated_columns.count == 0) return false;
+  if (saturated_columns == 0) return false;
   team.each(columns, [&](int column) {
     layers.is_streak[column] = is_in_glare(layers, columns, column, span / 20);
   });
@@ -83,98 +125,40 @@ KS_HOST_DEVICE bool find_streaks(Team team, Plane<const T> image, int span, cons
   return true;
 }
 
-// How much brighter `depth` cells are, from this row down, than what lies above them. The top of
-// the frame often has artefacts, and nothing there counts.
-KS_HOST_DEVICE inline int rise_at(Plane<const u16> cells, const Levels& levels, int column, int row,
-                                  int depth) {
-  if (row < std::max(cells.height / 16, 2) || row + depth > cells.height) return 0;
-  const int above = cells(column, row - 2);
-  int dimmest = highest_level;
-  for (int i = 0; i < depth; ++i) dimmest = std::min(dimmest, int{cells(column, row + i)});
-  return above == 0 ? 0 : dimmest - std::max(above, levels.background);
-}
-
-// Follows the topmost tissue into columns where it is too faint to be found by itself.
-KS_HOST_DEVICE inline void extend_tops(Plane<const u16> cells, const Levels& levels, Sweep sweep,
-                                       Layers& layers) {
-  const int faintest = std::max(levels.span * 2 / 25, levels.noise * 7 / 20);
-  int before = nowhere;
-  for (int i = 0; i < sweep.count; ++i) {
-    const int column = sweep.column(i);
-    if (layers.is_streak[column]) continue;
-    int top = layers.tops[column];
-    if (before + 2 < top) {
-      for (int row = before - 2, best = faintest; row <= before + 2; ++row) {
-        const int rise = rise_at(cells, levels, column, row, 2);
-        if (rise > best) top = row;
-        best = std::max(best, rise);
-      }
-      layers.tops[column] = static_cast<u16>(top);
-    }
-    before = top;
-  }
-}
-
-template <class Team>
-KS_HOST_DEVICE void find_tops(Team team, Plane<const u16> cells, const Levels& levels,
-                              Layers& layers) {
-  const int clear_rise = std::max(levels.span / 4, levels.noise / 2);
-  team.each(cells.width, [&](int column) {
-    int row = layers.is_streak[column] ? cells.height : 0;
-    while (row < cells.height && rise_at(cells, levels, column, row, 3) <= clear_rise) ++row;
-    layers.tops[column] = static_cast<u16>(row < cells.height ? row : nowhere);
-  });
-  // Extending is work for one member alone, and changes nothing unless the tops jump somewhere.
-  const Summary jumps = team.summarise(cells.width - 1, 1, [&](int column, int) {
-    return std::abs(layers.tops[column] - layers.tops[column + 1]);
-  });
-  if (jumps.most <= 2) return;
-  team.each(1, [&](int) {
-    extend_tops(cells, levels, {0, 1, cells.width}, layers);
-    extend_tops(cells, levels, {cells.width - 1, -1, cells.width}, layers);
-  });
-}
-
-// The first row of pixels that is too far beneath the topmost tissue to be its surface.
-KS_HOST_DEVICE inline int buried_row(const Layers& layers, int columns, int column) {
-  int lowest = layers.tops[column];
-  if (column > 0) lowest = std::max(lowest, int{layers.tops[column - 1]});
-  if (column + 1 < columns) lowest = std::max(lowest, int{layers.tops[column + 1]});
-  return std::min((lowest + 5) * cell_side, int{nowhere});
-}
-
-KS_HOST_DEVICE inline bool is_air(Plane<const u16> cells, const Layers& layers, int column,
-                                  int row) {
-  return cells(column, row) != 0 && !layers.is_streak[column] && row + 2 < layers.tops[column];
+KS_HOST_DEVICE inline bool is_air(Cells cells, const Levels& levels, const Layers& layers,
+                                  int column, int row) {
+  return row + 2 < std::min(int{layers.tops[column]}, layers.surface_row(column)) &&
+         cells(column, row) != 0 && !layers.is_streak[column] &&
+         !(levels.has_missing_cells && is_rim(cells, column, row));
 }
 
 // A row's background is the mean of its cells above the tissue, or 0 if they are few.
 template <class Team>
-KS_HOST_DEVICE void find_backgrounds(Team team, Plane<const u16> cells, Layers& layers) {
+KS_HOST_DEVICE void find_backgrounds(Team team, Cells cells, const Levels& levels, Layers& layers) {
   team.summarise_rows(
       cells.width, cells.height,
       [&](int column, int row) {
-        return is_air(cells, layers, column, row) ? int{cells(column, row)} : nothing;
+        return is_air(cells, levels, layers, column, row) ? int{cells(column, row)} : nothing;
       },
       [&](int row, const Summary& air) {
         const bool is_enough = 8 * static_cast<int>(air.count) >= cells.width;
-        layers.backgrounds[row] = static_cast<u16>(is_enough ? air.mean() : 0);
+        layers.background(row) = static_cast<u16>(is_enough ? air.mean() : 0);
       });
 }
 
 // Makes it 0 too where those cells are too unlike to be air.
 template <class Team>
-KS_HOST_DEVICE void drop_uneven_backgrounds(Team team, Plane<const u16> cells, const Levels& levels,
+KS_HOST_DEVICE void drop_uneven_backgrounds(Team team, Cells cells, const Levels& levels,
                                             Layers& layers) {
   team.summarise_rows(
       cells.width, cells.height,
       [&](int column, int row) {
-        if (!is_air(cells, layers, column, row)) return nothing;
-        return std::abs(cells(column, row) - layers.backgrounds[row]);
+        if (!is_air(cells, levels, layers, column, row)) return nothing;
+        return std::abs(cells(column, row) - layers.background(row));
       },
       [&](int row, const Summary& deviation) {
         if (deviation.mean() > std::max(levels.noise / 4, levels.span / 20))
-          layers.backgrounds[row] = 0;
+          layers.background(row) = 0;
       });
 }
 
@@ -183,7 +167,7 @@ KS_HOST_DEVICE void drop_uneven_backgrounds(Team team, Plane<const u16> cells, c
 KS_HOST_DEVICE inline void smooth_backgrounds(Layers& layers, Sweep sweep, int slope) {
   int before = 0;
   for (int i = 0; i < sweep.count; ++i) {
-    u16& own = layers.backgrounds[sweep.column(i)];
+    u16& own = layers.background(sweep.column(i));
     if (before != 0) own = static_cast<u16>(own == 0 ? before : std::min(int{own}, before + slope));
     before = own;
   }
@@ -192,18 +176,17 @@ KS_HOST_DEVICE inline void smooth_backgrounds(Layers& layers, Sweep sweep, int s
 // Whether the background has to be taken row by row: it changes with depth, or is brighter above
 // the tissue than beneath it.
 template <class Team>
-KS_HOST_DEVICE bool find_trend(Team team, Plane<const u16> cells, const Levels& levels,
-                               Layers& layers) {
+KS_HOST_DEVICE bool find_trend(Team team, Cells cells, const Levels& levels, Layers& layers) {
   if (levels.background == 0) return false;  // it is masked out, and only tissue is left
   const auto backgrounds = [&] {
     return team.summarise(cells.height, 1, [&](int row, int) {
-      return layers.backgrounds[row] == 0 ? nothing : int{layers.backgrounds[row]};
+      return layers.background(row) == 0 ? nothing : int{layers.background(row)};
     });
   };
   const auto is_wide = [&](const Summary& it) {
     return it.count >= 4 && it.most - std::min(it.least, levels.background) > levels.span / 5;
   };
-  find_backgrounds(team, cells, layers);
+  find_backgrounds(team, cells, levels, layers);
   if (!is_wide(backgrounds())) return false;
   drop_uneven_backgrounds(team, cells, levels, layers);
   const Summary found = backgrounds();
@@ -217,12 +200,12 @@ KS_HOST_DEVICE bool find_trend(Team team, Plane<const u16> cells, const Levels& 
 }
 
 template <class Team>
-KS_HOST_DEVICE int span_above_trend(Team team, Plane<const u16> cells, const Levels& levels,
+KS_HOST_DEVICE int span_above_trend(Team team, Cells cells, const Levels& levels,
                                     const Layers& layers) {
   const Summary tissue = team.summarise(cells.width, cells.height, [&](int column, int row) {
     const int level = cells(column, row);
     if (level < levels.split || row < int{layers.tops[column]}) return nothing;
-    return std::max(level - layers.backgrounds[row], 0);
+    return std::max(level - layers.background(row), 0);
   });
   return tissue.count == 0 ? levels.span : std::max({tissue.mean(), levels.noise, 1});
 }
@@ -230,8 +213,8 @@ KS_HOST_DEVICE int span_above_trend(Team team, Plane<const u16> cells, const Lev
 // For a row of pixels, between the middles of two rows of cells.
 KS_HOST_DEVICE inline int background_at(const Layers& layers, int rows, int y) {
   const int place = bounded(y - cell_side / 2, 0, (rows - 1) * cell_side);
-  const int upper = layers.backgrounds[place / cell_side];
-  const int lower = layers.backgrounds[std::min(place / cell_side + 1, rows - 1)];
+  const int upper = layers.background(place / cell_side);
+  const int lower = layers.background(std::min(place / cell_side + 1, rows - 1));
   return upper + (lower - upper) * (place % cell_side) / cell_side;
 }
 

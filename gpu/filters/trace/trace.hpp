@@ -25,11 +25,23 @@ struct Treatments {
   bool topmost;
 };
 
+// Which way the survey settles a close call between an upper layer and a lower one. The variants
+// lean neither way. A review tries both ways, and doubts the columns in which the path then moves.
+enum class Leaning : u8 { upper, neither, lower };
+
+KS_HOST_DEVICE constexpr int by_leaning(Leaning leaning, int upper, int neither, int lower) {
+  if (leaning == Leaning::neither) return neither;
+  return leaning == Leaning::upper ? upper : lower;
+}
+
 struct Params {
   int smoothness;
   int skip;
   bool avoids_glass;
   Treatments allowed;
+  bool avoids_band;
+  bool avoids_floaters;
+  Leaning leaning = Leaning::neither;
 
   Params(const Settings& settings, int height)
       : smoothness(settings.integer("smoothness")),
@@ -37,7 +49,9 @@ struct Params {
         avoids_glass(settings.is("follow", "tissue")),
         allowed{settings.is("padding", "true"), settings.is("linear", "true"),
                 settings.is("streaks", "true"), settings.is("trend", "true"),
-                settings.is("topmost", "true")} {}
+                settings.is("topmost", "true")},
+        avoids_band(avoids_glass && allowed.padding),
+        avoids_floaters(allowed.topmost) {}
   explicit Params(const Job& job) : Params(job.settings, job.input.height) {}
 };
 
@@ -89,17 +103,34 @@ constexpr int neutral_cover_tone = background_tone + 7;
 constexpr int brightest_cover_tone = background_tone + 22;
 constexpr int free_cover = 176;  // about ten rows: a reflection or a membrane
 constexpr int fullest_cover = free_cover + 640;
-// Well beneath the topmost tissue there is at least this much, even past a clear space such as the
-// one between a cornea and its iris.
-constexpr int buried_cover = 640;
 
-KS_HOST_DEVICE constexpr int cover_change(int tone, int glass) {
-  return bounded(tone, darkest_cover_tone, brightest_cover_tone) - neutral_cover_tone -
-         (glass >> 3);
+// The survey knows roughly where the tissue begins. What is dim above that is haze, and gives less
+// cover, while what is dim well beneath it is tissue, and gives more. From `buried_rows` beneath it
+// the cover is full, even past a clear space such as the one between a cornea and its iris.
+constexpr int haze_rows = 8;     // above
+constexpr int inside_rows = 16;  // beneath
+constexpr int buried_rows = 40;
+constexpr int dim_tones = 5;
+
+// It changes only from one row of cells to the next.
+KS_HOST_DEVICE constexpr int cover_for_depth(int rows_to_buried) {
+  const int depth = buried_rows - rows_to_buried;
+  if (depth >= buried_rows) return 2 * fullest_cover;
+  if (depth >= inside_rows) return dim_tones;
+  return depth < -haze_rows ? -dim_tones : 0;
 }
 
-KS_HOST_DEVICE constexpr int cover_below(int cover, int tone, int glass) {
-  return bounded(cover + cover_change(tone, glass), 0, fullest_cover);
+// The part of a row's change to the cover that a group of columns shares.
+KS_HOST_DEVICE constexpr int cover_bias(int glass, int for_depth) {
+  return for_depth - neutral_cover_tone - (glass >> 3);
+}
+
+KS_HOST_DEVICE constexpr int cover_change(int tone, int bias) {
+  return bounded(tone, darkest_cover_tone, brightest_cover_tone) + bias;
+}
+
+KS_HOST_DEVICE constexpr int cover_below(int cover, int tone, int bias) {
+  return bounded(cover + cover_change(tone, bias), 0, fullest_cover);
 }
 
 // Glass reflects but does not scatter: it is a bright line with background just beneath. It is also

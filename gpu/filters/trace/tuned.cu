@@ -29,7 +29,7 @@ int batch_size(const Job& job, int height) {
   constexpr std::size_t mebibyte = 1 << 20;
   constexpr std::size_t most_slices = 4096;
   const int slices = job.output.height;
-  std::size_t slice_bytes = sizeof(SortableExtremes);
+  std::size_t slice_bytes = 0;
   for (const Layout& layout : scratch_layouts(job.input.width, height))
     slice_bytes += layout.bytes();
   const std::size_t budget =
@@ -83,10 +83,7 @@ Launch prepare_tuned(const Job& job) {
   const SharedDeviceImage tones = for_batch(layouts[1]);
   const SharedDeviceImage columns = for_batch(layouts[2]);
   const SharedDeviceImage totals = for_batch(layouts[3]);
-  const SharedDeviceImage extremes =
-      on_device(*job.device, Layout{SampleType::u8, size * int{sizeof(SortableExtremes)}, 1});
-  const Scratch scratch{extremes->view().as<SortableExtremes>().data,
-                        surveys->view().as<u8>(),
+  const Scratch scratch{surveys->view().as<u8>(),
                         {View{layouts[1], tones->view().data}.as<u8>()},
                         {View{layouts[2], columns->view().data}.as<u8>()},
                         {View{layouts[3], totals->view().data}.as<u32>()}};
@@ -103,7 +100,7 @@ Launch prepare_tuned(const Job& job) {
     }
     progress.enter_stage(0, 1);
   };
-  return owning(all, tones, columns, totals, surveys, extremes);
+  return owning(all, tones, columns, totals, surveys);
 }
 
 Launch prepare_stack(const StackJob& job) {

@@ -12,9 +12,9 @@
 // A column's 16 costs are stored side by side with one instruction. That transposes the slice, so
 // that tuned_path.cu finds each column in consecutive bytes.
 //
-// A few slices have too few groups to fill the card, so their columns are cut into segments with a
-// thread each. A first walk finds what each segment does to the cover, and a scan over those gives
-// the cover with which each starts.
+// A few slices have too few groups to fill the GPU, so the steps down a column are shared out too,
+// with a thread each. Each finds what its rows do to the cover, and a scan over those gives the
+// cover with which each starts.
 //
 // Limit: instruction issue.
 #include "gpu/device/launch.cuh"
@@ -26,7 +26,7 @@ namespace {
 
 constexpr int step_rows = 16;
 constexpr int ahead_rows = end_clear_row - 1;  // how far below a row its window for glass reaches
-constexpr int most_segments = 32;
+constexpr int most_steps_at_once = 64;
 constexpr int fewest_groups = 4;  // of a block, which spreads one slice over many multiprocessors
 
 // A slice's tones, a word for each group of columns. Edge groups and rows repeat outwards.
@@ -79,7 +79,7 @@ __device__ int glass_at(const int* sums) {
 // its lower half, one passes from the lower half to the upper, and one leaves.
 __device__ Pack<u32, step_rows / 4> column_costs(const u32 (&words)[step_rows + 2 * edge_rows],
                                                  int column, const int (&glass)[step_rows],
-                                                 int rows_unburied, int& cover) {
+                                                 const int (&biases)[step_rows], int& cover) {
   const auto tone = [&](int r) -> int { return byte_of(words[r + edge_rows], column); };
   int edge = 0;
 #pragma unroll
@@ -87,21 +87,19 @@ __device__ Pack<u32, step_rows / 4> column_costs(const u32 (&words)[step_rows + 
   Pack<u32, step_rows / 4> costs{};
 #pragma unroll
   for (int r = 0; r < step_rows; ++r) {
-    const int least_cover = r < rows_unburied ? 0 : buried_cover;
-    costs.at[r / 4] += static_cast<u32>(cost_of(edge, max(cover, least_cover), glass[r]))
-                       << 8 * (r % 4);
-    cover = cover_below(cover, tone(r), glass[r]);
+    costs.at[r / 4] += static_cast<u32>(cost_of(edge, cover, glass[r])) << 8 * (r % 4);
+    cover = cover_below(cover, tone(r), biases[r]);
     edge +=
         edge_tone(tone(r + edge_rows)) - 2 * edge_tone(tone(r)) + edge_tone(tone(r - edge_rows));
   }
   return costs;
 }
 
-// Calls `step(top, words, glass)` for each 16 rows from `first` to `end`, with what column_costs
-// takes.
+// Calls `step(top, words, glass, biases)` for each 16 rows from `first` to `end`, with what
+// column_costs takes.
 template <class Step>
 __device__ void walk_down(const ToneGroups& groups, int group, int first, int end,
-                          bool avoids_glass, Step step) {
+                          bool avoids_glass, int buried, Step step) {
   int sums[step_rows + ahead_rows];  // nearby_sum of rows top, top + 1, …
 #pragma unroll
   for (int r = 0; r < ahead_rows; ++r) sums[r] = groups.nearby_sum(group, first + r);
@@ -116,11 +114,15 @@ __device__ void walk_down(const ToneGroups& groups, int group, int first, int en
     for (int r = ahead_rows; r < step_rows + ahead_rows; ++r)
       sums[r] = groups.nearby_sum(group, top + r);
     int glass[step_rows];
+    int biases[step_rows];
 #pragma unroll
-    for (int r = 0; r < step_rows; ++r) glass[r] = avoids_glass ? glass_at(sums + r) : 0;
+    for (int r = 0; r < step_rows; ++r) {
+      glass[r] = avoids_glass ? glass_at(sums + r) : 0;
+      biases[r] = cover_bias(glass[r], cover_for_depth(buried - top - r / cell_side * cell_side));
+    }
 #pragma unroll
     for (int r = 0; r < ahead_rows; ++r) sums[r] = sums[r + step_rows];  // for the next step
-    step(top, words, glass);
+    step(top, words, glass, biases);
   }
 }
 
@@ -131,62 +133,81 @@ struct CoverEffect {
   int least = 0;
   int most = fullest_cover;
 
-  __device__ void add_row(int tone, int glass) {
-    *this = {change + cover_change(tone, glass), cover_below(least, tone, glass),
-             cover_below(most, tone, glass)};
+  __device__ void add_row(int tone, int bias) {
+    *this = {change + cover_change(tone, bias), cover_below(least, tone, bias),
+             cover_below(most, tone, bias)};
   }
   __device__ int applied_to(int cover) const { return bounded(cover + change, least, most); }
 };
 
-// The covers at the top of the thread's segment. The whole block must make the call.
-__device__ void find_covers_above(const ToneGroups& groups, int group, int first, int end,
-                                  bool avoids_glass, int (&covers)[group_columns]) {
-  CoverEffect own[group_columns];
-  walk_down(groups, group, first, end, avoids_glass,
-            [&](int, const auto& words, const auto& glass) {
-#pragma unroll
-              for (int i = 0; i < step_rows * group_columns; ++i) {
-                const int r = i / group_columns, c = i % group_columns;
-                own[c].add_row(byte_of(words[r + edge_rows], c), glass[r]);
-              }
-            });
-  const Plane<CoverEffect> effects =
-      shared_tile<CoverEffect>(blockDim.x * group_columns, blockDim.y);
-#pragma unroll
-  for (int c = 0; c < group_columns; ++c)
-    effects(c * blockDim.x + threadIdx.x, threadIdx.y) = own[c];
-  __syncthreads();  // every segment's effect is written before those beneath it read it
-  for (int segment = 0; segment < threadIdx.y; ++segment) {
-#pragma unroll
-    for (int c = 0; c < group_columns; ++c)
-      covers[c] = effects(c * blockDim.x + threadIdx.x, segment).applied_to(covers[c]);
+// The threads of a block take one step each, threadIdx.y steps down, and then the next so many.
+class CoverScan {
+ public:
+  static std::size_t shared_bytes(int groups, int steps) {
+    return groups * group_columns * steps * (sizeof(CoverEffect) + sizeof(int));
   }
-}
 
-// threadIdx.y is the segment, and blockIdx.y the slice.
-template <bool InSegments>
-__global__ void __launch_bounds__(256)
-    trace_costs(Scratch scratch, bool avoids_glass, int segment_rows) {
+  // The covers at the top of the thread's step. The whole block must make the call.
+  __device__ void find(const CoverEffect (&own)[group_columns], int (&covers)[group_columns]) {
+    const int columns = blockDim.x * group_columns;
+    CoverEffect* __restrict__ effects = dynamic_shared<CoverEffect>();
+    int* __restrict__ starts = reinterpret_cast<int*>(effects + columns * blockDim.y);
+    const int place = threadIdx.y * columns + threadIdx.x;
+#pragma unroll
+    for (int c = 0; c < group_columns; ++c) effects[place + c * blockDim.x] = own[c];
+    __syncthreads();  // every step's effect is written before the scan reads it
+    if (threadIdx.y < group_columns) {
+#pragma unroll 8
+      for (int step = 0; step < blockDim.y; ++step) {
+        starts[step * columns + thread_in_block()] = scanned_;
+        scanned_ = effects[step * columns + thread_in_block()].applied_to(scanned_);
+      }
+    }
+    __syncthreads();  // and the scan is done before its results are read
+#pragma unroll
+    for (int c = 0; c < group_columns; ++c) covers[c] = starts[place + c * blockDim.x];
+  }
+
+ private:
+  int scanned_ = 0;  // the cover so far, in the one column that this thread scans
+};
+
+// blockIdx.y is the slice.
+template <bool SharesSteps>
+__global__ void __launch_bounds__(256) trace_costs(Scratch scratch, bool avoids_glass) {
   const Plane<u8> tones = scratch.tones[blockIdx.y];
   const ToneGroups groups(tones);
   const int group = groups.words.clamp_x(grid_x());
-  const int first = threadIdx.y * segment_rows;
-  const int end = min(first + segment_rows, tones.height);
-  int covers[group_columns] = {};
-  if constexpr (InSegments) find_covers_above(groups, group, first, end, avoids_glass, covers);
-  if (group != grid_x()) return;
-
   const int buried = scratch.survey(blockIdx.y).buried[group * group_columns / cell_side];
-  walk_down(groups, group, first, end, avoids_glass,
-            [&](int top, const auto& words, const auto& glass) {
+  int covers[group_columns] = {};
+  const auto store_costs = [&](int top, const auto& words, const auto& glass, const auto& biases) {
 #pragma unroll
-              for (int c = 0; c < group_columns; ++c) {
-                const auto costs = column_costs(words, c, glass, buried - top, covers[c]);
-                const int x = group * group_columns + c;
-                if (x < tones.width)
-                  store_pack(reinterpret_cast<u32*>(&scratch.columns[blockIdx.y](top, x)), costs);
-              }
-            });
+    for (int c = 0; c < group_columns; ++c) {
+      const auto costs = column_costs(words, c, glass, biases, covers[c]);
+      const int x = grid_x() * group_columns + c;
+      if (x < tones.width && top < tones.height)
+        store_pack(reinterpret_cast<u32*>(&scratch.columns[blockIdx.y](top, x)), costs);
+    }
+  };
+  if constexpr (SharesSteps) {
+    CoverScan scan;
+    for (int first = 0; first < tones.height; first += blockDim.y * step_rows) {
+      const int own_top = first + threadIdx.y * step_rows;
+      walk_down(groups, group, own_top, own_top + 1, avoids_glass, buried,
+                [&](int top, const auto& words, const auto& glass, const auto& biases) {
+                  CoverEffect own[group_columns];
+#pragma unroll
+                  for (int i = 0; i < step_rows * group_columns; ++i) {
+                    const int r = i / group_columns, c = i % group_columns;
+                    own[c].add_row(byte_of(words[r + edge_rows], c), biases[r]);
+                  }
+                  scan.find(own, covers);
+                  store_costs(top, words, glass, biases);
+                });
+    }
+  } else if (group == grid_x()) {
+    walk_down(groups, group, 0, tones.height, avoids_glass, buried, store_costs);
+  }
 }
 
 }  // namespace
@@ -194,16 +215,22 @@ __global__ void __launch_bounds__(256)
 void find_costs(const Batch& batch) {
   const Plane<u8> tones = batch.scratch.tones.first;
   const int groups = ceil_div(tones.width, group_columns);
-  // Segments nearly double the work, so they are worth it only while most of the card would idle.
+  // Sharing out the steps nearly doubles the work, so it pays only while most of the GPU would
+  // idle.
   const int threads_to_fill = 128 * batch.device->properties().multiProcessorCount;
-  const int wanted = bounded(threads_to_fill / (groups * batch.count), 1, most_segments);
-  const int segment_rows = round_up(ceil_div(tones.height, wanted), step_rows);
-  const int segments = ceil_div(tones.height, segment_rows);
-  const int across = segments == 1 ? 64 : segments < 8 ? warp_size : fewest_groups;
-  const Grid grid{dim3(ceil_div(groups, across), batch.count), dim3(across, segments),
-                  segments == 1 ? 0 : across * segments * group_columns * sizeof(CoverEffect)};
-  launch(*batch.device, segments == 1 ? trace_costs<false> : trace_costs<true>, grid, batch.scratch,
-         batch.params.avoids_glass, segment_rows);
+  const int wanted = std::min(threads_to_fill / (groups * batch.count), most_steps_at_once);
+  if (wanted < 2) {
+    launch(*batch.device, trace_costs<false>, {dim3(ceil_div(groups, 64), batch.count), dim3(64)},
+           batch.scratch, batch.params.avoids_glass);
+    return;
+  }
+  const int steps = ceil_div(tones.height, step_rows);
+  // The scan takes a thread for each column.
+  const int at_once = std::max(ceil_div(steps, ceil_div(steps, wanted)), group_columns);
+  const int across = at_once < 8 ? warp_size : fewest_groups;
+  const Grid grid{dim3(ceil_div(groups, across), batch.count), dim3(across, at_once),
+                  CoverScan::shared_bytes(across, at_once)};
+  launch(*batch.device, trace_costs<true>, grid, batch.scratch, batch.params.avoids_glass);
 }
 
 }  // namespace ks::trace

@@ -9,7 +9,7 @@
 //   rows 0 … 7    [ cell ] [ cell ]  …  [ cell ]    warp 0
 //   rows 8 … 15   [ cell ] [ cell ]  …  [ cell ]    warp 1
 //
-// The rest looks at so little that one block does it for a slice, as the team of team.hpp:
+// The rest looks at so little that one block does it for a slice, as the team of team.cuh:
 //
 //   trace_extremes → trace_survey_samples → trace_cells → trace_survey_cells
 //
@@ -18,6 +18,7 @@
 #include "gpu/device/warp.cuh"
 #include "gpu/filters/trace/on_device.hpp"
 #include "gpu/filters/trace/survey_cells.hpp"
+#include "gpu/filters/trace/team.cuh"
 
 namespace ks::trace {
 namespace {
@@ -27,6 +28,17 @@ __device__ Plane<u16> cells_of(const Scratch& scratch, int slice) {
   const int across = ceil_div(scratch.tones.first.width, cell_side);
   return {reinterpret_cast<u16*>(scratch.columns[slice].data), across,
           ceil_div(scratch.tones.first.height, cell_side), across};
+}
+
+// So do the extremes that each warp finds in its cells, before that.
+__device__ Plane<Extremes> warp_extremes_of(const Scratch& scratch, int slice) {
+  const Plane<u16> cells = cells_of(scratch, slice);
+  const int across = ceil_div(cells.width, warp_size);
+  return {reinterpret_cast<Extremes*>(cells.data), across, cells.height, across};
+}
+
+__device__ Extremes of_warp(Extremes own) {
+  return {warp_reduce<Minimum>(own.lowest), warp_reduce<Maximum>(own.highest)};
 }
 
 // Visits the samples of the thread's cell, if it has one. Only cells that the image's edge cuts
@@ -58,16 +70,17 @@ __global__ void trace_extremes(Slices<const T> slices, int skip, Scratch scratch
   Number lowest = beyond;
   Number highest = -beyond;
   for_own_cell(below(skip, slices[blockIdx.z]), [&](T sample, int, int) {
-    lowest = min(lowest, is_measurement(sample) ? Number(sample) : beyond);
-    highest = max(highest, is_measurement(sample) ? Number(sample) : -beyond);
+    if constexpr (std::is_floating_point_v<T>) {
+      lowest = min(lowest, fabsf(sample) < beyond ? sample : beyond);
+      highest = max(highest, is_measurement(sample) ? sample : -beyond);
+    } else {
+      lowest = min(lowest, int{sample});
+      highest = max(highest, int{sample});
+    }
   });
-  // Inverting a sortable word reverses its order, so a maximum finds the lowest value too. Reducing
-  // the warp first leaves one atomic in 32.
-  const SortableExtremes own{warp_reduce<Maximum>(~to_sortable(lowest)),
-                             warp_reduce<Maximum>(to_sortable(highest))};
-  if (threadIdx.x != 0) return;
-  atomicMax(&scratch.extremes[blockIdx.z].inverted_lowest, own.inverted_lowest);
-  atomicMax(&scratch.extremes[blockIdx.z].highest, own.highest);
+  const Extremes found = of_warp({static_cast<float>(lowest), static_cast<float>(highest)});
+  const Plane<Extremes> all = warp_extremes_of(scratch, blockIdx.z);
+  if (threadIdx.x == 0 && grid_y() < all.height) all(blockIdx.x, grid_y()) = found;
 }
 
 template <class T>
@@ -96,109 +109,38 @@ __global__ void trace_cells(Slices<const T> slices, int skip, Scratch scratch) {
   cells(grid_x(), grid_y()) = cell_level(sum, present, samples);
 }
 
-constexpr int team_warps = 32;
-constexpr int team_threads = team_warps * warp_size;
-
-// A Summary whose sum is kept as the sums of 16-bit halves, which a warp can add in 32 bits.
-struct PartSummary {
-  u32 count = 0;
-  int least = highest_level;
-  int most = 0;
-  u32 low_sum = 0;  // a thread's own fits, since it has at most 2^14 cells
-  u32 high_sum = 0;
-
-  __device__ void add(int value) {
-    if (value == nothing) return;
-    *this = {count + 1, min(least, value), max(most, value), low_sum + value};
+// The whole block must make the call.
+__device__ Extremes extremes_of_slice(Plane<Extremes> of_cells) {
+  __shared__ float lowest[team_warps], highest[team_warps];
+  Extremes own;
+  for (int i = thread_in_block(); i < of_cells.width * of_cells.height; i += team_threads) {
+    const Extremes more = of_cells.data[i];
+    own = {min(own.lowest, more.lowest), max(own.highest, more.highest)};
   }
-
-  __device__ PartSummary of_warp() const {
-    return {warp_reduce<Sum>(count), warp_reduce<Minimum>(least), warp_reduce<Maximum>(most),
-            warp_reduce<Sum>(low_sum & 0xffff), warp_reduce<Sum>(high_sum + (low_sum >> 16))};
+  own = of_warp(own);
+  if (threadIdx.x == 0) {
+    lowest[threadIdx.y] = own.lowest;
+    highest[threadIdx.y] = own.highest;
   }
-
-  __device__ Summary whole() const { return {count, least, most, (u64{high_sum} << 16) + low_sum}; }
-};
-
-// The team of team.hpp, as a block of team_warps × warp_size threads.
-struct WholeBlock {
-  template <class Work>
-  __device__ static void each(int count, Work work) {
-    for (int i = thread_in_block(); i < count; i += team_threads) work(i);
-    __syncthreads();  // all of this step is written before the next one reads it
-  }
-
-  template <class Work>
-  __device__ static void each(int columns, int rows, Work work) {
-    share_out(columns, rows, work);
-    __syncthreads();  // likewise
-  }
-
-  // A reduction in three steps: each thread over its own items, each warp over its lanes, and then
-  // each warp again over the results of all warps, so that every thread has the answer.
-  template <class ValueAt>
-  __device__ static Summary summarise(int columns, int rows, ValueAt value_at) {
-    PartSummary own;
-    share_out(columns, rows, [&](int column, int row) { own.add(value_at(column, row)); });
-    own = own.of_warp();
-    PartSummary* of_warps = dynamic_shared<PartSummary>();
-    if (threadIdx.x == 0) of_warps[threadIdx.y] = own;
-    __syncthreads();  // every warp's result is written before any is read
-    const PartSummary all = of_warps[threadIdx.x].of_warp();
-    __syncthreads();  // and all are read before the next reduction overwrites them
-    return all.whole();
-  }
-
-  // A warp takes a row.
-  template <class ValueAt, class Use>
-  __device__ static void summarise_rows(int columns, int rows, ValueAt value_at, Use use) {
-    for (int row = threadIdx.y; row < rows; row += team_warps) {
-      PartSummary own;
-      for (int column = threadIdx.x; column < columns; column += warp_size)
-        own.add(value_at(column, row));
-      own = own.of_warp();
-      __syncwarp();  // the row's values are all read before `use` may change them
-      if (threadIdx.x == 0) use(row, own.whole());
-    }
-    __syncthreads();  // all of this step is written before the next one reads it
-  }
-
-  __device__ static void count(u32& counter) { atomicAdd(&counter, 1); }
-  __device__ static void raise(unsigned long long& most, unsigned long long value) {
-    atomicMax(&most, value);
-  }
-
- private:
-  // A warp takes a row, unless there is only one.
-  template <class Work>
-  __device__ static void share_out(int columns, int rows, Work work) {
-    const bool is_line = rows == 1;
-    for (int row = is_line ? 0 : threadIdx.y; row < rows; row += team_warps) {
-      for (int column = is_line ? thread_in_block() : threadIdx.x; column < columns;
-           column += is_line ? team_threads : warp_size)
-        work(column, row);
-    }
-  }
-};
+  __syncthreads();  // every warp's result is written before any is read
+  return of_warp({lowest[threadIdx.x], highest[threadIdx.x]});
+}
 
 // In these two, blockIdx.x is the slice.
 template <class T>
 __global__ void __launch_bounds__(team_threads, 1)
     trace_survey_samples(Slices<const T> slices, Params params, Scratch scratch) {
-  const SortableExtremes found = scratch.extremes[blockIdx.x];
   survey_samples(WholeBlock{}, below(params.skip, slices[blockIdx.x]),
-                 {from_sortable(~found.inverted_lowest), from_sortable(found.highest)},
-                 params.allowed, scratch.survey(blockIdx.x));
+                 extremes_of_slice(warp_extremes_of(scratch, blockIdx.x)), params.allowed,
+                 scratch.survey(blockIdx.x));
 }
 
 template <class T>
 __global__ void __launch_bounds__(team_threads, 1)
     trace_survey_cells(Slices<const T> slices, Params params, Scratch scratch) {
   __shared__ Census census;
-  const Plane<u16> cells = cells_of(scratch, blockIdx.x);
-  survey_cells(WholeBlock{}, below(params.skip, slices[blockIdx.x]),
-               {cells.data, cells.width, cells.height, cells.stride}, params.allowed,
-               scratch.survey(blockIdx.x), census);
+  survey_cells(WholeBlock{}, below(params.skip, slices[blockIdx.x]), cells_of(scratch, blockIdx.x),
+               params, scratch.survey(blockIdx.x), census);
 }
 
 }  // namespace
@@ -211,7 +153,6 @@ void survey_slices(const Batch& batch) {
   per_cell.blocks.z = batch.count;
   const Grid per_slice{dim3(batch.count), dim3(warp_size, team_warps),
                        team_warps * sizeof(PartSummary)};
-  device.fill(batch.scratch.extremes, 0, batch.count * sizeof(SortableExtremes));
   with_pixel_type(batch.first_slice.type, [&]<class T>(T) {
     const Slices<const T> slices{batch.first_slice.as<const T>()};
     launch(device, trace_extremes<T>, per_cell, slices, batch.params.skip, batch.scratch);

@@ -109,27 +109,39 @@ __global__ void __launch_bounds__(tone_threads)
   const Plane<const T> image = below(skip, slices[blockIdx.z]);
   const Survey survey = scratch.survey(blockIdx.z);
   const Calibration calibration = *survey.calibration;
-  const Treatments done = calibration.done;
   const int background = survey.backgrounds[0];
   const auto computed_tone = [&](T sample) {
     return calibration.tone_of(calibration.scale.level_of(sample), background);
   };
-  // Only in these slices does a sample's tone depend on its place.
-  if (done.padding || done.streaks || done.trend) {
-    fill_with_tones(tile, image, [&](T sample, int x, int any_y) {
-      const int y = image.clamp_y(any_y);
-      const bool is_measured = survey.measured[image.clamp_x(x)].has(y);
-      return calibration.tone_of(is_measured ? calibration.scale.level_of(sample) : 0,
-                                 survey.backgrounds[y]);
-    });
-  } else if constexpr (sizeof(T) == 1) {
-    // A byte has so few values that a look-up table is cheaper than the arithmetic.
-    __shared__ u8 table[256];
+  // A byte has so few values that a look-up table is cheaper than the arithmetic.
+  __shared__ u8 table[256];
+  if constexpr (sizeof(T) == 1) {
     for (int i = thread_in_block(); i < 256; i += threads_in_block()) table[i] = computed_tone(i);
     __syncthreads();  // the whole table is written before any thread looks a tone up
-    fill_with_tones(tile, image, [&](u8 sample, int, int) { return table[sample]; });
+  }
+  const auto tone = [&](T sample) -> int {
+    if constexpr (sizeof(T) == 1) {
+      return table[sample];
+    } else {
+      return computed_tone(sample);
+    }
+  };
+  const auto is_measured = [&](int x, int y) {
+    return survey.measured[image.clamp_x(x)].has(image.clamp_y(y));
+  };
+  // In most slices, a sample's tone does not depend on its place.
+  if (calibration.done.trend) {
+    fill_with_tones(tile, image, [&](T sample, int x, int y) {
+      return calibration.tone_of(is_measured(x, y) ? calibration.scale.level_of(sample) : 0,
+                                 survey.backgrounds[image.clamp_y(y)]);
+    });
+  } else if (calibration.leaves_samples_out()) {
+    fill_with_tones(tile, image, [&](T sample, int x, int y) {
+      const int own = tone(sample);
+      return is_measured(x, y) ? own : background_tone;
+    });
   } else {
-    fill_with_tones(tile, image, [&](T sample, int, int) { return computed_tone(sample); });
+    fill_with_tones(tile, image, [&](T sample, int, int) { return tone(sample); });
   }
 
   const Plane<u8> out = scratch.tones[blockIdx.z];
