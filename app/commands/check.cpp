@@ -115,6 +115,9 @@ std::string cases_text(std::size_t count) {
   return std::format("{} {}", count, count == 1 ? "case" : "cases");
 }
 
+// The exit statuses. Of several files, a failure outweighs one that was not checked.
+enum class Standing : u8 { passed = 0, failed = 1, not_checked = 3 };
+
 // One file's trials, on the simulator and then on the card.
 class FileCheck {
  public:
@@ -124,7 +127,7 @@ class FileCheck {
         options_(options),
         trials_(trials_for(*file.filter, *file.versions.back()->user)) {}
 
-  [[nodiscard]] bool passes() const {
+  [[nodiscard]] Standing standing() const {
     const SimulatedTrials simulated = [&] {
       TerminalProgress terminal("simulating " + file_.name);
       return simulate_trials(*file_.filter, trials_, simulation_for(options_), trials_budget,
@@ -132,21 +135,20 @@ class FileCheck {
     }();
     if (simulated.refused.size() == trials_.size()) {
       report_all_refused(simulated.refusal);
-      return false;
+      return Standing::failed;
     }
     report(simulated);
-    if (!machine_.card) {
-      if (simulated.sound.empty() && !simulated.failure)
-        std::cout << std::format("{} compiles. It was not run: {}.\n", file_.name,
-                                 machine_.why_no_card);
-      return !simulated.failure;
+    if (machine_.card) {
+      std::vector<std::size_t> cases(trials_.size());
+      std::iota(cases.begin(), cases.end(), 0);
+      if (simulated.failure && !options_.runs_anyway) cases = simulated.sound;
+      if (!cases.empty() && !passes_on_card(cases)) return Standing::failed;
     }
-    std::vector<std::size_t> all(trials_.size());
-    std::iota(all.begin(), all.end(), 0);
-    if (!simulated.failure || options_.runs_anyway)
-      return passes_on_card(all) && !simulated.failure;
-    if (!simulated.sound.empty()) static_cast<void>(passes_on_card(simulated.sound));
-    return false;
+    if (simulated.failure) return Standing::failed;
+    if (simulated.is_checked()) return Standing::passed;
+    std::cout << std::format("{} has not passed, since it was not checked for mistakes{}.\n",
+                             file_.name, simulated.sound.empty() ? "" : " in every case");
+    return Standing::not_checked;
   }
 
  private:
@@ -198,8 +200,10 @@ class FileCheck {
       return;
     }
     if (!simulated.sound.empty()) {
-      report_passed("No findings. On the simulator, " + file_.name, simulated.sound.size(),
-                    simulated.refused.size(), simulated.refusal);
+      report_passed(
+          (simulated.is_checked() ? "No findings. On the simulator, " : "On the simulator, ") +
+              file_.name,
+          simulated.sound.size(), simulated.refused.size(), simulated.refusal);
     }
     if (!simulated.left_out.empty()) {
       std::cout << std::format(
@@ -261,9 +265,12 @@ int check_command(const Options& options) {
     shelf.take(std::move(attempt));
   }
   if (!compiles) return 1;
-  bool passes = true;
-  for (const KernelFile& file : shelf.files()) passes &= FileCheck(machine, file, options).passes();
-  return passes ? 0 : 1;
+  Standing worst = Standing::passed;
+  for (const KernelFile& file : shelf.files()) {
+    const Standing standing = FileCheck(machine, file, options).standing();
+    if (worst != Standing::failed && standing != Standing::passed) worst = standing;
+  }
+  return static_cast<int>(worst);
 }
 
 }  // namespace ks

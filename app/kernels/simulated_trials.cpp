@@ -4,9 +4,12 @@
 #include <map>
 #include <numeric>
 
+#include "gpu/device/module.hpp"
+#include "gpu/measure/rechecks.hpp"
 #include "gpu/measure/screening.hpp"
 #include "gpu/measure/small_case.hpp"
 #include "gpu/sim/ptx.hpp"
+#include "gpu/sim/simulator.hpp"
 
 namespace ks {
 namespace {
@@ -38,6 +41,7 @@ class TrialRunner {
       progress_.report(static_cast<double>(verdicts_.size()) / static_cast<double>(order.size()));
       if (failure_in(index) == nullptr) continue;
       left_ = budget_;
+      left_for_rechecks_ = budget_ / 5;
       report_.failure = failure_from(index);
       break;
     }
@@ -96,6 +100,8 @@ class TrialRunner {
     } catch (const sim::Unsupported& error) {
       report_.why_unable = error.what();
       unable_[family_of(trials_[index], false)] = error.what();
+    } catch (const BadLaunch& error) {
+      return Verdict{Outcome::failed, error.what()};
     } catch (const Refusal& error) {
       report_.refused.push_back(index);
       report_.refusal = error.what();
@@ -129,15 +135,22 @@ class TrialRunner {
     };
 
     Progress part(&progress_);
-    const Run run(Machine{}, request);
+    const Run run(usual_card(), request, Checks::all);
     try {
       run.launch(part);
     } catch (const sim::OverBudget&) {
       charge(allowance);
       throw;
     }
-    charge(run.inspection()->instructions);
-    if (!run.inspection()->findings.empty()) return with_findings({}, run);
+    Inspection seen = *run.inspection();
+    charge(seen.instructions);
+    // Rechecks have a budget of their own, so that they crowd out no case.
+    const u64 share = std::min(recheck_budget, left_for_rechecks_ / 4);
+    left_for_rechecks_ -=
+        std::min(left_for_rechecks_, recheck(usual_card(), request, seen, part, share));
+    Verdict verdict;
+    verdict.add_findings(seen.findings, seen.is_stopped);
+    if (!seen.findings.empty()) return verdict;
     if (!has_reference_for_trials(filter_, *trial.variant)) return {};
     return compare(*request.task, *compute_reference(request.task, part, venue).output,
                    *run.received(), request.leniency());
@@ -148,6 +161,7 @@ class TrialRunner {
   Simulation simulation_;
   u64 budget_;
   u64 left_;
+  u64 left_for_rechecks_ = budget_ / 5;
   Progress& progress_;
   std::map<std::size_t, std::optional<Verdict>> verdicts_;
   std::map<Family, double> instructions_per_work_;  // in the family's latest trial

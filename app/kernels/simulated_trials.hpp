@@ -19,6 +19,8 @@ struct SimulatedTrials {
   std::string refusal;
   std::string why_unable;          // if there are trials that the simulator cannot run
   std::optional<Failure> failure;  // the trials end at the first
+
+  [[nodiscard]] bool is_checked() const { return !sound.empty() && why_unable.empty(); }
 };
 
 // About three seconds on two cores.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/core/errors.hpp"
 #include "gpu/device/device.hpp"
 
 namespace ks {
@@ -19,6 +20,11 @@ struct Code {
   // PTX.
   std::map<std::string, std::string> own_files;
   bool writes_padding = false;
+};
+
+// A GPU would refuse the launch for a mistake in how the kernel and its block fit together.
+struct BadLaunch : Refusal {
+  using Refusal::Refusal;
 };
 
 // Code as a device has loaded it.

@@ -40,6 +40,7 @@ Advice advice_for(sim::Fault::Kind fault) {
         "A card moves a value only at a multiple of its size, and stops the kernel otherwise. Use "
         "the aligned words on either side and shift, or move the elements one by one."};
   case Fault::divergent_barrier:
+  case Fault::skipped_barrier:
     return {Kind::divergent_barrier,
             "All the threads of a block must come to the same barrier, or the card may hang or let "
             "them pass too soon. Move the barrier out of the branch, or give the loop the same "
@@ -93,7 +94,9 @@ Finding finding_for(const sim::Fault& fault) {
       finding_at(advice.kind, fault.witness, subject_text(fault.witness) + " " + fault.what());
   if (!fault.other.empty()) {
     finding.other_place = fault.other.front();
-    finding.message += (fault.kind == sim::Fault::Kind::absent_lane ? ": they wait on " : ", on ") +
+    finding.message += (fault.kind == sim::Fault::Kind::absent_lane       ? ": they wait on "
+                        : fault.kind == sim::Fault::Kind::skipped_barrier ? " to write on "
+                                                                          : ", on ") +
                        line_text(fault.other.front(), finding.place);
   }
   finding.message += std::string(". ") + advice.text;

@@ -22,6 +22,8 @@ struct Finding {
     divergent_barrier,
     endless,
     assertion,
+    division_by_zero,
+    bad_mask,
     // The rest are slow, not wrong.
     uncoalesced,
     narrow_access,
@@ -49,14 +51,12 @@ struct Finding {
 };
 
 // In the order of Finding::Kind.
-constexpr std::array finding_names{"race",          "out-of-bounds",
-                                   "misaligned",    "uninitialised",
-                                   "unwritten",     "divergent-barrier",
-                                   "endless",       "assertion",
-                                   "uncoalesced",   "narrow-access",
-                                   "bank-conflict", "divergence",
-                                   "local-memory",  "fp64",
-                                   "division",      "atomic-contention",
+constexpr std::array finding_names{"race",          "out-of-bounds", "misaligned",
+                                   "uninitialised", "unwritten",     "divergent-barrier",
+                                   "endless",       "assertion",     "division-by-zero",
+                                   "bad-mask",      "uncoalesced",   "narrow-access",
+                                   "bank-conflict", "divergence",    "local-memory",
+                                   "fp64",          "division",      "atomic-contention",
                                    "few-threads"};
 
 constexpr std::string_view name_of(Finding::Kind kind) {

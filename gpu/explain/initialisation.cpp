@@ -1,4 +1,4 @@
-// Follows each bit that nobody wrote through registers and memory, and reports its read once it
+// Follows each undefined bit through registers and memory, and reports where it came from once it
 // reaches an output, an address or a branch.
 #include <algorithm>
 #include <cstring>
@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gpu/explain/evidence.hpp"
+#include "gpu/explain/shadows.hpp"
 #include "gpu/explain/undefined_bits.hpp"
 #include "gpu/sim/block.hpp"
 #include "gpu/sim/lanewise.hpp"
@@ -18,35 +19,29 @@ using sim::for_each_lane;
 using sim::LaneMask;
 using sim::Slot;
 
-// The shadow of a warp's registers.
-struct Shadows {
-  std::vector<sim::Lanes> undefined;
-  std::vector<std::array<u16, sim::lane_count>> origins;
-  std::vector<LaneMask> tainted;  // the lanes of each slot that have an undefined bit
+using Cause = sim::Undefined::Cause;
+using LaneOrigins = std::array<u16, sim::lane_count>;
 
-  void set(Slot slot, int lane, u32 bits, u16 origin) {
-    undefined[slot][lane] = bits;
-    origins[slot][lane] = origin;
-    tainted[slot] = (tainted[slot] & ~(1U << lane)) | (bits != 0 ? 1U << lane : 0);
+// Whether the code between a branch and its join only works out values, as `a > b ? a : b` does in
+// a debug build.
+bool only_chooses(const sim::Kernel& kernel, u32 branch) {
+  constexpr u32 longest = 100;
+  const u32 join = kernel.ops[branch].join;
+  if (join <= branch || join > branch + longest || kernel.ops[join].action == Action::exit)
+    return false;
+  for (u32 i = branch; i < join; ++i) {
+    const sim::Op& op = kernel.ops[i];
+    const bool turns = op.action == Action::jump || op.action == Action::branch;
+    if (turns ? op.target <= i || op.target > join : op.action > Action::load) return false;
   }
-  void define(Slot slot, LaneMask lanes) {
-    for_each_lane(tainted[slot] & lanes, [&](int lane) { undefined[slot][lane] = 0; });
-    tainted[slot] &= ~lanes;
-  }
-  [[nodiscard]] LaneMask tainted_among(std::span<const Slot> slots) const {
-    LaneMask lanes = 0;
-    for (const Slot slot : slots) lanes |= tainted[slot];
-    return lanes;
-  }
-  // That of the lane's own operands, or else of any lane's, as in a shuffle.
-  [[nodiscard]] u16 origin_among(std::span<const Slot> slots, int lane) const {
-    const LaneMask lanes = tainted_among(slots);
-    if ((lanes >> lane & 1) == 0) lane = std::countr_zero(lanes);
-    for (const Slot slot : slots) {
-      if (lanes != 0 && (tainted[slot] >> lane & 1) != 0) return origins[slot][lane];
-    }
-    return 0;
-  }
+  return true;
+}
+
+// Such a branch on an undefined value. All that either side writes is undefined after the join.
+struct Choice {
+  u32 branch;
+  LaneMask lanes;
+  u16 origin;
 };
 
 class Initialisation : public sim::Observer {
@@ -56,6 +51,7 @@ class Initialisation : public sim::Observer {
 
   void begin_block(sim::Block& block) override {
     shadows_.resize(ceil_div<u32>(block.launch().threads(), sim::lane_count));
+    choices_.assign(shadows_.size(), {});
     for (sim::Region& array : block.shared_arrays()) forget(array, 0, array.size);
   }
 
@@ -67,16 +63,39 @@ class Initialisation : public sim::Observer {
   void step(const sim::Step& step) override {
     const sim::Op& op = step.op;
     Shadows& shadows = shadows_[step.warp.index];
-    const LaneMask lanes = step.path.lanes;
-    if (op.action == Action::branch) require_defined(step, op.ins(), "a branch");
-    if (op.action >= Action::load && op.action <= Action::texture) {
-      if (!op.is_in_frame)
-        require_defined(step, op.ins().first(op.action == Action::texture ? 4 : 2), "an address");
+    std::vector<Choice>& choices = choices_[step.warp.index];
+    if (!choices.empty()) end_choices(step, shadows, choices);
+    if (op.action == Action::branch) {
+      follow_branch(step, shadows, choices);
+    } else if (op.action >= Action::load && op.action <= Action::texture) {
+      if (!op.is_in_frame) follow_address(step, shadows);
     } else if (op.action == Action::compute && shadows.tainted_among(op.ins()) != 0) {
       propagate(step, shadows);
     } else {
-      for (const Slot slot : op.outs()) shadows.define(slot, lanes);
+      for (const Slot slot : op.outs()) shadows.define(slot, step.path.lanes);
     }
+    if (shadows.is_clean() && choices.empty()) step.warp.is_traced = false;
+  }
+
+  void undefined(const sim::Step& step, LaneMask lanes) override {
+    const sim::Op& op = step.op;
+    const Cause cause = op.undefined->cause;
+    const bool is_unset = cause == Cause::unset_variable;
+    Shadows& shadows = traced(step);
+    // A shuffle's second result only says whether the source was in range.
+    const std::span<const Slot> results =
+        op.outs().first(cause == Cause::bad_mask ? 1 : op.out_count);
+    const LaneMask had_origin = shadows.tainted_among(results);
+    for_each_lane(lanes, [&](int lane) {
+      const u16 origin =
+          (had_origin >> lane & 1) != 0
+              ? shadows.origin_among(results, lane)
+              : origin_for(op, is_unset ? 0 : lane, [&] {
+                  return Origin{cause, is_unset ? sim::Trail{} : step.witness(lane).trail,
+                                op.undefined->text(op, step.warp.registers.data(), lane)};
+                });
+      for (const Slot slot : results) shadows.set(slot, lane, ~0U, origin);
+    });
   }
 
   void access(const sim::Access& access) override {
@@ -96,7 +115,7 @@ class Initialisation : public sim::Observer {
     std::memcpy(values.data(), &contents.bytes[offset], op.bytes());
     for (int i = 1; i < 3; ++i) {
       values[i] = sim::value_in<u64>(access.step.warp.registers.data(), &op.in[2 * i], lane);
-      undefined[i] = sim::value_in<u64>(shadows.undefined.data(), &op.in[2 * i], lane);
+      undefined[i] = sim::value_in<u64>(shadows.undefined(), &op.in[2 * i], lane);
     }
     const u16 origin = undefined[0] != 0 ? origin_at(access, offset, op.bytes())
                                          : shadows.origin_among(op.ins().subspan(2), lane);
@@ -126,33 +145,102 @@ class Initialisation : public sim::Observer {
     return bytes == 4 ? as(u32{}) : bytes == 1 ? as(u8{}) : bytes == 2 ? as(u16{}) : as(u64{});
   }
 
-  // A warp's operations are followed only from its first read of an undefined bit.
+  // A warp's operations are followed only while it has an undefined bit.
   Shadows& traced(const sim::Step& step) {
     Shadows& shadows = shadows_[step.warp.index];
-    if (!std::exchange(step.warp.is_traced, true)) {
-      const std::size_t slots = step.warp.registers.size();
-      shadows.undefined.resize(slots);
-      shadows.origins.resize(slots);
-      shadows.tainted.resize(slots);
-      for (Slot slot = 0; slot < slots; ++slot) shadows.define(slot, sim::every_lane);
-    }
+    if (!std::exchange(step.warp.is_traced, true)) shadows.reset(step.warp.registers.size());
     return shadows;
   }
 
-  static void propagate(const sim::Step& step, Shadows& shadows) {
+  // The number of the origin that the operation and `detail` stand for. `make` describes a new one.
+  template <class Make>
+  u16 origin_for(const sim::Op& op, u64 detail, Make make) {
+    const std::pair key{&op, detail};
+    if (key == last_origin_.first) return last_origin_.second;
+    const auto [own, is_new_here] = origin_numbers_.try_emplace(key);
+    if (is_new_here) {
+      const std::scoped_lock lock(evidence_.mutex);
+      constexpr std::size_t last_number = std::numeric_limits<u16>::max();
+      const auto [known, is_new] = evidence_.origin_numbers.try_emplace(
+          key, std::min(evidence_.origins.size(), last_number));
+      if (is_new) evidence_.origins.push_back(make());
+      own->second = known->second;
+    }
+    return (last_origin_ = *own).second;
+  }
+
+  // The list is shared with other threads of the host, so this keeps a copy.
+  const Origin& origin_numbered(u16 number) {
+    if (number >= origins_.size()) {
+      const std::scoped_lock lock(evidence_.mutex);
+      origins_.insert(origins_.end(), evidence_.origins.begin() + std::ssize(origins_),
+                      evidence_.origins.end());
+    }
+    return origins_[number];
+  }
+
+  // An unset variable is blamed on the first operation that does more than copy it.
+  u16 as_used_by(const sim::Step& step, u16 number) {
+    if (step.op.is_move || step.op.is_in_frame) return number;
+    const Origin& origin = origin_numbered(number);
+    if (origin.cause != Cause::unset_variable || !origin.trail.empty()) return number;
+    return origin_for(step.op, ~u64{0},
+                      [&] { return Origin{origin.cause, step.witness(0).trail, origin.text}; });
+  }
+
+  void propagate(const sim::Step& step, Shadows& shadows) {
     const sim::Op& op = step.op;
-    const auto results = undefined_results(op, step.warp.registers.data(), shadows.undefined.data(),
-                                           step.path.lanes);
-    std::array<u16, sim::lane_count> origins{};
+    const auto results =
+        undefined_results(op, step.warp.registers.data(), shadows.undefined(), step.path.lanes);
+    LaneOrigins origins{};
     LaneMask tainted = 0;
     for (u32 i = 0; i < op.out_count; ++i) tainted |= sim::nonzero_lanes(results[i]);
-    for_each_lane(tainted, [&](int lane) { origins[lane] = shadows.origin_among(op.ins(), lane); });
+    for_each_lane(tainted, [&](int lane) {
+      origins[lane] = as_used_by(step, shadows.origin_among(op.ins(), lane));
+    });
     for (u32 i = 0; i < op.out_count; ++i) {
       shadows.define(op.out[i], step.path.lanes);
       for_each_lane(tainted, [&](int lane) {
         shadows.set(op.out[i], lane, results[i][lane], origins[lane]);
       });
     }
+  }
+
+  void follow_branch(const sim::Step& step, const Shadows& shadows, std::vector<Choice>& choices) {
+    const LaneMask lanes = shadows.tainted_among(step.op.ins()) & step.path.lanes;
+    if (lanes == 0) return;
+    if (!only_chooses(step.block.launch().kernel, step.path.op)) {
+      report(step, step.op.ins(), lanes, "a branch");
+      return;
+    }
+    const u16 origin = shadows.origin_among(step.op.ins(), std::countr_zero(lanes));
+    choices.push_back({step.path.op, lanes, as_used_by(step, origin)});
+  }
+
+  static void end_choices(const sim::Step& step, Shadows& shadows, std::vector<Choice>& choices) {
+    const std::vector<sim::Op>& ops = step.block.launch().kernel.ops;
+    for (Choice& choice : choices) {
+      if (ops[choice.branch].join != step.path.op) continue;
+      for (u32 i = choice.branch; i < step.path.op; ++i) {
+        for (const Slot slot : ops[i].outs())
+          for_each_lane(choice.lanes & step.path.lanes,
+                        [&](int lane) { shadows.set(slot, lane, ~0U, choice.origin); });
+      }
+      choice.lanes &= ~step.path.lanes;
+    }
+    std::erase_if(choices, [](const Choice& choice) { return choice.lanes == 0; });
+  }
+
+  // A read through a bad index does harm only if its value is used, so that value is undefined.
+  void follow_address(const sim::Step& step, const Shadows& shadows) {
+    const std::span<const Slot> address =
+        step.op.ins().first(step.op.action == Action::texture ? 4 : 2);
+    const LaneMask lanes = shadows.tainted_among(address) & step.path.lanes;
+    for_each_lane(step.op.action == Action::load ? lanes : 0, [&](int lane) {
+      misread_origins_[lane] = shadows.origin_among(address, lane);
+      if (origin_numbered(misread_origins_[lane]).cause == Cause::bad_index) misread_ |= 1U << lane;
+    });
+    if ((lanes & ~misread_) != 0) report(step, address, lanes & ~misread_, "an address");
   }
 
   // The earlier read that these bytes were stored from, or else this read itself.
@@ -162,15 +250,12 @@ class Initialisation : public sim::Observer {
       if (contents.undefined_bits[byte] != 0 && contents.origins[byte] != 0)
         return contents.origins[byte];
     }
-    const std::pair key{&access.step.op, access.region.address};
-    if (key == last_read_.first) return last_read_.second;
-    const std::scoped_lock lock(evidence_.mutex);
-    constexpr std::size_t last_origin = std::numeric_limits<u16>::max();
-    const auto [known, is_new] =
-        evidence_.origins.try_emplace(key, std::min(evidence_.reads.size(), last_origin));
-    if (is_new) evidence_.reads.push_back({access.step.witness(0).trail, access.region.name});
-    last_read_ = *known;
-    return known->second;
+    const sim::Region& region = access.region;
+    return origin_for(access.step.op, region.address, [&] {
+      return Origin{Cause::unwritten_memory, access.step.witness(0).trail,
+                    std::format("This reads a part of {} that nobody has written", region.name),
+                    region.kind == sim::Region::Kind::local ? "" : region.name};
+    });
   }
 
   void load(const sim::Access& access) {
@@ -185,7 +270,10 @@ class Initialisation : public sim::Observer {
           traced(step).set(slot, lane, static_cast<u32>(bits),
                            origin_at(access, offset, access.word_bytes));
       });
+      for_each_lane(misread_ & access.lanes,
+                    [&](int lane) { traced(step).set(slot, lane, ~0U, misread_origins_[lane]); });
     }
+    misread_ &= ~access.lanes;
   }
 
   void store(const sim::Access& access) {
@@ -209,8 +297,8 @@ class Initialisation : public sim::Observer {
     });
     for_each_lane(access.lanes & tainted, [&](int lane) {
       for (u32 byte = 0; byte < bytes; ++byte) {
-        const u16 origin = shadows.origins[step.op.in[2 + byte / access.word_bytes]][lane];
-        mark(access, lane, byte, access.stored_byte(shadows.undefined.data(), lane, byte), origin);
+        const u16 origin = shadows.origin(step.op.in[2 + byte / access.word_bytes], lane);
+        mark(access, lane, byte, access.stored_byte(shadows.undefined(), lane, byte), origin);
       }
     });
   }
@@ -224,6 +312,7 @@ class Initialisation : public sim::Observer {
     contents.undefined_bits.resize(contents.bytes.size());
     contents.undefined_bits[offset] = bits;
     if (bits == 0) return;
+    origin = as_used_by(access.step, origin);
     std::unique_lock lock(evidence_.mutex, std::defer_lock);
     if (region.kind == sim::Region::Kind::global) lock.lock();
     contents.origins.resize(contents.bytes.size());
@@ -231,49 +320,32 @@ class Initialisation : public sim::Observer {
     if (!region.is_output || region.is_padding(offset)) return;
     if (!is_in_order_) throw sim::NeedsOrder{};
     if (!evidence_.in_output.contains(origin))
-      evidence_.in_output[origin] = clue_for(access.step, lane, origin, "the output");
+      evidence_.in_output[origin] =
+          clue_for(evidence_, origin, access.step.witness(lane), output_name);
   }
 
-  void require_defined(const sim::Step& step, std::span<const Slot> slots, std::string_view sink) {
-    const Shadows& shadows = shadows_[step.warp.index];
-    const LaneMask lanes = shadows.tainted_among(slots) & step.path.lanes;
-    if (lanes == 0) return;
+  void report(const sim::Step& step, std::span<const Slot> slots, LaneMask lanes,
+              std::string_view sink) {
     if (!is_in_order_) throw sim::NeedsOrder{};
     const int lane = std::countr_zero(lanes);
-    const u16 origin = shadows.origin_among(slots, lane);
-    const auto is_known = [&](const Clue& clue) {
-      return clue.steers && clue.region == evidence_.reads[origin].region;
-    };
+    const u16 origin = shadows_[step.warp.index].origin_among(slots, lane);
+    const auto is_known = [&](const Clue& clue) { return clue.steers && clue.origin == origin; };
     if (std::ranges::any_of(evidence_.clues, is_known)) return;
-    Clue& clue = evidence_.clues.emplace_back(clue_for(step, lane, origin, sink));
+    Clue& clue =
+        evidence_.clues.emplace_back(clue_for(evidence_, origin, step.witness(lane), sink));
     clue.steers = true;
     clue.victim = step.thread(lane);
   }
 
-  [[nodiscard]] Clue clue_for(const sim::Step& step, int lane, u16 origin,
-                              std::string_view sink) const {
-    const UnwrittenRead& read = evidence_.reads[origin];
-    sim::Witness witness = step.witness(lane);
-    const sim::Trail use = std::exchange(witness.trail, read.trail);
-    Finding finding = finding_at(Finding::Kind::uninitialised, witness, "");
-    finding.message = std::format(
-        "This reads a part of {} that nobody has written, and in {} the value reaches {}{}. On a "
-        "card it is whatever "
-        "was there before, so the result can change from run to run. {}",
-        read.region, sim::thread_text(witness), sink,
-        use.empty() || use.front() == finding.place
-            ? ""
-            : " on " + line_text(use.front(), finding.place),
-        read.region == output_name
-            ? "Declare `fill` (`= 0` in contract 2), or write each output before it is read."
-            : "Write all that is read first: a halo needs its corners, and a sum its zero.");
-    return {finding, read.region};
-  }
-
   Evidence& evidence_;
   bool is_in_order_;
-  std::vector<Shadows> shadows_;
-  std::pair<std::pair<const sim::Op*, u64>, u16> last_read_;
+  std::vector<Shadows> shadows_;              // by warp
+  std::vector<std::vector<Choice>> choices_;  // likewise
+  LaneMask misread_ = 0;                      // lanes of the coming load that have a bad index
+  LaneOrigins misread_origins_{};
+  std::vector<Origin> origins_;
+  std::map<std::pair<const sim::Op*, u64>, u16> origin_numbers_;
+  std::pair<std::pair<const sim::Op*, u64>, u16> last_origin_;
 };
 
 }  // namespace

@@ -72,16 +72,16 @@ void examine_output(const sim::Region& output, const sim::Trail& kernel_line, bo
 bool have_one_cause(const Clue& a, const Clue& b) {
   if (a.finding.kind != b.finding.kind) return false;
   if (a.finding.kind != Kind::race)
-    return a.region == b.region || a.finding.place == b.finding.place;
+    return (!a.region.empty() && a.region == b.region) || a.finding.place == b.finding.place;
   return a.region == b.region || (a.is_shared == b.is_shared && a.last_barrier == b.last_barrier);
 }
 
 bool follows_from(const Clue& effect, const Clue& cause) {
   const Kind kind = cause.finding.kind;
+  if (effect.origin != 0)
+    return kind == Kind::divergent_barrier || (kind == Kind::race && cause.region == effect.region);
   switch (effect.finding.kind) {
   case Kind::race: return kind == Kind::divergent_barrier;
-  case Kind::uninitialised:
-    return kind == Kind::divergent_barrier || (kind == Kind::race && cause.region == effect.region);
   case Kind::unwritten: return cause.steers || cause.region == output_name;
   case Kind::divergent_barrier: return false;
   default: return cause.steers;
@@ -99,6 +99,22 @@ std::vector<Finding> causes_among(const std::vector<Clue>& clues) {
   return findings;
 }
 
+// The other checks are better made on the optimised build, which is the one that a GPU runs.
+bool is_about_source(const Clue& clue, const Evidence& evidence) {
+  const Origin& origin = evidence.origins[clue.origin];
+  return clue.origin != 0 && origin.region.empty() &&
+         origin.cause != sim::Undefined::Cause::bad_mask;
+}
+
+sim::Observers observers_for(Checks checks, Evidence& evidence, bool is_in_order) {
+  sim::Observers observers;
+  observers.push_back(checks == Checks::source ? watch_barriers()
+                                               : watch_races(evidence, is_in_order));
+  if (checks != Checks::order) observers.push_back(watch_initialisation(evidence, is_in_order));
+  if (is_in_order) observers.push_back(watch_victims(evidence));
+  return observers;
+}
+
 u64 samples_in(const View& view) {
   return view.row_samples() * view.height;
 }
@@ -106,7 +122,7 @@ u64 samples_in(const View& view) {
 }  // namespace
 
 Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const Simulation& options, u64 leeway, Progress& progress) {
+                   const Simulation& options, u64 leeway, Progress& progress, Checks checks) {
   protect_input(simulator, job.input, "the input");
   protect_input(simulator, job.second, "the second input");
   const sim::Region& output = expect_output(simulator, job.output);
@@ -114,13 +130,9 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
   Evidence evidence;
   sim::Trail last_kernel_line;
   const auto observe = [&](const sim::Kernel& kernel, bool is_in_order) {
-    sim::Observers observers;
-    observers.push_back(watch_races(evidence, is_in_order));
-    observers.push_back(watch_initialisation(evidence, is_in_order));
-    if (is_in_order) observers.push_back(watch_victims(evidence));
     const std::scoped_lock lock(evidence.mutex);
     last_kernel_line = kernel.sites.front();
-    return observers;
+    return observers_for(checks, evidence, is_in_order);
   };
   const u64 samples = samples_in(job.input) + samples_in(job.second) + samples_in(job.output);
   const auto warp_budget = [&](u64 threads) {
@@ -131,18 +143,29 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
   const auto end = [](sim::Supervision* supervision) { *supervision = {}; };
   const std::unique_ptr<sim::Supervision, decltype(end)> supervision(&simulator.supervision());
   sim::Study* const study = supervision->study;
-  const bool checks = study == nullptr || study->wants_checks();
-  *supervision = {checks ? sim::Observe(observe) : nullptr, &progress, warp_budget,
-                  options.total_budget};
+  Inspection inspection{.is_checked = study == nullptr || study->wants_checks()};
+  *supervision = {inspection.is_checked ? sim::Observe(observe) : nullptr, &progress, warp_budget,
+                  options.total_budget, checks == Checks::order};
   supervision->study = study;
-  Inspection inspection;
+  std::optional<Clue> stop;
   try {
     launch(progress);
   } catch (const sim::Fault& fault) {
-    evidence.clues.push_back({finding_for(fault)});
-    inspection.is_stopped = true;
+    // A second look ends at other faults too, as where a block waits for one that now comes later.
+    if (checks == Checks::all || fault.kind == sim::Fault::Kind::skipped_barrier)
+      stop = {finding_for(fault)};
+  } catch (const sim::OverBudget&) {
+    if (checks == Checks::all) throw;
+    supervision->instructions = options.total_budget;
   }
-  if (checks) examine_output(output, last_kernel_line, !inspection.is_stopped, evidence);
+  inspection.is_stopped = stop.has_value();
+  if (inspection.is_checked && checks != Checks::order)
+    examine_output(output, last_kernel_line, checks == Checks::all && !stop, evidence);
+  if (checks == Checks::source)
+    std::erase_if(evidence.clues,
+                  [&](const Clue& clue) { return !is_about_source(clue, evidence); });
+  if (stop) evidence.clues.push_back(*stop);
+  inspection.depends_on_order = evidence.depends_on_order;
   inspection.findings = causes_among(evidence.clues);
   inspection.printed = std::move(supervision->printed);
   inspection.instructions = supervision->instructions;

@@ -7,20 +7,31 @@ namespace ks {
 
 class Simulator;
 
+// What a run looks for. gpu/measure/rechecks.hpp says why there are three.
+enum class Checks : u8 {
+  all,
+  source,  // in a debug build: the mistakes that optimising hides
+  order,   // data races, with blocks, warps and lanes taking their turns last first
+};
+
 // What a simulated run showed.
 struct Inspection {
   std::vector<Finding> findings;  // one for each cause
   // The kernel did what stops or hangs a card, so the run ended there, with its output unfinished.
   bool is_stopped = false;
-  std::string printed;   // by its printf
-  u64 instructions = 0;  // of warps
+  std::string printed;      // by its printf
+  u64 instructions = 0;     // of warps
+  bool is_checked = false;  // a run that only samples its blocks is not
+  // Accesses were ordered by a flag or a counter, perhaps only because of who came first.
+  bool depends_on_order = false;
 };
 
-// Runs a job that was prepared on the simulator once, with every check. Its input counts as
+// Runs a job that was prepared on the simulator once. Its input counts as
 // read-only, and its output as unwritten. Throws Refusal for what the simulator cannot run, and
 // Cancelled. `leeway` is added to the default limit of a warp's instructions. A study that
 // the simulator's supervision has follows this one run, and says whether it is checked.
 Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const Simulation& options, u64 leeway, Progress& progress);
+                   const Simulation& options, u64 leeway, Progress& progress,
+                   Checks checks = Checks::all);
 
 }  // namespace ks

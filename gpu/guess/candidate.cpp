@@ -106,6 +106,7 @@ class Writer {
     for (const auto& [symbol, values] : reading_.constants)
       add(std::format("constant {} = {{{}}}", symbol, comma_list(values)));
     if (it_.ignored_border > 0) add(std::format("ignore_border {}", it_.ignored_border));
+    if (!reading_.shared_opt_in.empty()) add("shared_opt_in " + reading_.shared_opt_in);
     std::vector<std::string> arguments;
     arguments.reserve(reading_.parameters.size());
     for (const KernelParameter& parameter : reading_.parameters)

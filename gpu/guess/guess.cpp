@@ -144,6 +144,8 @@ class Guesser {
       return untried(error);
     } catch (const sim::OverBudget& error) {
       return untried(error);
+    } catch (const BadLaunch&) {
+      return latest_;  // the program's own mistake, which running it then reports
     }
     const std::string first = text(candidates.front());
     throw Refusal(std::format(
@@ -213,6 +215,8 @@ class Guesser {
       throw;
     } catch (const sim::OverBudget&) {
       throw;
+    } catch (const BadLaunch&) {
+      throw;
     } catch (const std::runtime_error& error) {
       known->second.problem = error.what();
     }
@@ -227,8 +231,10 @@ class Guesser {
     run.launch(progress);
     for (const Finding& finding : run.findings()) {
       using enum Finding::Kind;
-      if (finding.kind != out_of_bounds && finding.kind != misaligned && finding.kind != unwritten)
-        continue;
+      // An index that leaves its row but not its array says nothing of the arguments.
+      const bool is_stray = (finding.kind == out_of_bounds || finding.kind == misaligned) &&
+                            run.inspection()->is_stopped;
+      if (!is_stray && finding.kind != unwritten) continue;
       if (finding.kind == unwritten && finding.pixel == std::array{0, 0} &&
           candidate.ignored_border == 0 && !candidate.is_padded)
         unfilled_.push_back(candidate);

@@ -379,6 +379,27 @@ std::optional<std::string> HostCode::shared_bytes(const Renames& renames) const 
   return Translator(*this, renames).try_on({launch_.configuration[2], caller_});
 }
 
+std::optional<std::string> HostCode::shared_opt_in(const Renames& renames) const {
+  constexpr std::string_view attribute = "cudaFuncAttributeMaxDynamicSharedMemorySize";
+  const std::string kernel = bare_name(text_of(launch_.kernel));
+  for (const Part& part : outline_.parts) {
+    if (!outline_.code.mentions(part.body, {attribute})) continue;
+    std::size_t call = find_tokens(part.body, {"cudaFuncSetAttribute", "("});
+    if (call == part.body.size()) return std::nullopt;  // a macro makes it
+    for (; call < part.body.size();
+         call = find_tokens(part.body, {"cudaFuncSetAttribute", "("}, call + 1)) {
+      const std::vector<Tokens> given = split_at_commas(inside_group(part.body, call + 1));
+      const auto is_another = [&](const Part* other) {
+        return other->names[0] != kernel && has_tokens(given.front(), {other->names[0]});
+      };
+      if (given.size() >= 3 && has_tokens(given[given.size() - 2], {attribute}) &&
+          std::ranges::none_of(outline_.kernels(), is_another))
+        return Translator(*this, renames).try_on({given.back(), &part});
+    }
+  }
+  return "0";
+}
+
 std::vector<std::string> HostCode::values_in(const Phrase& list) const {
   std::vector<std::string> values;
   for (std::vector<Tokens> waiting{list.tokens}; !waiting.empty();) {

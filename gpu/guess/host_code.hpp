@@ -33,6 +33,8 @@ class HostCode {
   // As a description's expressions, or nothing where they depend on more than the renamed.
   [[nodiscard]] std::vector<std::string> grid(const Renames& renames) const;
   [[nodiscard]] std::optional<std::string> shared_bytes(const Renames& renames) const;
+  // The dynamic shared memory that it opts in to for the kernel, which is 0 if it does not.
+  [[nodiscard]] std::optional<std::string> shared_opt_in(const Renames& renames) const;
 
   // The constant values that the host copies to that symbol or pointer; none if it computes them.
   [[nodiscard]] std::vector<std::string> values_copied_to(std::string_view name) const;

@@ -334,6 +334,8 @@ class Reader {
     if (reading_.shared_bytes == "0") reading_.shared_bytes.clear();
     if (is_dynamic && reading_.shared_bytes.empty())
       throw Refusal("it is unclear how much dynamic shared memory it needs");
+    if (!reading_.shared_bytes.empty())
+      reading_.shared_opt_in = host_.shared_opt_in(renames).value_or("");
   }
 
   const Outline& outline_;

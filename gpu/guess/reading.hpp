@@ -36,6 +36,7 @@ struct Reading {
   std::vector<int> channel_counts{1};  // that its code gives some sign of
   std::string own_grid;                // empty unless it follows the image's size
   std::string shared_bytes;
+  std::string shared_opt_in;  // empty where it is unclear or of no concern
 
   [[nodiscard]] bool has(Meaning meaning) const;
 };

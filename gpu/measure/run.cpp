@@ -8,6 +8,7 @@
 #include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/device/probes.hpp"
+#include "gpu/measure/rechecks.hpp"
 #include "gpu/measure/screening.hpp"
 #include "gpu/measure/small_case.hpp"
 #include "gpu/sim/simulator.hpp"
@@ -111,7 +112,14 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
     : request_(std::move(request)) {
   require_no_objection(request_);
   if (request_.simulation) {
-    simulate(machine);
+    const cudaDeviceProp& gpu = machine.card ? machine.card->properties() : usual_card();
+    simulate(gpu, Checks::all);
+    launch_ = [this, gpu, first = std::move(launch_)](Progress& progress) {
+      first(progress);
+      Inspection seen = *inspection_;
+      recheck(gpu, request_, seen, progress);
+      inspection_ = std::make_shared<const Inspection>(std::move(seen));
+    };
   } else if (Isolation* elsewhere = request_.variant->isolation) {
     launch_ = timed_launch_ = [this, elsewhere](Progress& progress) {
       const Isolation::Output output = elsewhere->run(request_, progress);
@@ -145,6 +153,11 @@ Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
   }
 }
 
+Run::Run(const cudaDeviceProp& gpu, Request request, Checks checks) : request_(std::move(request)) {
+  require_no_objection(request_);
+  simulate(gpu, checks);
+}
+
 Run::Run(std::shared_ptr<const Device> device, Request request)
     : own_device_(std::move(device)), request_(std::move(request)) {
   require_no_objection(request_);
@@ -162,21 +175,22 @@ Run::Run(std::shared_ptr<const Device> device, Request request)
 }
 
 // In this process, whoever wrote the kernel, since nothing that it does can harm the host.
-void Run::simulate(const Machine& machine) {
+void Run::simulate(const cudaDeviceProp& gpu, Checks checks) {
   if (request_.variant->backend == Backend::cpu)
     throw Refusal(request_.variant->name + " runs on the CPU, not on the simulator");
-  const auto simulator =
-      std::make_shared<const Simulator>(machine.card ? machine.card->properties() : usual_card());
+  const auto simulator = std::make_shared<const Simulator>(
+      gpu, checks == Checks::source ? Simulator::Build::debug : Simulator::Build::optimised);
   own_device_ = simulator;
   bind_on(*simulator, {});
-  launch_ = [this, &on = *simulator](Progress& progress) {
+  launch_ = [this, checks, &on = *simulator](Progress& progress) {
     // The inspection takes the output for unwritten, so a fresh copy is made within it.
     const Launch kernels = [this](Progress& within) {
       staging_.refresh();
       kernels_(within);
     };
-    inspection_ = std::make_shared<const Inspection>(inspect(
-        on, arrays_to_inspect(on), kernels, *request_.simulation, leeway_for(request_), progress));
+    inspection_ = std::make_shared<const Inspection>(
+        inspect(on, arrays_to_inspect(on), kernels, *request_.simulation, leeway_for(request_),
+                progress, checks));
     staging_.deliver();
     received_ = share(buffers_.output->download());
   };
@@ -270,7 +284,10 @@ Image compute_buffer(const Machine& machine, const Request& request, const Extra
 
 Reference compute_reference(const SharedTask& task, Progress& progress, const Venue& venue) {
   const Variant& variant = task->filter->reference();
-  const Run run(Machine{}, venue.request(task, variant, variant.blocks.preferred));
+  const Request request = venue.request(task, variant, variant.blocks.preferred);
+  // Only its output is wanted, so it is not rechecked.
+  const Run run =
+      request.simulation ? Run(usual_card(), request, Checks::all) : Run(Machine{}, request);
   const double microseconds = run.timed_launch(progress);
   require_finished(run);
   return {task, share(run.copy_of_output()), microseconds};

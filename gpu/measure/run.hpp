@@ -45,6 +45,8 @@ class Run {
   // Where the request belongs: on the CPU, on a simulator that the run keeps for itself, on the
   // machine's card or in another process.
   Run(const Machine& machine, Request request, DeviceBuffers buffers = {});
+  // On a simulator that stands for that GPU, with those checks alone.
+  Run(const cudaDeviceProp& gpu, Request request, Checks checks);
   // A CUDA variant on a device that the run keeps for itself. It runs in this process, whoever
   // wrote it, and each launch waits and brings the output to the host.
   Run(std::shared_ptr<const Device> device, Request request);
@@ -86,7 +88,7 @@ class Run {
   [[nodiscard]] Image copy_of_output() const;
 
  private:
-  void simulate(const Machine& machine);
+  void simulate(const cudaDeviceProp& gpu, Checks checks);
   void bind_on(const Device& device, DeviceBuffers buffers);
   [[nodiscard]] Job arrays_to_inspect(const Simulator& simulator) const;
 

@@ -158,7 +158,10 @@ void store_words(const Access& access) {
 [[gnu::noinline]] void update_words(const Block& block, const Access& access) {
   const Op& op = access.step.op;
   Lanes* registers = access.step.warp.registers.data();
-  for_each_lane(access.lanes, [&](int lane) {
+  const bool is_reversed = block.launch().supervision.is_reversed;
+  for (LaneMask left = access.lanes; left != 0;) {
+    const int lane = is_reversed ? std::bit_width(left) - 1 : std::countr_zero(left);
+    left ^= 1U << lane;
     for (const auto& observer : block.observers()) observer->update(access, lane);
     std::byte* place = &access.region.contents.bytes[access.offsets[lane]];
     u64 old = 0;
@@ -168,7 +171,7 @@ void store_words(const Access& access) {
     std::memcpy(place, &result, op.bytes());
     for (u32 word = 0; word < op.words; ++word)
       registers[op.out[word]][lane] = static_cast<u32>(old >> (32 * word));
-  });
+  }
 }
 
 [[gnu::noinline]] void announce(const Block& block, const Access& access) {

@@ -59,6 +59,17 @@ Witness Step::witness(int lane) const {
   return block.witness(warp, path, lane);
 }
 
+void perform_computation(const Step& step) {
+  const Op& op = step.op;
+  Lanes* const registers = step.warp.registers.data();
+  if (op.undefined != nullptr) {
+    if (const LaneMask lanes = op.undefined->lanes(op, registers, step.path.lanes); lanes != 0) {
+      for (const auto& observer : step.block.observers()) observer->undefined(step, lanes);
+    }
+  }
+  op.compute(op, registers, step.path.lanes);
+}
+
 Block::Block(KernelLaunch& launch, Observers observers)
     : launch_(launch),
       kernel_(launch.kernel),
@@ -167,9 +178,9 @@ void Block::run_warps() {
   for (;;) {
     // The other warps still take their turn after a fault, since one of them may show its cause.
     std::exception_ptr first_fault;
-    for (Warp& warp : warps_) {
+    for (std::size_t i = 0; i < warps_.size(); ++i) {
       try {
-        run_warp(warp);
+        run_warp(warps_[launch_.supervision.is_reversed ? warps_.size() - 1 - i : i]);
       } catch (const Fault& fault) {
         if (!first_fault) first_fault = std::current_exception();
         if (fault.kind == Fault::Kind::endless) break;
@@ -228,7 +239,8 @@ Block::Turn Block::run_path(Warp& warp, Path& path) {
       const LaneMask lanes = path.lanes;
       u32 at = path.op;
       u64 instructions = 0;
-      for (; at != join && ops[at].action == Action::compute; ++at) {
+      for (; at != join && ops[at].action == Action::compute && ops[at].undefined == nullptr;
+           ++at) {
         ops[at].compute(ops[at], registers, lanes);
         instructions += static_cast<u64>(ops[at].starts_instruction);
       }
@@ -256,7 +268,7 @@ Block::Turn Block::execute(Warp& warp, Path& path, const Op& op) {
   const Step step{*this, warp, path, op};
   const int first_lane = std::countr_zero(path.lanes);
   switch (op.action) {
-  case Action::compute: op.compute(op, warp.registers.data(), path.lanes); break;
+  case Action::compute: perform_computation(step); break;
   case Action::load:
   case Action::store:
   case Action::atomic:
@@ -273,7 +285,7 @@ Block::Turn Block::execute(Warp& warp, Path& path, const Op& op) {
     warp.paths.push_back(path);
     return Turn::ends_path;
   case Action::fence:
-    for (const auto& observer : observers_) observer->fence(warp);
+    for (const auto& observer : observers_) observer->fence(step);
     break;
   case Action::frame_address:
     write_wide(warp, path, op, (path.frame != nullptr ? path.frame->address : 0) + op.offset);

@@ -16,6 +16,7 @@ class Block {
   [[nodiscard]] const KernelLaunch& launch() const { return launch_; }
   [[nodiscard]] u64 index() const { return index_; }
   [[nodiscard]] std::span<Region> shared_arrays() { return shared_; }
+  [[nodiscard]] std::span<const Warp> warps() const { return warps_; }
   [[nodiscard]] const Observers& observers() const { return observers_; }
   // Null where nothing is near.
   [[nodiscard]] Region* region_near(u64 address, Warp& warp);
@@ -46,6 +47,9 @@ class Block {
   u64 own_instructions_ = 0;  // of all the blocks that ran here
   u64 unreported_ = 0;        // instructions that the launch has not been told of
 };
+
+// Tells the observers of results that are undefined, and then computes them all.
+void perform_computation(const Step& step);
 
 // In accesses.cpp: a load, store, atomic or texture fetch. Throws Fault.
 void perform_access(Block& block, const Step& step);

@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "gpu/sim/flow.hpp"
-#include "gpu/sim/idioms.hpp"
 #include "gpu/sim/instruction.hpp"
+#include "gpu/sim/purposes.hpp"
+#include "gpu/sim/speculation.hpp"
 
 namespace ks::sim {
 namespace {
@@ -23,6 +24,12 @@ std::string text_of(const Statement& statement, std::string_view body) {
   }
   return text;
 }
+
+constexpr Undefined unset_variable{Undefined::Cause::unset_variable,
+                                   [](const Op&, const Lanes*, LaneMask lanes) { return lanes; },
+                                   [](const Op&, const Lanes*, int) -> std::string {
+                                     return "This uses a variable that was never set";
+                                   }};
 
 class KernelDecoder {
  public:
@@ -98,23 +105,26 @@ class KernelDecoder {
 
     if (!function.is_entry) receive(context, symbols_of(function.parameters));
     for (int location = -1; const Statement& statement : body.statements) {
-      if (std::exchange(location, statement.location) != statement.location)
-        site_ = site_of(body, location);
+      if (std::exchange(location, statement.location) != statement.location) {
+        // A debug build does not say where code was inlined, but it is at the line before.
+        const u32 site = site_of(body, location);
+        if (!kernel_.sites[site].empty() || !names_.module().is_for_debugging) site_ = site;
+      }
       names.enter(statement.scope);
       kernel_.statements.push_back({text_of(statement, *function.body), site_});
       if (statement.kind == Statement::Kind::label) emitter_.place(names.label(statement.word));
-      if (statement.kind == Statement::Kind::instruction) decode_instruction(statement, context);
+      if (statement.kind == Statement::Kind::instruction) decode_or_trap(statement, context);
     }
     emitter_.place(context.return_label);
     send(context, symbols_of(function.results));
 
     u32 frame_bytes = names.frame_bytes();
-    std::vector<Op> ops = emitter_.take_ops();
-    allow_first_guesses(ops);
+    std::vector<Op> ops = starting_undefined(emitter_.take_ops(), names.register_slots());
     ops = with_speculation_undone(ops, emitter_);
     if (!function.is_entry) ops = saving_around_calls(ops, frame_bytes);
     const auto first = static_cast<u32>(kernel_.ops.size());
     link_branches(ops, first);
+    find_purposes(ops, first, emitter_);
     kernel_.ops.insert(kernel_.ops.end(), ops.begin(), ops.end());
     Routine& routine = kernel_.routines[index];
     routine = {routine.name, first, static_cast<u32>(kernel_.ops.size()), frame_bytes,
@@ -122,6 +132,19 @@ class KernelDecoder {
     kernel_.ops.push_back({.action = Action::exit, .site = site_});
     constexpr std::size_t most_ops = 1 << 21;
     if (kernel_.ops.size() > most_ops) throw Unsupported("it has too many instructions");
+  }
+
+  // A variable that is never set is a register that some path reads before anything has written it.
+  std::vector<Op> starting_undefined(const std::vector<Op>& ops, std::vector<Slot> registers) {
+    emitter_.start_instruction(0, 0);
+    emitter_.resume_instruction(0);
+    for (const Slot slot : read_before_written(ops, std::move(registers))) {
+      emitter_.move({slot}, emitter_.constant(0), false);
+      emitter_.mark_as(unset_variable);
+    }
+    std::vector<Op> all = emitter_.take_ops();
+    all.insert(all.end(), ops.begin(), ops.end());
+    return all;
   }
 
   // A function has one set of slots, so one that calls, and so may recur, keeps them in its frame.
@@ -141,6 +164,17 @@ class KernelDecoder {
     }
     frame_bytes += 4 * kept.size();
     return emitter_.take_ops();
+  }
+
+  // A debug build keeps code that can never run, such as the toolkit's for other kinds of group. So
+  // what the simulator lacks is refused only by the optimised build.
+  void decode_or_trap(const Statement& statement, FunctionContext& context) {
+    try {
+      decode_instruction(statement, context);
+    } catch (const Unsupported&) {
+      if (!names_.module().is_for_debugging || statement.guard) throw;
+      emitter_.add(Action::trap);
+    }
   }
 
   void decode_instruction(const Statement& statement, FunctionContext& context) {

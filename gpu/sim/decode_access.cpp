@@ -19,18 +19,27 @@ Space take_space(Instruction& it) {
 
 struct Ordering {
   Strength strength = Strength::plain;
+  Scope scope = Scope::device;
+  bool acquires = false;
   bool releases = false;
 };
 
 Ordering take_ordering(Instruction& it) {
-  it.take_any({"cta", "gpu", "sys"});
+  const Scope scope = it.take_any({"cta", "gpu", "sys"}) == 0 ? Scope::block : Scope::device;
   it.take_any({"weak", "nc"});
   it.take_any({"ca", "cs", "lu", "wb", "wt"});
   it.drop_those_starting("L1::");
   it.drop_those_starting("L2::");
   if (const auto order = it.take_any({"relaxed", "acquire", "release", "acq_rel"}))
-    return {Strength::atomic, *order >= 2};
-  return {it.take_any({"volatile", "cg", "cv"}) ? Strength::fresh : Strength::plain};
+    return {Strength::atomic, scope, *order % 2 == 1, *order >= 2};
+  return {it.take_any({"volatile", "cg", "cv"}) ? Strength::fresh : Strength::plain, scope};
+}
+
+void add_fence(Emitter& emit, Scope scope, bool acquires, bool releases) {
+  Op& op = emit.add(Action::fence);
+  op.scope = scope;
+  op.acquires = acquires;
+  op.releases = releases;
 }
 
 const Operand& base_of(const Instruction& it, const Operand& address) {
@@ -64,13 +73,18 @@ Op access_at(Instruction& it, Action action, const Operand& address, Space space
   return op;
 }
 
-void add_access(Emitter& emit, const Op& access) {
+// An access that releases comes after a fence, and one that acquires before one.
+void add_access(Emitter& emit, const Op& access, const Ordering& ordering) {
+  if (ordering.releases) add_fence(emit, ordering.scope, false, true);
   Op& op = emit.add(access.action);
   const Op placed = op;
   op = access;
   op.site = placed.site;
   op.statement = placed.statement;
   op.starts_instruction = placed.starts_instruction;
+  op.strength = op.action == Action::atomic ? Strength::atomic : ordering.strength;
+  op.scope = ordering.scope;
+  if (ordering.acquires) add_fence(emit, ordering.scope, true, false);
 }
 
 // The elements that a load or store moves.
@@ -114,7 +128,6 @@ void decode_load(Instruction& it) {
   const std::span<const Operand> elements = take_elements(it, it.operand(0), type);
   if (space == Space::parameter && load_parameter(it, elements, type)) return;
   Op op = access_at(it, Action::load, it.operand(1), space, elements.size() * type.bits / 8);
-  op.strength = ordering.strength;
   op.unused_bytes =
       static_cast<u16>(~it.used_bytes() & ((1U << (elements.size() * type.bits / 8)) - 1));
   shape(op, type, elements.size());
@@ -129,7 +142,7 @@ void decode_load(Instruction& it) {
     if (!fits) to_extend.emplace_back(&element, value);
     append(op.out, op.out_count, value, type);
   }
-  add_access(it.emit(), op);
+  add_access(it.emit(), op, ordering);
   for (const auto& [element, value] : to_extend) it.write_extended(*element, value, type);
 }
 
@@ -139,11 +152,9 @@ void decode_store(Instruction& it) {
   const Type type = it.take_type();
   const std::span<const Operand> elements = take_elements(it, it.operand(1), type);
   Op op = access_at(it, Action::store, it.operand(0), space, elements.size() * type.bits / 8);
-  op.strength = ordering.strength;
   shape(op, type, elements.size());
   for (const Operand& element : elements) append(op.in, op.in_count, it.read(element, type), type);
-  if (ordering.releases) it.emit().add(Action::fence);
-  add_access(it.emit(), op);
+  add_access(it.emit(), op, ordering);
 }
 
 u64 half_sum(u64 a, u64 b) {
@@ -177,21 +188,23 @@ Combine atomic_extreme(bool is_max) {
   return [](u64 a, u64 b, u64) { return static_cast<T>(a) < static_cast<T>(b) ? a : b; };
 }
 
-Combine take_combine(Instruction& it, Type type, Space space) {
-  if (it.take("add")) return atomic_sum(it, type, space);
+std::pair<Update, Combine> take_update(Instruction& it, Type type, Space space) {
+  if (it.take("add")) return {Update::count, atomic_sum(it, type, space)};
   it.require(type.is_whole());
   if (const auto which = it.take_any({"min", "max"})) {
-    if (!type.is_signed()) return atomic_extreme<u64>(which == 1);
-    return type.is_wide() ? atomic_extreme<i64>(which == 1) : atomic_extreme<i32>(which == 1);
+    const auto extreme = !type.is_signed() ? atomic_extreme<u64>
+                         : type.is_wide()  ? atomic_extreme<i64>
+                                           : atomic_extreme<i32>;
+    return {Update::extreme, extreme(which == 1)};
   }
-  constexpr std::array<Combine, 7> others{
-      [](u64 a, u64 b, u64) { return a & b; },
-      [](u64 a, u64 b, u64) { return a | b; },
-      [](u64 a, u64 b, u64) { return a ^ b; },
-      [](u64, u64 b, u64) { return b; },
-      [](u64 a, u64 b, u64 c) { return a == b ? c : a; },
-      [](u64 a, u64 b, u64) { return a >= b ? 0 : a + 1; },
-      [](u64 a, u64 b, u64) { return a == 0 || a > b ? b : a - 1; }};
+  constexpr std::array<std::pair<Update, Combine>, 7> others{
+      {{Update::extreme, [](u64 a, u64 b, u64) { return a & b; }},
+       {Update::extreme, [](u64 a, u64 b, u64) { return a | b; }},
+       {Update::other, [](u64 a, u64 b, u64) { return a ^ b; }},
+       {Update::other, [](u64, u64 b, u64) { return b; }},
+       {Update::compare, [](u64 a, u64 b, u64 c) { return a == b ? c : a; }},
+       {Update::count, [](u64 a, u64 b, u64) { return a >= b ? 0 : a + 1; }},
+       {Update::count, [](u64 a, u64 b, u64) { return a == 0 || a > b ? b : a - 1; }}}};
   return others.at(it.take_one({"and", "or", "xor", "exch", "cas", "inc", "dec"}));
 }
 
@@ -203,9 +216,7 @@ void decode_atomic(Instruction& it) {
   const std::size_t address = it.name() == "atom" ? 1 : 0;
   Emitter& emit = it.emit();
   Op op = access_at(it, Action::atomic, it.operand(address), space, type.bits / 8);
-  op.strength = Strength::atomic;
-  op.compares = it.operand_count() == 4;
-  op.combine = take_combine(it, type, space);
+  std::tie(op.update, op.combine) = take_update(it, type, space);
   shape(op, type, 1);
   for (std::size_t i = address + 1; i <= address + 2; ++i) {
     const Value value = i < it.operand_count() ? it.read(i, type) : emit.constant(0);
@@ -213,8 +224,7 @@ void decode_atomic(Instruction& it) {
   }
   const Value old = emit.fresh();
   append(op.out, op.out_count, old, type);
-  if (ordering.releases) emit.add(Action::fence);
-  add_access(emit, op);
+  add_access(emit, op, ordering);
   if (address == 1) it.write(old, type);
 }
 
@@ -273,9 +283,10 @@ void decode_isspacep(Instruction& it) {
 }
 
 void decode_fence(Instruction& it) {
+  const std::optional<std::size_t> one_way = it.take_any({"acquire", "release"});
   it.take_any({"sc", "acq_rel"});
-  it.take_one({"cta", "gl", "gpu", "sys"});
-  it.emit().add(Action::fence);
+  const bool is_for_block = it.take_one({"cta", "gl", "gpu", "sys"}) == 0;
+  add_fence(it.emit(), is_for_block ? Scope::block : Scope::device, one_way != 1, one_way != 0);
 }
 
 // A prefetch changes only the time, and cannot fault.

@@ -1,5 +1,6 @@
 // Arithmetic on whole numbers. Those of 16 bits are computed in 32, and sums wrap as unsigned.
 #include <algorithm>
+#include <format>
 #include <limits>
 
 #include "gpu/sim/instruction.hpp"
@@ -138,6 +139,42 @@ T remainder_after(T a, T b) {
   return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
 }
 
+template <class T>
+constexpr Undefined zero_divisor{
+    Undefined::Cause::zero_divisor,
+    [](const Op& op, const Lanes* registers, LaneMask lanes) {
+      for (const Slot divisor : op.ins().last(slots_in<T>))
+        lanes &= ~nonzero_lanes(registers[divisor]);
+      return lanes;
+    },
+    [](const Op&, const Lanes*, int) -> std::string { return "This divides a whole number by 0"; }};
+
+constexpr Undefined bad_index{
+    Undefined::Cause::bad_index,
+    [](const Op& op, const Lanes* registers, LaneMask lanes) {
+      LaneMask outside = 0;
+      for_each_lane(lanes, [&](int lane) {
+        if (value_in<u64>(registers, op.in.data(), lane) >=
+            value_in<u64>(registers, &op.in[2], lane))
+          outside |= 1U << lane;
+      });
+      return outside;
+    },
+    [](const Op& op, const Lanes* registers, int lane) {
+      return std::format(
+          "An index here is {}, but the array or row that it selects from has {} elements",
+          value_in<i64>(registers, op.in.data(), lane), value_in<i64>(registers, &op.in[2], lane));
+    }};
+
+// `index RESULT, INDEX, EXTENT` is no PTX, but ours: gpu/user/index_checks.hpp puts it around each
+// subscript. A bad index becomes 0, so that a read whose value is dropped does not end the run.
+void decode_index(Instruction& it) {
+  const Value index = it.emit().rare([](u64 x, u64 extent) { return x < extent ? x : 0; },
+                                     it.read(1, b64), it.read(2, b64));
+  it.emit().mark_as(bad_index);
+  it.write(index, b64);
+}
+
 void decode_binary(Instruction& it) {
   const Type type = it.take_type();
   const Value a = it.read_extended(1, type);
@@ -146,8 +183,11 @@ void decode_binary(Instruction& it) {
   const Value result = with_whole_type(type, [&]<class T>(T) {
     if (it.name() == "min") return emit.quick([](T x, T y) { return x < y ? x : y; }, a, b);
     if (it.name() == "max") return emit.quick([](T x, T y) { return x > y ? x : y; }, a, b);
-    if (it.name() == "div") return emit.rare(quotient<T>, a, b);
-    if (it.name() == "rem") return emit.rare(remainder_after<T>, a, b);
+    if (it.name() == "div" || it.name() == "rem") {
+      const Value part = emit.rare(it.name() == "div" ? quotient<T> : remainder_after<T>, a, b);
+      emit.mark_as(zero_divisor<T>);
+      return part;
+    }
     const auto distance = [](T x, T y) {
       return static_cast<std::make_unsigned_t<T>>(std::max(x, y)) -
              static_cast<std::make_unsigned_t<T>>(std::min(x, y));
@@ -189,6 +229,7 @@ bool decode_arithmetic(Instruction& it) {
                              {"div", decode_binary},
                              {"rem", decode_binary},
                              {"sad", decode_binary},
+                             {"index", decode_index},
                              {"abs", decode_whole_abs},
                              {"neg", decode_whole_neg}});
 }

@@ -75,6 +75,7 @@ void Emitter::move(Value to, Value from, bool is_wide) {
                        ops_.back().out_count == (is_wide ? 2 : 1);
   if (!is_last && is_wide) quick([](Halves a) { return a; }, from);
   if (!is_last && !is_wide) quick([](u32 a) { return a; }, from);
+  ops_.back().is_move |= !is_last;
   ops_.back().out = {to.low, to.high};
   last_result_.reset();
 }

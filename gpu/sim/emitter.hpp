@@ -31,6 +31,7 @@ class Emitter {
   }
   // Of the operation that was added last.
   void mark_as(Gate gate) { ops_.back().gate = gate; }
+  void mark_as(const Undefined& undefined) { ops_.back().undefined = &undefined; }
   // For the next operation that `rare` adds.
   void round_next(int rounding, bool flushes = false) {
     rounding_ = rounding;

@@ -29,6 +29,7 @@ struct Fault : std::runtime_error {
     stack_overflow,
     misaligned,
     divergent_barrier,
+    skipped_barrier,
     absent_lane,
     endless,
     assertion,
@@ -39,7 +40,7 @@ struct Fault : std::runtime_error {
 
   Kind kind;
   Witness witness;
-  Trail other;  // where the rest of the block waits
+  Trail other;  // where the rest of the block is
 };
 
 // A launch has passed the instructions that were allowed for all its warps together.

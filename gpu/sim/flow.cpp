@@ -106,7 +106,56 @@ std::unordered_map<Slot, Life> lives_in(std::span<const Op> ops,
   return lives;
 }
 
+// A function's straight stretches of code, and where each slot is written and first read in them.
+struct Stretches {
+  std::vector<std::vector<u32>> predecessors{1};
+  std::unordered_map<Slot, std::vector<u32>> writers;  // in ascending order
+  std::unordered_map<Slot, std::vector<u32>> readers;  // of the value that the stretch starts with
+
+  explicit Stretches(std::span<const Op> ops) {
+    std::unordered_map<u32, u32> by_label;
+    std::vector<std::pair<u32, u32>> jumps;  // from a stretch, to a label
+    for (const Op& op : ops) {
+      const auto here = static_cast<u32>(predecessors.size() - 1);
+      for (const Slot slot : op.ins()) {
+        if (!writes(slot, here)) readers[slot].push_back(here);
+      }
+      for (const Slot slot : op.outs()) writers[slot].push_back(here);
+      if (has_target(op)) jumps.emplace_back(here, op.target);
+      if (op.action == Action::label) by_label[op.target] = here + 1;
+      if (op.action == Action::label || op.action == Action::branch) predecessors.push_back({here});
+      if (op.action == Action::jump || op.action == Action::exit) predecessors.emplace_back();
+    }
+    for (const auto& [from, label] : jumps) {
+      if (by_label.contains(label)) predecessors[by_label[label]].push_back(from);
+    }
+  }
+
+  [[nodiscard]] bool writes(Slot slot, u32 stretch) const {
+    const auto found = writers.find(slot);
+    return found != writers.end() && std::ranges::binary_search(found->second, stretch);
+  }
+};
+
 }  // namespace
+
+std::vector<Slot> read_before_written(std::span<const Op> ops, std::vector<Slot> slots) {
+  Stretches stretches(ops);
+  std::vector<Slot> seen_for(stretches.predecessors.size(), nowhere);
+  std::erase_if(slots, [&](Slot slot) {
+    for (std::vector<u32>& waiting = stretches.readers[slot]; !waiting.empty();) {
+      const u32 stretch = waiting.back();
+      waiting.pop_back();
+      if (stretch == 0) return false;
+      for (const u32 before : stretches.predecessors[stretch]) {
+        if (std::exchange(seen_for[before], slot) != slot && !stretches.writes(slot, before))
+          waiting.push_back(before);
+      }
+    }
+    return true;
+  });
+  return slots;
+}
 
 void link_branches(std::vector<Op>& ops, u32 first) {
   std::map<u32, u32> places;

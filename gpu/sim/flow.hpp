@@ -10,6 +10,10 @@ namespace ks::sim {
 // among the kernel's operations. Throws Unsupported for a label that is missing.
 void link_branches(std::vector<Op>& ops, u32 first);
 
+// Those of the slots that some path reads before it has written them. For a function that still has
+// its labels.
+std::vector<Slot> read_before_written(std::span<const Op> ops, std::vector<Slot> slots);
+
 // The slots that the function writes, and whose values outlive a stretch of straight code.
 std::vector<Slot> lasting_slots(std::span<const Op> ops);
 

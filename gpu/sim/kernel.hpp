@@ -44,9 +44,9 @@ enum class Action : u8 {
   branch,         // to `target` where in 0 is `sense`; the lanes meet again at `join`
   call,           // the function `target`
   exit,           // the lanes leave the kernel
-  barrier,        // of the block; out 0 counts the threads whose in 0 is set, and out 1 all of them
+  barrier,        // number in 0; out 0 counts the threads whose in 1 is set, and out 1 all of them
   meet,           // the lanes that in 0 names wait for each other; out 0 names those that came
-  fence,          //
+  fence,          // `acquires`, `releases` or both, within `scope`
   frame_address,  // out = the address of the function's local memory
   clock,          //
   print,          // vprintf(in 0 and 1, in 2 and 3)
@@ -63,6 +63,25 @@ enum class Strength : u8 {
   atomic,  // also a relaxed, acquiring or releasing load or store
 };
 
+// The threads for which an atomic is atomic, or a fence orders memory.
+enum class Scope : u8 { block, device };
+
+// What an atomic does with the old value.
+enum class Update : u8 {
+  other,
+  count,    // add, inc or dec
+  extreme,  // min, max, and, or: repeating one changes nothing
+  compare,  // and swap
+};
+
+// What the code does with the result of a load or an atomic.
+enum class Purpose : u8 {
+  value,
+  none,  // an atomic's result is dropped
+  hint,  // it only spares an atomic, or is a first guess that an atomic checks
+  wait,  // a loop repeats the load until another thread has changed the value
+};
+
 // Lanes at different instructions can meet only if those are of one kind.
 enum class Meeting : u8 { warp_barrier, shuffle, vote, match };
 
@@ -72,6 +91,16 @@ enum class Gate : u8 { none, choice, both, either };
 struct Op;
 using Compute = void (*)(const Op&, Lanes* registers, LaneMask lanes);
 using Combine = u64 (*)(u64 old, u64 first, u64 second);
+
+// Where a computation has no defined result. It still gives one, as a GPU does.
+struct Undefined {
+  enum class Cause : u8 { unwritten_memory, unset_variable, zero_divisor, bad_index, bad_mask };
+
+  Cause cause;
+  // Both are asked before the computation. The text is a sentence without its full stop.
+  LaneMask (*lanes)(const Op&, const Lanes* registers, LaneMask active);
+  std::string (*text)(const Op&, const Lanes* registers, int lane);
+};
 
 struct Op {
   Action action = Action::compute;
@@ -84,7 +113,8 @@ struct Op {
   u32 statement = 0;  // among the kernel's
 
   Compute compute = nullptr;
-  void (*for_one_lane)() = nullptr;  // what `compute` calls, unless it is inlined there
+  const Undefined* undefined = nullptr;  // null if every result is defined
+  void (*for_one_lane)() = nullptr;      // what `compute` calls, unless it is inlined there
   Combine combine = nullptr;
   int rounding = 0;      // for fesetround; 0 is to the nearest
   bool flushes = false;  // a result that is subnormal after rounding becomes 0
@@ -96,8 +126,14 @@ struct Op {
   // thread's, or past the array's end.
   u16 unused_bytes = 0;
   Strength strength = Strength::plain;
+  Scope scope = Scope::device;
+  Update update = Update::other;
+  Purpose purpose = Purpose::value;
+  bool acquires = false;
+  bool releases = false;
+  bool is_move = false;
+  bool is_aligned = false;   // a barrier that all the lanes of a warp must reach at one place
   bool is_in_frame = false;  // `offset` is within the function's frame, and there is no address
-  bool compares = false;     // an atomic that is a compare-and-swap
   bool names_its_variable = false;
   bool is_speculative = false;  // a load that other threads' writes do not concern
   bool is_repeat = false;       // of such a load, for the checks alone
@@ -179,6 +215,7 @@ struct MachineCode {
   int local_accesses = 0;  // among those
   int stack_bytes = 0;     // a thread
   int registers = 0;       // a thread; 0 if unknown
+  int shared_bytes = 0;    // static
 };
 
 struct Kernel {

@@ -28,7 +28,7 @@ void run_blocks(Block& block, std::atomic<u64>& next, u64 at_a_time) {
     const u64 first = next.fetch_add(at_a_time);
     if (first >= launch.blocks()) return;
     for (u64 index = first; index < std::min(first + at_a_time, launch.blocks()); ++index)
-      block.run(index);
+      block.run(launch.supervision.is_reversed ? launch.blocks() - 1 - index : index);
   }
 }
 
@@ -103,7 +103,7 @@ void run(KernelLaunch& launch) {
   if (study != nullptr) study->begin_launch(launch);
   if (study != nullptr && study->samples()) {
     run_sample(launch, *study);
-  } else if (prints || !try_side_by_side(launch)) {
+  } else if (prints || supervision.is_reversed || !try_side_by_side(launch)) {
     Block block(launch, observers_for(launch));
     std::atomic<u64> next = 0;
     run_blocks(block, next, 1);

@@ -41,6 +41,7 @@ struct Supervision {
   // A warp that executes more instructions than this, for a launch of so many threads, is endless.
   std::function<u64(u64 threads)> warp_budget;
   u64 total_budget = std::numeric_limits<u64>::max();
+  bool is_reversed = false;  // blocks, warps and the lanes of an atomic take their turns last first
 
   u64 instructions = 0;  // of all warps so far
   std::string printed;

@@ -63,6 +63,8 @@ std::optional<MachineCode> machine_code_in(std::span<const char> cubin, std::str
   const u32 symbol = text->sh_info & 0xffffff;
   MachineCode code{.stack_bytes = attribute_of(file, frame_size, symbol),
                    .registers = attribute_of(file, register_count, symbol)};
+  if (const auto shared = file.section_named(".nv.shared." + std::string(entry)))
+    code.shared_bytes = static_cast<int>(shared->sh_size);
   // Since Volta an instruction is 16 bytes, of which the low 12 bits are the operation.
   constexpr u64 instruction_bytes = 16;
   constexpr int nop = 0x918;

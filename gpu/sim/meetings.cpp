@@ -21,11 +21,11 @@ void note_who_came(const Block& block, Warp& warp, const Op& op, LaneMask lanes)
   LaneMask told = 0;
   for_each_lane(lanes, [&](int lane) {
     const LaneMask came = warp.registers[op.out[0]][lane] = named_by(warp, op, lane);
-    if (op.meeting != Meeting::warp_barrier || (told >> lane & 1) != 0) return;
+    if ((told >> lane & 1) != 0) return;
     told |= came;
     // What a named lane did before it left the kernel is ordered too.
     const LaneMask ordered = came | warp.registers[op.in[0]][lane];
-    for (const auto& observer : block.observers()) observer->warp_barrier(warp, ordered);
+    for (const auto& observer : block.observers()) observer->meeting(warp, op.meeting, ordered);
   });
 }
 
@@ -60,6 +60,19 @@ LaneMask lanes_with_company(const Block& block, const Warp& warp) {
   return complete;
 }
 
+u32 barrier_number(const Step& at) {
+  return at.warp.registers[at.op.in[0]][std::countr_zero(at.path.lanes)];
+}
+
+// All of a block must come to one __syncthreads, which is the aligned barrier 0. Other barriers are
+// known by their numbers, and may be reached at several places.
+bool is_same_barrier(const Step& a, const Step& b) {
+  if (barrier_number(a) != barrier_number(b)) return false;
+  if (a.path.op == b.path.op && a.warp.calls_of(a.path) == b.warp.calls_of(b.path)) return true;
+  if (!a.op.is_aligned && !b.op.is_aligned) return true;
+  return barrier_number(a) != 0 && a.warp.index != b.warp.index;
+}
+
 }  // namespace
 
 bool meet_at_once(const Block& block, Warp& warp, const Path& path) {
@@ -88,11 +101,11 @@ bool resolve_meetings(const Block& block, Warp& warp) {
     ++path.op;
     if (meeting.meeting == Meeting::warp_barrier) continue;
     // Every path reads what the others offer before any of them can offer something new.
-    const Op& reading = op_at(block, path);
+    const Step reading{block, warp, path, op_at(block, path)};
     if (warp.is_traced) {
-      for (const auto& observer : block.observers()) observer->step({block, warp, path, reading});
+      for (const auto& observer : block.observers()) observer->step(reading);
     }
-    reading.compute(reading, warp.registers.data(), path.lanes);
+    perform_computation(reading);
     ++path.op;
   }
   warp.paths.insert(warp.paths.end(), freed.begin(), freed.end());
@@ -125,35 +138,36 @@ void blame_meeting(const Block& block, const Warp& warp) {
 }
 
 void pass_barrier(const Block& block, std::span<Warp> warps) {
-  const Warp& first_warp =
-      *std::ranges::find_if(warps, [](const Warp& warp) { return warp.live != 0; });
-  const Path& first = first_warp.paths.front();
-  const Op& barrier = op_at(block, first);
-  const std::vector<u32> calls = first_warp.calls_of(first);
+  Warp& first_warp = *std::ranges::find_if(warps, [](const Warp& warp) { return warp.live != 0; });
+  const auto step_of = [&](Warp& warp, const Path& path) {
+    return Step{block, warp, path, op_at(block, path)};
+  };
+  const Step first = step_of(first_warp, first_warp.paths.front());
   u32 here = 0;
   u32 elsewhere = 0;
   u32 ayes = 0;
   Trail other;
-  for (const Warp& warp : warps) {
+  for (Warp& warp : warps) {
     for (const Path& path : warp.paths) {
-      const Op& op = op_at(block, path);
-      const bool is_same = path.op == first.op && warp.calls_of(path) == calls;
+      const Step step = step_of(warp, path);
+      const bool is_same =
+          is_same_barrier(first, step) &&
+          (&path == warp.paths.data() || is_same_barrier(step_of(warp, warp.paths.front()), step));
       (is_same ? here : elsewhere) += std::popcount(path.lanes);
-      if (!is_same && other.empty()) other = block.witness(warp, path, 0).trail;
-      if (op.in_count > 0)
-        for_each_lane(path.lanes, [&](int lane) { ayes += warp.registers[op.in[0]][lane]; });
+      if (!is_same && other.empty()) other = step.witness(0).trail;
+      if (step.op.in_count > 1)
+        for_each_lane(path.lanes, [&](int lane) { ayes += warp.registers[step.op.in[1]][lane]; });
     }
   }
   if (elsewhere > 0) {
     Fault fault(
-        Fault::Kind::divergent_barrier,
-        block.witness(first_warp, first, std::countr_zero(first.lanes)),
+        Fault::Kind::divergent_barrier, first.witness(std::countr_zero(first.path.lanes)),
         std::format("is one of {} that wait at this barrier, while {} of the block wait at another",
                     here, elsewhere));
     fault.other = other;
     throw std::move(fault);
   }
-  for (const auto& observer : block.observers()) observer->block_barrier(barrier);
+  for (const auto& observer : block.observers()) observer->block_barrier(first);
   for (Warp& warp : warps) {
     for (Path& path : warp.paths) {
       const Op& op = op_at(block, path);

@@ -182,6 +182,16 @@ Symbol FunctionNames::symbol(std::string_view name) {
   throw unknown_name(name);
 }
 
+std::vector<Slot> FunctionNames::register_slots() const {
+  std::vector<Slot> slots;
+  for (const auto& [key, symbol] : symbols_) {
+    if (symbol.kind != Symbol::Kind::register_) continue;
+    slots.push_back(symbol.value.low);
+    if (symbol.bits == 64) slots.push_back(symbol.value.high);
+  }
+  return slots;
+}
+
 template <class Item>
 const Item& FunctionNames::visible(const std::map<Key, Item>& items, std::string_view name) const {
   for (int scope = scope_; scope >= 0; scope = body_.outer_scopes[scope]) {

@@ -60,6 +60,9 @@ class FunctionNames {
   [[nodiscard]] u32 label(std::string_view name) const;
   [[nodiscard]] const Statement& branch_targets(std::string_view name) const;
 
+  // Of the registers that its code has named so far.
+  [[nodiscard]] std::vector<Slot> register_slots() const;
+
   // Lets pointers reach the function's parameters as well as its local variables.
   void expose_parameters() { local_bytes_ = parameters_end_; }
   [[nodiscard]] u32 local_bytes() const { return local_bytes_; }

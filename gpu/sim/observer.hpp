@@ -56,10 +56,13 @@ class Observer {
   virtual void access(const Access& /*access*/) {}
   // After `access`, as each lane of an atomic takes its turn.
   virtual void update(const Access& /*access*/, int /*lane*/) {}
+  // After `step`: the computation has no defined result in these lanes.
+  virtual void undefined(const Step& /*step*/, LaneMask /*lanes*/) {}
   virtual void enter_frame(Region& /*frame*/, LaneMask /*lanes*/) {}
-  virtual void block_barrier(const Op& /*barrier*/) {}
-  virtual void warp_barrier(const Warp& /*warp*/, LaneMask /*lanes*/) {}
-  virtual void fence(const Warp& /*warp*/) {}
+  // Every live thread waits there. The step is that of the first.
+  virtual void block_barrier(const Step& /*step*/) {}
+  virtual void meeting(const Warp& /*warp*/, Meeting /*kind*/, LaneMask /*lanes*/) {}
+  virtual void fence(const Step& /*step*/) {}
 };
 
 using Observers = std::vector<std::unique_ptr<Observer>>;

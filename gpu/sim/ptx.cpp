@@ -271,6 +271,8 @@ Module parse_module(std::string_view text) {
       const auto index = static_cast<int>(tokens.take_count(largest_count));
       const std::string_view quoted = tokens.take();
       module.files[index] = quoted.substr(1, quoted.size() - 2);
+    } else if (tokens.accept("debug")) {  // after the target
+      module.is_for_debugging = true;
     } else if (directive == "{") {
       tokens.take_braces();  // a section for debuggers
     } else {

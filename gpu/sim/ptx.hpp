@@ -106,6 +106,7 @@ struct Function {
 // Bodies and initialisers stay text until they are needed, since a module may hold many kernels.
 struct Module {
   std::string_view text;
+  bool is_for_debugging = false;
   std::map<int, std::string_view> files;
   std::map<std::string_view, Function> functions;
   std::map<std::string_view, Variable> variables;

@@ -14,6 +14,7 @@ namespace ks {
 const cudaDeviceProp& usual_card() {
   static const cudaDeviceProp card = [] {
     cudaDeviceProp h200{.name = "NVIDIA H200"};
+    h200.major = 9;
     h200.multiProcessorCount = 132;
     h200.maxThreadsPerMultiProcessor = 2048;
     h200.maxBlocksPerMultiProcessor = 32;
@@ -23,7 +24,8 @@ const cudaDeviceProp& usual_card() {
   return card;
 }
 
-Simulator::Simulator(const cudaDeviceProp& card) : properties_(card) {
+Simulator::Simulator(const cudaDeviceProp& card, Build build)
+    : properties_(card), build_(build), gpu_architecture_(10 * card.major + card.minor) {
   std::strcpy(properties_.name, "the simulator");  // NOLINT(bugprone-unsafe-functions): it fits
   properties_.major = 7;
   properties_.minor = 5;
@@ -172,7 +174,7 @@ SharedTexture Simulator::texture_of(const View& plane) const {
 
 void Simulator::check_block(const sim::Kernel& kernel, u64 threads, i64 shared_bytes) const {
   if (threads == 0 || threads > kernel.most_threads)
-    throw Refusal(
+    throw BadLaunch(
         std::format("its launch bounds allow only {} threads a block", kernel.most_threads));
   auto room = static_cast<i64>(properties_.sharedMemPerBlockOptin);
   for (const sim::Array& array : kernel.shared_arrays) room -= array.bytes;

@@ -14,8 +14,15 @@ const cudaDeviceProp& usual_card();
 // launch throws sim::Fault for a mistake that would stop or hang a card. For one thread at a time.
 class Simulator : public Device {
  public:
+  // How users' kernels are compiled for it.
+  enum class Build : u8 { optimised, debug };
+
   // Launches are sized as for that card.
-  explicit Simulator(const cudaDeviceProp& card = usual_card());
+  explicit Simulator(const cudaDeviceProp& card = usual_card(), Build build = Build::optimised);
+
+  [[nodiscard]] Build build() const { return build_; }
+  // Of the GPU that it stands for, such as 90. That GPU's code decides how many registers are used.
+  [[nodiscard]] int gpu_architecture() const { return gpu_architecture_; }
 
   // Of the launches from here on.
   [[nodiscard]] sim::Supervision& supervision() const { return supervision_; }
@@ -56,6 +63,8 @@ class Simulator : public Device {
   void check_block(const sim::Kernel& kernel, u64 threads, i64 shared_bytes) const;
 
   cudaDeviceProp properties_;
+  Build build_;
+  int gpu_architecture_;
   // A Device's methods are const, as they leave a card's own settings alone.
   mutable sim::Memory memory_;
   mutable sim::Supervision supervision_;

@@ -16,6 +16,7 @@
 #include <span>
 
 #include "gpu/sim/machine_code.hpp"
+#include "gpu/user/index_checks.hpp"
 #include "gpu/user/supplies.hpp"
 
 namespace ks {
@@ -68,6 +69,23 @@ std::string whole_text(const KernelSource& source, const SourceFile& file,
     }
   }
   return text;
+}
+
+// An #if takes a name that is not defined for 0, so the emptied headers' macros must be there for
+// it.
+std::string macros_asked_for(const KernelSource& source) {
+  Words asked;
+  Words own;
+  for (const SourceFile& file : source) {
+    for (const Directive& directive : directives_in(file.text)) {
+      const std::vector<Token> words = tokens_in(directive.words);
+      if (token_at(words, 0) == "define") own.emplace(token_at(words, 1).text);
+      if (token_at(words, 0) == "pragma") continue;
+      for (const Token& word : words) asked.emplace(word.text);
+    }
+  }
+  return supplied_macros_for(
+      [&](std::string_view name) { return asked.contains(name) && !own.contains(name); });
 }
 
 // The toolkit's own headers, such as cuda_fp16.h and CUB, lie beside NVRTC's folder.
@@ -224,10 +242,11 @@ int line_of_place(const Plan& plan, int place) {
 
 Compiler::Compiler(const KernelSource& source, const Declaration& declaration)
     : source_(source), declaration_(declaration) {
-  if (declaration.is_described()) {
-    excerpt_.emplace(source, declaration);
-    return;
-  }
+  if (declaration.is_described()) excerpt_.emplace(source, declaration);
+  may_hide_mistakes_ = std::ranges::any_of(
+      texts({}), [](const std::string& text) { return with_index_checks(text).is_worthwhile; });
+  if (excerpt_) return;
+  asked_macros_ = macros_asked_for(source);
   const auto names_block = [](const std::string& text) {
     return text.find("BLOCK_") != std::string::npos;
   };
@@ -239,7 +258,7 @@ Compiler::Compiler(const KernelSource& source, const Declaration& declaration)
 }
 
 std::string Compiler::prelude(const KernelCase& it) const {
-  if (!excerpt_) return prelude_for(declaration_, it, names_block_);
+  if (!excerpt_) return asked_macros_ + prelude_for(declaration_, it, names_block_);
   std::string text;
   for (const auto& [name, value] : macros_for(declaration_, it)) {
     if (excerpt_->borrows(name)) text += std::format("#define {} {}\n", name, value);
@@ -264,27 +283,35 @@ std::string Compiler::form_of(const KernelCase& it) const {
   return prelude(it) + epilogue(it);
 }
 
-Compilation Compiler::attempt(const KernelCase& it, int architecture,
-                              const Excerpt::Parts& dropped) const {
+std::vector<std::string> Compiler::texts(const Excerpt::Parts& dropped) const {
+  if (excerpt_) return excerpt_->texts(dropped);
+  std::vector<std::string> whole;
+  for (const SourceFile& file : source_)
+    whole.push_back(whole_text(source_, file, declaration_.flags));
+  return whole;
+}
+
+Compilation Compiler::attempt(const KernelCase& it, std::optional<int> architecture,
+                              std::vector<std::string> texts) const {
   const Plan& plan = declaration_.plan;
   const std::filesystem::path headers = toolkit_headers();
+  const std::string target =
+      architecture ? target_for(*architecture) : std::format("compute_{}", simulated_architecture);
   // Contract 1 is built as our own kernels are, unfused, so that sums round as the reference's do.
-  Unit unit{.prelude = std::format("{}{}", embedded::kernel_prelude(), embedded::slots_prelude()),
-            .options = {"--gpu-architecture=" + target_for(architecture), "--std=c++20",
-                        excerpt_ ? "--fmad=true" : "--fmad=false", "--generate-line-info",
+  Unit unit{.texts = std::move(texts),
+            .prelude = std::format("{}{}", embedded::kernel_prelude(), embedded::slots_prelude()),
+            .options = {"--gpu-architecture=" + target, "--std=c++20",
+                        excerpt_ ? "--fmad=true" : "--fmad=false",
+                        architecture ? "--generate-line-info" : "--device-debug",
                         "--device-as-default-execution-space", "--pre-include=kernelscope-prelude",
                         "--include-path=" + headers.string(),
                         "--include-path=" + (headers / "cccl").string()},
             .writes_padding = declaration_.writes_padding};
   if (excerpt_) {
-    unit.texts = excerpt_->texts(dropped);
     unit.prelude += supplies_for(std::bind_front(&Excerpt::borrows, &*excerpt_),
                                  std::bind_front(&Excerpt::uses, &*excerpt_));
   }
-  for (const SourceFile& file : source_) {
-    if (!excerpt_) unit.texts.push_back(whole_text(source_, file, declaration_.flags));
-    unit.paths.push_back(file.path);
-  }
+  for (const SourceFile& file : source_) unit.paths.push_back(file.path);
   unit.prelude += prelude(it) + declaration_.flags.macros();
   unit.texts.front() += epilogue(it) + slots_epilogue(plan);
   for (const PlannedLaunch& launch : plan.launches) unit.symbols.push_back(launch.kernel);
@@ -328,24 +355,41 @@ Diagnostics Compiler::explained(Diagnostics diagnostics) const {
   return diagnostics;
 }
 
-Compilation Compiler::compile_unchecked(const KernelCase& it, int architecture) const {
+Compilation Compiler::first_that_compiles(const KernelCase& it,
+                                          std::optional<int> architecture) const {
   constexpr int most_attempts = 4;
   Excerpt::Parts dropped;
+  std::map<std::string, std::set<int>> unchecked_lines;  // by path
   Diagnostics first_errors;
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
-    const std::size_t before = dropped.size();
+    std::vector<std::string> files = texts(dropped);
+    for (std::size_t i = 0; !architecture && i < files.size(); ++i)
+      files[i] = with_index_checks(files[i], unchecked_lines[source_[i].path]).text;
+    bool has_changed = false;
     try {
-      return attempt(it, architecture, dropped);
+      return attempt(it, architecture, std::move(files));
     } catch (const CompileError& error) {
       if (first_errors.empty()) first_errors = error.diagnostics;
       for (const Diagnostic& remark : error.diagnostics) {
-        const Part* part = excerpt_ && remark.is_error ? excerpt_->doubtful_part(remark) : nullptr;
-        if (part != nullptr) dropped.insert(part);
+        if (!remark.is_error) continue;
+        if (!architecture && unchecked_lines[remark.path].insert(remark.line).second) {
+          has_changed = true;
+        } else if (const Part* part = excerpt_ ? excerpt_->doubtful_part(remark) : nullptr) {
+          has_changed |= dropped.insert(part).second;
+        }
       }
     }
-    if (dropped.size() == before) break;
+    if (!has_changed) break;
   }
   throw CompileError(explained(first_errors));
+}
+
+Compilation Compiler::compile_unchecked(const KernelCase& it, int architecture) const {
+  return first_that_compiles(it, architecture);
+}
+
+Compilation Compiler::compile_for_debugging(const KernelCase& it) const {
+  return first_that_compiles(it, std::nullopt);
 }
 
 Compilation Compiler::compile(const KernelCase& it, int architecture) const {

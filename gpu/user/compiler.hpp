@@ -36,18 +36,29 @@ class Compiler {
   [[nodiscard]] Compilation compile(const KernelCase& it, int architecture) const;
   // As `compile`, but the launches' arguments need not fit their kernels.
   [[nodiscard]] Compilation compile_unchecked(const KernelCase& it, int architecture) const;
+  // PTX for the simulator alone: not optimised, and with a check in each subscript. Throws
+  // CompileError.
+  [[nodiscard]] Compilation compile_for_debugging(const KernelCase& it) const;
+  // Whether that build may show a bad index or an unset variable that the other hides.
+  [[nodiscard]] bool may_hide_mistakes() const { return may_hide_mistakes_; }
 
  private:
   [[nodiscard]] std::string prelude(const KernelCase& it) const;
   [[nodiscard]] std::string epilogue(const KernelCase& it) const;
-  [[nodiscard]] Compilation attempt(const KernelCase& it, int architecture,
-                                    const Excerpt::Parts& dropped) const;
+  [[nodiscard]] std::vector<std::string> texts(const Excerpt::Parts& dropped) const;
+  // `architecture` is empty for the debug build.
+  [[nodiscard]] Compilation attempt(const KernelCase& it, std::optional<int> architecture,
+                                    std::vector<std::string> texts) const;
+  [[nodiscard]] Compilation first_that_compiles(const KernelCase& it,
+                                                std::optional<int> architecture) const;
   [[nodiscard]] Diagnostics explained(Diagnostics diagnostics) const;
 
   const KernelSource& source_;
   const Declaration& declaration_;
   std::optional<Excerpt> excerpt_;  // of a described program
   bool names_block_ = false;        // in contract 1
+  std::string asked_macros_;        // likewise: those of the C headers that its directives name
+  bool may_hide_mistakes_ = false;
 };
 
 inline Compilation compile(const KernelSource& source, const Declaration& declaration,

@@ -171,6 +171,11 @@ const std::vector<Keyword>& keywords() {
       {"reference", read_reference, false, 2},
       {"tolerance", read_tolerance, false, 2},
       {"ignore_border", read_ignored_border, false, 2},
+      {"shared_opt_in",
+       [](std::string_view words, Declaration& it) {
+         it.shared_opt_in = checked_list(words, it, 1);
+       },
+       false, 2},
       {"texture", read_flag<&Declaration::takes_texture>, false, 1},
       {"writes_padding", read_flag<&Declaration::writes_padding>},
       {"outputs_per_thread",

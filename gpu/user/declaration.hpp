@@ -51,7 +51,8 @@ struct Declaration {
 
   // Contract 2's.
   Leniency leniency;
-  std::string reference;  // a path, as it is written
+  std::string shared_opt_in;  // an expression; empty where kernelscope opts in itself
+  std::string reference;      // a path, as it is written
   int reference_line = 0;
 
   [[nodiscard]] bool is_described() const { return contract > 1; }

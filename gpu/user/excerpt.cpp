@@ -87,6 +87,7 @@ Excerpt::Excerpt(const KernelSource& source, const Declaration& declaration)
       outline_(source, declaration.flags, open_macros(declaration)) {
   check_names();
   reach();
+  check_conditions();
 }
 
 void Excerpt::check_names() const {
@@ -117,6 +118,41 @@ void Excerpt::check_names() const {
   for (const PlannedConstant& constant : declaration_.plan.constants) {
     require(constant.line, bare_name(constant.symbol), Part::Kind::variable,
             "__constant__ or __device__ variable");
+  }
+}
+
+// Whether what the kernels need depends on the #if or #elif at that place among the directives.
+bool Excerpt::depends_on(std::size_t condition) const {
+  const std::vector<KeptDirective>& all = outline_.code.directives;
+  std::size_t end = condition;
+  for (int depth = 1; depth > 0 && ++end < all.size();) {
+    if (all[end].kind == KeptDirective::Kind::definition && uses(all[end].name)) return true;
+    const Token keyword = token_at(tokens_in(all[end].words), 0);
+    depth += keyword.is_among({"if", "ifdef", "ifndef"}) ? 1 : keyword == "endif" ? -1 : 0;
+  }
+  const Token* const tokens = outline_.code.tokens.data();
+  return end < all.size() &&
+         std::ranges::any_of(
+             reached_,
+             [&](const Part* part) {
+               return part->tokens.data() < tokens + all[end].next_token &&
+                      std::to_address(part->tokens.end()) > tokens + all[condition].next_token;
+             });
+}
+
+// The preprocessor takes an unknown name for 0, which silently picks a branch.
+void Excerpt::check_conditions() const {
+  std::vector<std::string> missing = headers_left_out(false);
+  std::erase_if(missing, [](const std::string& name) { return !name.starts_with('"'); });
+  const std::vector<KeptDirective>& all = outline_.code.directives;
+  for (std::size_t i = 0; i < all.size() && !missing.empty(); ++i) {
+    if (all[i].kind != KeptDirective::Kind::condition || all[i].name.empty() || !depends_on(i))
+      continue;
+    throw CompileError({diagnostic_at(
+        source_[all[i].file], all[i].line,
+        std::format("{0} is not defined, and may come from {1}, which is missing: give its folder "
+                    "with -I, or the value with -D {0}=VALUE",
+                    all[i].name, one_of(missing)))});
   }
 }
 
@@ -201,7 +237,9 @@ std::string Excerpt::text_for(const KeptDirective& directive, bool is_in_kept_co
   switch (directive.kind) {
   case KeptDirective::Kind::header:
     return toolkit_include(directive.name, std::bind_front(&Excerpt::uses, this));
-  case KeptDirective::Kind::definition: return is_tuned(directive.name) ? "" : directive.words;
+  case KeptDirective::Kind::condition: return with_host_macros_renamed(directive.words);
+  case KeptDirective::Kind::definition:
+    return is_tuned(directive.name) ? "" : with_host_macros_renamed(directive.words);
   case KeptDirective::Kind::pragma: return is_in_kept_code ? directive.words : "";
   default: return directive.words;
   }

@@ -29,6 +29,8 @@ class Excerpt {
 
  private:
   void check_names() const;
+  void check_conditions() const;
+  [[nodiscard]] bool depends_on(std::size_t condition) const;
   void reach();
   void note_uses(Tokens tokens, std::vector<std::string_view>& waiting);
   [[nodiscard]] bool is_tuned(std::string_view name) const;

@@ -5,8 +5,10 @@
 #include <format>
 
 #include "gpu/device/kernel_facts.hpp"
+#include "gpu/sim/machine_code.hpp"
 #include "gpu/sim/ptx.hpp"
 #include "gpu/sim/simulator.hpp"
+#include "gpu/user/launch_limits.hpp"
 
 namespace ks {
 namespace {
@@ -21,6 +23,10 @@ std::vector<i64> three_sides(const std::string& list, const Names& names) {
 
 dim3 as_dim3(const std::vector<i64>& sides) {
   return {static_cast<u32>(sides[0]), static_cast<u32>(sides[1]), static_cast<u32>(sides[2])};
+}
+
+int count_of(dim3 threads) {
+  return static_cast<int>(threads.x * threads.y * threads.z);
 }
 
 dim3 threads_in(const PlannedLaunch& launch, const Names& names) {
@@ -72,9 +78,12 @@ bool is_in_constant_memory(const std::string& ptx, const std::string& symbol) {
 // Turns a plan into the steps of one job.
 class Binder {
  public:
+  using CheckLimits = std::function<void(std::size_t launch, int threads, i64 shared_bytes)>;
+
   Binder(const Declaration& declaration, const Compilation& compiled, Module& module,
-         const Job& job, std::shared_ptr<Stage> stage, const Names& names)
-      : plan_(declaration.plan),
+         const Job& job, std::shared_ptr<Stage> stage, const Names& names, CheckLimits check_limits)
+      : check_limits_(std::move(check_limits)),
+        plan_(declaration.plan),
         compiled_(compiled),
         module_(module),
         job_(job),
@@ -134,9 +143,9 @@ class Binder {
     const dim3 threads = threads_in(launch, names_);
     const i64 shared =
         launch.shared_bytes.empty() ? 0 : evaluate(launch.shared_bytes, names_).front();
-    const KernelHandle kernel = module_.kernel(
-        signature.symbol, static_cast<int>(threads.x * threads.y * threads.z), shared);
     const Grid grid{blocks_in(launch, threads, names_), threads, static_cast<std::size_t>(shared)};
+    check_limits_(index, count_of(threads), shared);
+    const KernelHandle kernel = module_.kernel(signature.symbol, count_of(threads), shared);
     const auto arguments =
         std::make_shared<PackedArguments>(launch, signature, names_, [&](const Argument& argument) {
           return argument.kind == Argument::Kind::texture
@@ -148,6 +157,7 @@ class Binder {
                       }});
   }
 
+  CheckLimits check_limits_;
   const Plan& plan_;
   const Compilation& compiled_;
   Module& module_;
@@ -185,17 +195,21 @@ std::optional<int> Launcher::instructions(const std::string& kernel) const {
   return std::nullopt;
 }
 
-const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, int architecture,
-                                                 Form form) {
+const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it,
+                                                 std::optional<int> architecture, Form form) {
   const std::scoped_lock lock(mutex_);
   Compiled& compiled = by_architecture_and_form_[{architecture, compiler_.form_of(it)}];
   if (!compiled.errors.empty()) throw CompileError(compiled.errors);
   try {
     if (!compiled.as_written.code) {
-      compiled.as_written = compiler_.compile(it, architecture);
+      compiled.as_written =
+          architecture ? compiler_.compile(it, *architecture) : compiler_.compile_for_debugging(it);
       const std::string& ptx = compiled.as_written.code->ptx;
       if (ptx.find("%clock") != std::string::npos || ptx.find("%globaltimer") != std::string::npos)
         reads_clock_ = true;
+      for (const char* barrier : {"bar.sync", "bar.red", "barrier."}) {
+        if (ptx.find(barrier) != std::string::npos) has_barrier_ = true;
+      }
     }
   } catch (const CompileError& error) {
     compiled.errors = error.diagnostics;
@@ -210,22 +224,46 @@ const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, int archi
         Code{.ptx = std::move(ptx.text), .most_registers = registers_for_any_block});
     compiled.faults = std::move(ptx.faults);
   }
-  latest_ = &compiled.as_written;
   return compiled;
 }
 
 // What compiles only for newer cards is the simulator's lack, and no error of the kernel's.
 const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, const Device& device,
                                                  Form form) {
+  const auto* simulator = dynamic_cast<const Simulator*>(&device);
+  if (simulator != nullptr && simulator->build() == Simulator::Build::debug)
+    return compiled_for(it, std::nullopt, form);
   try {
-    return compiled_for(it, architecture_of(&device), form);
+    const Compiled& compiled = compiled_for(it, architecture_of(&device), form);
+    const std::scoped_lock lock(mutex_);
+    latest_ = &compiled.as_written;
+    return compiled;
   } catch (const CompileError& error) {
-    if (dynamic_cast<const Simulator*>(&device) == nullptr) throw;
+    if (simulator == nullptr) throw;
     compiled_for(it, usual_architecture, form);
     throw sim::Unsupported(
         std::format("the simulator has compute capability 7.5, for which it does not compile ({})",
                     error.what()));
   }
+}
+
+void Launcher::check_limits(const KernelCase& it, const Device& device, std::size_t launch,
+                            int threads, i64 shared_bytes) {
+  const auto code_for = [&](int architecture) {
+    const Compilation& compiled = compiled_for(it, architecture, Form::as_written).as_written;
+    return sim::machine_code_in(compiled.code->cubin, compiled.kernels[launch].symbol)
+        .value_or(sim::MachineCode{});
+  };
+  const auto* simulator = dynamic_cast<const Simulator*>(&device);
+  const int architecture =
+      simulator != nullptr ? simulator->gpu_architecture() : architecture_of(&device);
+  if (threads > threads_for_any_kernel) check_registers(code_for(architecture).registers, threads);
+  if (declaration_.shared_opt_in.empty()) return;
+  // From Hopper on, a cubin counts the kilobyte that CUDA keeps for itself too.
+  constexpr int reserved_bytes = 1024;
+  check_shared_opt_in(
+      std::max(code_for(architecture).shared_bytes - (architecture >= 90 ? reserved_bytes : 0), 0),
+      shared_bytes, evaluate(declaration_.shared_opt_in, names_for(declaration_, it)).front());
 }
 
 Launch Launcher::bind(const Job& job, const View& in, const View& out, const KernelCase& it,
@@ -236,7 +274,10 @@ Launch Launcher::bind(const Job& job, const View& in, const View& out, const Ker
 
   const Names names = names_for(declaration_, it);
   const auto stage = std::make_shared<Stage>(declaration_, job, in, out, names);
-  const Binder binder(declaration_, compiled.as_written, module, job, stage, names);
+  const Binder binder(declaration_, compiled.as_written, module, job, stage, names,
+                      [&](std::size_t launch, int threads, i64 shared_bytes) {
+                        check_limits(it, device, launch, threads, shared_bytes);
+                      });
   if (declaration_.is_described()) *job.staging = binder.staging();
 
   std::vector<Launch> steps(binder.steps().size());

@@ -38,6 +38,10 @@ class Launcher {
   [[nodiscard]] u64 launches() const { return launches_; }
   // Whether any form that has been compiled asks what time it is.
   [[nodiscard]] bool reads_clock() const { return reads_clock_; }
+  // Whether a debug build may show mistakes that optimising hides.
+  [[nodiscard]] bool may_hide_mistakes() const {
+    return compiler_.may_hide_mistakes() || has_barrier_;
+  }
 
  private:
   struct Compiled {
@@ -47,18 +51,22 @@ class Launcher {
     std::vector<std::string> faults;  // that the checked form can report
   };
 
-  const Compiled& compiled_for(const KernelCase& it, int architecture, Form form);
+  // `architecture` is empty for the debug build.
+  const Compiled& compiled_for(const KernelCase& it, std::optional<int> architecture, Form form);
   const Compiled& compiled_for(const KernelCase& it, const Device& device, Form form);
+  void check_limits(const KernelCase& it, const Device& device, std::size_t launch, int threads,
+                    i64 shared_bytes);
   Launch bind(const Job& job, const View& in, const View& out, const KernelCase& it, Form form);
 
   const KernelSource& source_;
   const Declaration& declaration_;
   Compiler compiler_;
   mutable std::mutex mutex_;  // for the next two
-  std::map<std::pair<int, std::string>, Compiled> by_architecture_and_form_;
+  std::map<std::pair<std::optional<int>, std::string>, Compiled> by_architecture_and_form_;
   const Compilation* latest_ = nullptr;
   std::atomic<u64> launches_ = 0;
   std::atomic<bool> reads_clock_ = false;
+  std::atomic<bool> has_barrier_ = false;
 };
 
 inline int architecture_of(const Device* device) {

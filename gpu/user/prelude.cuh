@@ -29,4 +29,22 @@ template <class A, class B>
 constexpr bool is_same = false;
 template <class A>
 constexpr bool is_same<A, A> = true;
+
+template <class Array>
+constexpr long long extent = 0;
+template <class Element, unsigned long Count>
+constexpr long long extent<Element (&)[Count]> = Count;
+
+// index_checks.hpp says what this is for. Only the simulator knows the instruction.
+template <class Array, class Index>
+__forceinline__ constexpr auto index_into(Index index) {
+  if constexpr (extent<Array> > 0) {
+    long long checked = index;
+    if (!__builtin_is_constant_evaluated())
+      asm volatile("index %0, %0, %1;" : "+l"(checked) : "n"(extent<Array>));
+    return checked;
+  } else {
+    return index;
+  }
+}
 }  // namespace kernelscope

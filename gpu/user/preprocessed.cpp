@@ -6,6 +6,7 @@
 
 #include "gpu/core/errors.hpp"
 #include "gpu/user/expression.hpp"
+#include "gpu/user/supplies.hpp"
 
 namespace ks {
 namespace {
@@ -41,22 +42,76 @@ std::size_t last_of_operand(Tokens condition, std::size_t first) {
   return condition[first] == "defined" && first + 1 < condition.size() ? first + 1 : first;
 }
 
+bool is_named_like_guard(std::string_view name) {
+  name = name.substr(0, name.find_last_not_of('_') + 1);
+  return std::ranges::any_of(std::array{"_H", "_HH", "HPP", "CUH", "INCLUDED"},
+                             [&](const char* end) { return name.ends_with(end); });
+}
+
+// Octal and unsigned numbers, and operators that are spelled out, mean more than `evaluate` knows.
+bool is_beyond_evaluation(const Token& token) {
+  if (token.is_word())
+    return token.is_among({"and", "or", "not", "not_eq", "xor", "bitand", "bitor", "compl"});
+  return (token.text.size() > 1 && token.text[0] == '0' && (token.text[1] | ' ') != 'x') ||
+         token.text.find_first_of("uU") != std::string_view::npos;
+}
+
+// What all of a source's directives say, whichever of them count.
+struct Survey {
+  Words defined;
+  // Files that are included twice and have no guard, so that their lines count in several ways.
+  std::set<const SourceFile*> repeated;
+  Words unsettled;  // the macros that those define or undefine
+
+  Survey(const KernelSource& source, const CompilerFlags& flags) {
+    std::map<const SourceFile*, int> inclusions;
+    for (const SourceFile& file : source) {
+      for (const Directive& directive : directives_in(file.text)) {
+        const std::vector<Token> words = tokens_in(directive.words);
+        if (token_at(words, 0) == "define") defined.emplace(token_at(words, 1).text);
+        ++inclusions[included_file(source, file, directive, flags)];
+      }
+    }
+    for (const SourceFile& file : source) {
+      if (inclusions[&file] > 1) note_unless_guarded(file);
+    }
+  }
+
+  void note_unless_guarded(const SourceFile& file) {
+    Words names;
+    const std::vector<Directive> directives = directives_in(file.text);
+    for (const Directive& directive : directives) {
+      const std::vector<Token> words = tokens_in(directive.words);
+      const bool defines = token_at(words, 0).is_among({"define", "undef"});
+      if (has_tokens(words, {"pragma", "once"}) ||
+          (defines && words.size() == 2 && &directive == directives.data() + 1 &&
+           has_tokens(tokens_in(directives.front().words), {words[1].text})))
+        return;
+      if (defines) names.emplace(token_at(words, 1).text);
+    }
+    repeated.insert(&file);
+    unsettled.merge(names);
+  }
+};
+
 // NOLINTBEGIN(misc-no-recursion): each file is read once, and `budget` bounds a macro's expansion
 class Preprocessor {
  public:
   Preprocessor(const KernelSource& source, const CompilerFlags& flags, const Words& open,
                Preprocessed& result)
-      : source_(source), flags_(flags), open_(open), result_(result) {
+      : source_(source), flags_(flags), open_(open), survey_(source, flags), result_(result) {
     for (const Directive& directive :
-         directives_in("#define __CUDACC__ 1\n#define __cplusplus 202002\n" + flags.macros()))
+         directives_in("#define __CUDACC__ 1\n#define __cplusplus 202002\n" +
+                       host_macro_definitions() + flags.macros()))
       define(words_of(directive), true);
   }
 
-  void read(const SourceFile& file) {
+  // `counts` is whether the line that includes it does.
+  void read(const SourceFile& file, Truth counts = true) {
     if (!seen_.insert(&file).second) return;
     const auto index = static_cast<int>(&file - source_.data());
     const std::string_view code = result_.texts.emplace_back(without_comments(file.text));
-    std::vector<Branching> branchings(1);
+    std::vector<Branching> branchings{{.counts = counts}};
     std::size_t at = 0;
     int line = 1;
     const auto read_up_to = [&](std::size_t end, std::size_t next) {
@@ -75,9 +130,9 @@ class Preprocessor {
                          .words = directive.words,
                          .next_token = result_.tokens.size()};
       const std::vector<Token> words = words_of(directive);
-      if (follow_condition(words, branchings, kept) ||
+      if (follow_condition(file, words, branchings, kept) ||
           (branchings.back().counts != false &&
-           obey(file, directive, words, branchings.back().counts.has_value(), kept)))
+           obey(file, directive, words, branchings.back().counts, kept)))
         result_.directives.push_back(std::move(kept));
     }
     read_up_to(code.size(), code.size());
@@ -100,23 +155,47 @@ class Preprocessor {
     return added->first;
   }
 
-  // The compiler's and the toolkit's own macros are not known here.
   [[nodiscard]] Truth is_defined(std::string_view name) const {
-    if (open_.contains(name)) return std::nullopt;
+    if (open_.contains(name) || survey_.unsettled.contains(name)) return std::nullopt;
     if (const auto found = defined_.find(name); found != defined_.end())
-      return found->second->is_certain ? Truth(true) : std::nullopt;
-    const bool is_guard = name.ends_with("_H") || name.ends_with("H_") || name.ends_with("H__");
-    if (!is_guard && (name.starts_with("__") || name.starts_with("CUDA") ||
-                      name.starts_with("M_") || name.ends_with("_MAX")))
-      return std::nullopt;
-    return false;
+      return found->second != nullptr && found->second->is_certain ? Truth(true) : std::nullopt;
+    // kernelscope defines these only for a program that does not.
+    const bool is_own = survey_.defined.contains(name);
+    if (Token{name}.is_among({"BLOCK_X", "BLOCK_Y", "Sample", "Wide", "FULL_SCALE"}))
+      return is_own ? Truth(false) : std::nullopt;
+    return may_be_predefined(name) && !(is_own && is_named_like_guard(name)) ? std::nullopt
+                                                                             : Truth(false);
+  }
+
+  // As in `#if TILE == 16`, where the header that defines TILE may be missing.
+  [[nodiscard]] std::string compared_but_undefined(Tokens words) const {
+    for (std::size_t at = 1; at < words.size(); ++at) {
+      if (words[at].is_word() && token_at(words, at + 1).is_among({"=", "!", "<", ">"}) &&
+          is_defined(words[at].text) == false)
+        return std::string(words[at].text);
+    }
+    return {};
+  }
+
+  // The compiler knows the program's files by other names, so it would not find them.
+  [[nodiscard]] std::string with_own_files_found(const SourceFile& file, Tokens words) const {
+    std::string text = text_of(words);
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      if (words[at] != "__has_include") continue;
+      const std::string test = text_of(words.subspan(at, after_group(words, at + 1) - at));
+      const Directive include{.words = "include " + text_of(inside_group(words, at + 1))};
+      if (const std::size_t place = text.find(test);
+          place != std::string::npos && included_file(source_, file, include, flags_) != nullptr)
+        text.replace(place, test.size(), "1");
+    }
+    return text;
   }
 
   // Appends the condition with numbers for its names. False if one of them is not known.
   bool expand(Tokens condition, std::string& text, int& budget) const {
     for (std::size_t at = 0; at < condition.size(); ++at) {
       const Token& token = condition[at];
-      if (--budget < 0) return false;
+      if (--budget < 0 || is_beyond_evaluation(token)) return false;
       if (!token.is_word()) {
         text += token.text;
         continue;
@@ -154,7 +233,7 @@ class Preprocessor {
   }
 
   // False for a directive that is no part of an #if.
-  bool follow_condition(Tokens words, std::vector<Branching>& branchings,
+  bool follow_condition(const SourceFile& file, Tokens words, std::vector<Branching>& branchings,
                         KeptDirective& kept) const {
     const Token& keyword = token_at(words, 0);
     if (keyword.is_among({"if", "ifdef", "ifndef"})) {
@@ -168,28 +247,36 @@ class Preprocessor {
       branchings.pop_back();
       return true;
     }
-    const Truth condition = keyword == "else" ? true : decided(words);
-    branchings.back().enter(condition);
-    if (condition && keyword.is_among({"if", "elif"}))
-      kept.words = std::format("{} {:d}", keyword.text, *condition);
+    const Truth condition = keyword == "else"                  ? true
+                            : survey_.repeated.contains(&file) ? std::nullopt
+                                                               : decided(words);
+    Branching& branching = branchings.back();
+    const bool has_expression = keyword.is_among({"if", "elif"});
+    if (has_expression && branching.around != false) kept.name = compared_but_undefined(words);
+    branching.enter(condition);
+    if (has_expression)
+      kept.words = condition ? std::format("{} {:d}", keyword.text, *condition)
+                             : with_own_files_found(file, words);
     return true;
   }
 
   // False for a directive that the compiler need not see.
-  bool obey(const SourceFile& file, const Directive& directive, Tokens words, bool is_certain,
+  bool obey(const SourceFile& file, const Directive& directive, Tokens words, Truth counts,
             KeptDirective& kept) {
     const Token& keyword = token_at(words, 0);
     if (keyword == "define") {
       kept.kind = KeptDirective::Kind::definition;
-      kept.name = define(words, is_certain);
+      kept.name = define(words, counts.has_value());
     } else if (keyword == "undef") {
-      defined_.erase(std::string(token_at(words, 1).text));
+      const std::string name(token_at(words, 1).text);
+      defined_[name] = nullptr;
+      if (counts) defined_.erase(name);
     } else if (keyword == "pragma") {
       kept.kind = token_at(words, 1) == "unroll" ? KeptDirective::Kind::pragma : kept.kind;
       return token_at(words, 1).is_among({"unroll", "once", "pack", "nv_diag_suppress"});
     } else if (const SourceFile* included = included_file(source_, file, directive, flags_)) {
       kept.words = std::format("include \"{}\"", compiled_name(source_, *included));
-      read(*included);
+      read(*included, counts);
       return included != source_.data();
     } else if (keyword == "include") {
       kept.kind = KeptDirective::Kind::header;
@@ -202,9 +289,11 @@ class Preprocessor {
   const KernelSource& source_;
   const CompilerFlags& flags_;
   const Words& open_;
+  Survey survey_;
   Preprocessed& result_;
   std::set<const SourceFile*> seen_;
-  std::map<std::string, const Macro*, std::less<>> defined_;
+  std::map<std::string, const Macro*, std::less<>>
+      defined_;  // null for one that may have been undefined
 };
 // NOLINTEND(misc-no-recursion)
 

@@ -8,8 +8,8 @@
 #include "gpu/user/tokens.hpp"
 
 // A program's tokens as far as they can be known before the compiler runs: includes are followed
-// and what an #if rules out is left out, but macros are only listed. Where an #if depends on the
-// card or on a tuning constant, all its branches are kept.
+// and what an #if rules out is left out, but macros are only listed. Where the outcome of an #if is
+// not certain, all its branches are kept, and the compiler decides.
 
 namespace ks {
 
@@ -28,7 +28,9 @@ struct KeptDirective {
   int file = 0;
   int line = 0;
   std::string words;
-  std::string name;            // of the macro, or of a header that is not among the source's files
+  // Of the macro, of a header that is not among the source's files, or of a macro that a condition
+  // compares although nothing has defined it.
+  std::string name;
   std::size_t next_token = 0;  // the place of the first token after it
 };
 

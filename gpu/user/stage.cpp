@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <format>
 
+#include "gpu/device/module.hpp"
 #include "gpu/sim/ptx.hpp"
 #include "gpu/user/fill.hpp"
 
@@ -48,9 +49,11 @@ void naming_line(const Declaration& declaration, int line, const std::function<v
     throw;
   } catch (const Refusal& error) {
     if (line == 0) throw;
-    throw Refusal(std::format("{}:{}: {}",
-                              std::filesystem::path(declaration.file.path).filename().string(),
-                              line, error.what()));
+    const std::string message =
+        std::format("{}:{}: {}", std::filesystem::path(declaration.file.path).filename().string(),
+                    line, error.what());
+    if (dynamic_cast<const BadLaunch*>(&error) != nullptr) throw BadLaunch(message);
+    throw Refusal(message);
   }
 }
 

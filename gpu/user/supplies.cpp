@@ -72,9 +72,46 @@ constexpr auto supplied_macros =
                            {"INT64_MIN", "(-9223372036854775807LL - 1)"},
                            {"UINT64_MAX", "(~0ULL)"},
                            {"SIZE_MAX", "(~0UL)"},
+                           {"INTPTR_MAX", "9223372036854775807L"},
+                           {"UINTPTR_MAX", "(~0UL)"},
+                           {"PTRDIFF_MAX", "9223372036854775807L"},
+                           {"FLT_RADIX", "2"},
+                           {"FLT_DIG", "6"},
+                           {"FLT_MANT_DIG", "24"},
+                           {"DBL_DIG", "15"},
+                           {"DBL_MANT_DIG", "53"},
+                           {"CUDA_VERSION", "CUDART_VERSION"},
+                           {"__WORDSIZE", "64"},
+                           {"__CHAR_BIT__", "8"},
+                           {"__SIZEOF_INT__", "4"},
+                           {"__SIZEOF_LONG__", "8"},
+                           {"__SIZEOF_POINTER__", "8"},
+                           {"__BYTE_ORDER__", "1234"},
+                           {"__ORDER_LITTLE_ENDIAN__", "1234"},
+                           {"__ORDER_BIG_ENDIAN__", "4321"},
+                           {"__BYTE_ORDER", "1234"},
+                           {"__LITTLE_ENDIAN", "1234"},
+                           {"__BIG_ENDIAN", "4321"},
+                           {"BYTE_ORDER", "1234"},
+                           {"LITTLE_ENDIAN", "1234"},
+                           {"BIG_ENDIAN", "4321"},
                            {"RAND_MAX", "INT_MAX"},
                            {"NULL", "nullptr"},
                            {"register", ""}});
+
+// What nvcc says of itself and of the host. The toolkit's headers must not see these under NVRTC,
+// so the program's directives get them under other names.
+constexpr auto host_macros = std::to_array<Supply>({{"__NVCC__", "1"},
+                                                    {"__GNUC__", "14"},
+                                                    {"__GNUG__", "14"},
+                                                    {"__GNUC_MINOR__", "1"},
+                                                    {"__linux__", "1"},
+                                                    {"__linux", "1"},
+                                                    {"__unix__", "1"},
+                                                    {"__x86_64__", "1"},
+                                                    {"__amd64__", "1"},
+                                                    {"_LP64", "1"}});
+constexpr std::string_view host_prefix = "KERNELSCOPE";
 
 // NVRTC has these outside any namespace.
 constexpr std::string_view built_in_functions =
@@ -155,10 +192,42 @@ std::string supplies_for(const NameTest& borrows, const NameTest& uses) {
   for (const auto& [name, type] : supplied_types) {
     if (borrows(name)) text += std::format("typedef {} {};\n", type, name);
   }
+  for (const auto& [name, value] : host_macros) {
+    if (uses(name)) text += std::format("#define {}{} {}\n", host_prefix, name, value);
+  }
+  return text + supplied_macros_for(borrows);
+}
+
+std::string supplied_macros_for(const NameTest& borrows) {
+  std::string text;
   for (const auto& [name, value] : supplied_macros) {
     if (borrows(name)) text += std::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
   }
   return text;
+}
+
+std::string host_macro_definitions() {
+  std::string text;
+  for (const auto& [name, value] : host_macros) text += std::format("#define {} {}\n", name, value);
+  return text;
+}
+
+std::string with_host_macros_renamed(const std::string& words) {
+  std::string text = words;
+  for (const std::vector<Token> tokens = tokens_in(words);
+       const Token& token : tokens | std::views::reverse) {
+    if (std::ranges::count(host_macros, token.text, &Supply::name) > 0)
+      text.insert(&token.text.front() - words.data(), host_prefix);
+  }
+  return text;
+}
+
+bool may_be_predefined(std::string_view name) {
+  constexpr std::array starts{"__",  "_CCCL", "_CG_", "_CUDA",   "_LIBCU", "_NV",   "CUDA", "cuda",
+                              "CU_", "CUB_",  "NV_",  "THRUST_", "CCCL_",  "LIBCU", "FLT_", "DBL_"};
+  return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); }) ||
+         std::ranges::count(supplied_macros, name, &Supply::name) > 0 ||
+         Token{name}.is_among({"INFINITY", "NAN", "INT_MAX", "INT_MIN", "UINT_MAX", "assert"});
 }
 
 std::string toolkit_include(std::string_view name, const NameTest& uses) {

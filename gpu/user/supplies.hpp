@@ -14,6 +14,17 @@ using NameTest = std::function<bool(std::string_view)>;
 // the parts of namespace std that it `uses`.
 std::string supplies_for(const NameTest& borrows, const NameTest& uses);
 
+// Only the constants.
+std::string supplied_macros_for(const NameTest& borrows);
+
+// Lines of #define for what nvcc says of itself and of the host, such as __GNUC__ and __linux__.
+std::string host_macro_definitions();
+// A directive's words, with those macros under the names that `supplies_for` gives them.
+std::string with_host_macros_renamed(const std::string& words);
+
+// Whether NVRTC, the toolkit's headers or the supplies may define a macro of that name.
+bool may_be_predefined(std::string_view name);
+
 // The lines to compile in place of an #include of "NAME" or <NAME> that is none of the program's
 // own files. Nothing for a header that is missing or only for the host.
 std::string toolkit_include(std::string_view name, const NameTest& uses);

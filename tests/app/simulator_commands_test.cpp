@@ -209,11 +209,11 @@ TEST_F(Simulated, CheckFindsWhatOnlyALargeSizeShowsThoughItLeavesCasesOut) {
   EXPECT_THAT(expect_status({"check", "mine.cu"}, 1).out, testing::StartsWith(finding));
 }
 
-TEST_F(Simulated, CheckPassesWhatItCannotSimulateWithANote) {
+TEST_F(Simulated, CheckDoesNotPassWhatItCannotSimulate) {
   folder.write("mine.cu", "#pragma kernelscope types u8\n" + sobel_for_ampere());
-  EXPECT_THAT(expect_status({"check", "mine.cu"}, 0).out,
+  EXPECT_THAT(expect_status({"check", "mine.cu"}, 3).out,
               testing::AllOf(HasSubstr("mine.cu was not simulated: "),
-                             HasSubstr("compiles. It was not run")));
+                             HasSubstr("mine.cu has not passed")));
 }
 
 TEST_F(Simulated, ExampleMistakesGetTheirMarkedFindings) {

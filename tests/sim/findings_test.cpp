@@ -10,18 +10,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-struct Marked {
-  std::string name;
-  std::string body;
-  std::string before;
-  std::string input = whole_blocks;
-};
-
-std::ostream& operator<<(std::ostream& out, const Marked& kernel) {
-  return out << kernel.name;
-}
-
-constexpr const char* ragged = "sample:noise:75x7";
 constexpr const char* filled = "#pragma kernelscope fill 0";
 
 std::vector<Marked> races() {
@@ -181,8 +169,6 @@ std::vector<Marked> control() {
         for (int i = t; i < width; i += 64) { __syncthreads(); v += in[i]; }  // <- divergent-barrier
         __syncthreads();  // <- divergent-barrier
         out[at] = s[63 - t] + v;)"},
-      {"BarrierThatTheOthersLeaveWithout", R"(__shared__ int s[64];
-        if (t < 20) { s[t] = v; __syncthreads(); v = s[19 - t]; } out[at] = v;)"},
       {"VoteInABranchBeforeAShuffle",
        R"(if (t % 3 == 0) v += __ballot_sync(~0u, v > 9);  // <- divergent-barrier
         out[at] = __shfl_xor_sync(~0u, v, 1);)"},
@@ -203,8 +189,6 @@ std::vector<Marked> control() {
       {"FailedAssertion", "assert(x < 40); out[at] = v;  // <- assertion"},
   };
 }
-
-class TinyKernel : public testing::TestWithParam<Marked> {};
 
 TEST_P(TinyKernel, GetsWhatItsLinesAreMarkedWith) {
   EXPECT_TRUE(simulated(GetParam().body, GetParam().before, GetParam().input).is_as_marked());

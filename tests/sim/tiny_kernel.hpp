@@ -74,6 +74,22 @@ __global__ void kernel(const Sample* in, Sample* out, int width, int height, int
 // The blocks cover this image exactly.
 constexpr const char* whole_blocks = "sample:noise:96x8";
 
+constexpr const char* ragged = "sample:noise:75x7";
+
+struct Marked {
+  std::string name;
+  std::string body;
+  std::string before;
+  std::string input = whole_blocks;
+
+  friend std::ostream& operator<<(std::ostream& out, const Marked& kernel) {
+    return out << kernel.name;
+  }
+};
+
+// findings_test.cpp has its one test.
+class TinyKernel : public testing::TestWithParam<Marked> {};
+
 inline KernelOutcome simulated(const std::string& body, const std::string& before = "",
                                const std::string& input = whole_blocks) {
   return {tiny_kernel(body, before), input, Simulation{}};

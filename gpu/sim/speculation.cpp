@@ -1,4 +1,4 @@
-#include "gpu/sim/idioms.hpp"
+#include "gpu/sim/speculation.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -82,19 +82,6 @@ void repeat_where_needed(const Op& load, const Need& need, Emitter& emitter) {
 }
 
 }  // namespace
-
-void allow_first_guesses(std::vector<Op>& ops) {
-  std::set<Slot> guesses;
-  for (const Op& op : ops) {
-    if (op.compares) guesses.insert(op.in[2]);
-  }
-  for (Op& op : ops | std::views::reverse) {
-    if (op.out_count == 0 || !guesses.contains(op.out[0])) continue;
-    const bool is_move = op.action == Action::compute && op.in_count == op.out_count;
-    if (is_move) guesses.insert(op.in[0]);
-    if (op.action == Action::load && op.strength == Strength::plain) op.strength = Strength::fresh;
-  }
-}
 
 std::vector<Op> with_speculation_undone(const std::vector<Op>& ops, Emitter& emitter) {
   ReadCounts reads;
