@@ -1,34 +1,35 @@
-#include "gpu/device/launch.cuh"
-#include "gpu/filters/erode/erode.hpp"
+#include "gpu/filters/erode/plain.cuh"
 
 namespace ks::erode {
 namespace {
 
 // The definition with a thread per pixel: its time grows with the rectangle's area.
-template <class T, class Pick>
-__global__ void erode_global(int first_block_row, Plane<const T> in, Plane<T> out, int radius_x,
-                             int radius_y) {
-  const int x = grid_x();
-  const int y = first_block_row * blockDim.y + grid_y();
-  if (!in.contains(x, y)) return;
-  const int left = max(x - radius_x, 0);
-  const int right = min(x + radius_x, in.width - 1);
-  T best = Pick::template neutral<T>;
-  for (int row = max(y - radius_y, 0); row <= min(y + radius_y, in.height - 1); ++row) {
-    for (int column = left; column <= right; ++column) best = Pick::of(best, in(column, row));
+template <class T, bool Erodes>
+__global__ void erode_global(int first_block_row, const T* in, T* out, int width, int height,
+                             int pitch, int radius_x, int radius_y, Wide<T> neutral) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = (first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
+  if (x >= width || y >= height) return;
+
+  const int left = max(x - radius_x, 0), right = min(x + radius_x, width - 1);
+  const int top = max(y - radius_y, 0), bottom = min(y + radius_y, height - 1);
+  Wide<T> best = neutral;
+  for (int row = top; row <= bottom; ++row) {
+    const T* samples = in + row * pitch;
+    for (int column = left; column <= right; ++column)
+      best = Erodes ? min(best, samples[column]) : max(best, samples[column]);
   }
-  out(x, y) = best;
+  out[y * pitch + x] = best;
 }
 
 }  // namespace
 
 Launch global_pass(const Pass& pass) {
   const double instructions = 5.0 * (2 * pass.radius_x + 1) * (2 * pass.radius_y + 1);
-  return with_types(pass, [&]<class T, class Pick>(T, Pick) {
-    return bind_kernel_in_bands(*pass.device, instructions, erode_global<T, Pick>,
-                                grid_over(pass.in.width, pass.in.height, pass.block),
-                                pass.in.as<const T>(), pass.out.as<T>(), pass.radius_x,
-                                pass.radius_y);
+  return with_arguments(pass, [&]<class T, class Pick>(T, Pick, auto... images) {
+    return bind_kernel_in_bands(*pass.device, instructions, erode_global<T, Pick::is_min>,
+                                grid_over(pass.in.width, pass.in.height, pass.block), images...,
+                                pass.radius_x, pass.radius_y, Pick::template neutral<T>);
   });
 }
 

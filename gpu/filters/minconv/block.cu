@@ -1,28 +1,38 @@
-#include "gpu/filters/minconv/on_device.cuh"
+#include "gpu/filters/minconv/plain.cuh"
 
 namespace ks::minconv {
 namespace {
 
-// `thread` leaves the card empty when there are few outputs. Here a whole block shares each one and
+// `thread` leaves the GPU empty when there are few outputs. Here a whole block shares each one and
 // reduces it in shared memory. There are only as many blocks as fit, and each takes several
 // outputs.
 //
 // BadStride is the pitfall: the step of the usual loop with a thread per item, copied into a loop
 // with a block per item. It leaps over nearly all the outputs.
 template <class T, bool BadStride>
-__global__ void minconv_block(Pass<T> pass, int first, int end) {
+__global__ void minconv_block(const T* in, const T* b, T* out, Lines lines, int first, int end) {
   __shared__ T least[1024];
+  const int t = threadIdx.x;
   const int stride = BadStride ? gridDim.x * blockDim.x : gridDim.x;
   for (int output = first + blockIdx.x; output < end; output += stride) {
-    T& own = least[threadIdx.x];
-    own = least_of(pass.sums(output), threadIdx.x, blockDim.x);
+    const int x = output % lines.width, y = output / lines.width;
+    const T* a = in + (lines.are_columns ? x : y * lines.in_pitch);
+    const int a_step = lines.are_columns ? lines.in_pitch : 1;
+    const int i = (lines.are_columns ? y : x) + lines.offset;
+    const int j_first = max(i - lines.m + 1, 0), j_end = min(i + 1, lines.n);
+    T best = unbeaten<T>;
+#pragma unroll 4
+    for (int j = j_first + t; j < j_end; j += blockDim.x)
+      best = min(best, a[j * a_step] + b[i - j]);
+
+    least[t] = best;
     for (int count = blockDim.x; count > 1;) {
       const int half = (count + 1) / 2;
       __syncthreads();  // the upper half's results of the round before are written
-      if (threadIdx.x + half < count) own = min(own, least[threadIdx.x + half]);
+      if (t + half < count) least[t] = min(least[t], least[t + half]);
       count = half;
     }
-    if (threadIdx.x == 0) pass.result(output) = own;
+    if (t == 0) out[y * lines.out_pitch + x] = least[0];
     __syncthreads();  // the last round has read what the next output overwrites
   }
 }

@@ -1,4 +1,4 @@
-#include "gpu/filters/minconv/on_device.cuh"
+#include "gpu/filters/minconv/plain.cuh"
 
 namespace ks::minconv {
 namespace {
@@ -6,9 +6,19 @@ namespace {
 // The definition with a thread per output: two loads for every sum, and for short series far too
 // few threads.
 template <class T>
-__global__ void minconv_thread(Pass<T> pass, int first, int end) {
-  const int output = first + grid_x();
-  if (output < end) pass.result(output) = least_of(pass.sums(output), 0, 1);
+__global__ void minconv_thread(const T* in, const T* b, T* out, Lines lines, int first, int end) {
+  const int output = first + blockIdx.x * blockDim.x + threadIdx.x;
+  if (output >= end) return;
+
+  const int x = output % lines.width, y = output / lines.width;
+  const T* a = in + (lines.are_columns ? x : y * lines.in_pitch);
+  const int a_step = lines.are_columns ? lines.in_pitch : 1;
+  const int i = (lines.are_columns ? y : x) + lines.offset;
+  const int j_first = max(i - lines.m + 1, 0), j_end = min(i + 1, lines.n);
+  T best = unbeaten<T>;
+#pragma unroll 4
+  for (int j = j_first; j < j_end; ++j) best = min(best, a[j * a_step] + b[i - j]);
+  out[y * lines.out_pitch + x] = best;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Insertion into a sorted list, as one writes it for a CPU, and three changes that people try on
 // it.
-#include "gpu/filters/similar/window.cuh"
+#include "gpu/filters/similar/plain.cuh"
 
 namespace ks::similar {
 namespace {
@@ -16,52 +16,61 @@ enum class Insertion {
   overwrite_no_break,
 };
 
-template <Insertion How, int K>
-__device__ void insert(u32 (&differences)[K], int (&ranks)[K], u32 difference, int rank) {
-  constexpr bool shifts = How == Insertion::shift_and_break || How == Insertion::shift_and_barrier;
-#pragma unroll
-  for (int slot = 0; slot < K; ++slot) {
-    if (difference >= differences[slot]) continue;
-    if constexpr (shifts) {
-#pragma unroll
-      for (int later = K - 1; later > slot; --later) {
-        differences[later] = differences[later - 1];
-        ranks[later] = ranks[later - 1];
-      }
-    }
-    differences[slot] = difference;
-    ranks[slot] = rank;
-    if constexpr (How != Insertion::overwrite_no_break) break;
-  }
-}
-
-template <Insertion How, class W>
-__global__ void __launch_bounds__(512) similar_insertion(int first_block_row, W window) {
+template <Insertion How, class T, int Channels, int K>
+__global__ void __launch_bounds__(512)
+    similar_insertion(int first_block_row, const T* in, Offset* out, Search s) {
   constexpr bool rejoins = How == Insertion::shift_and_barrier;
-  const int x = grid_x();
-  const int y = first_block_row * blockDim.y + grid_y();
-  const bool has_pixel = window.image.contains(x, y);
+  constexpr bool shifts = rejoins || How == Insertion::shift_and_break;
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = (first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
+  const bool has_pixel = x < s.width && y < s.height;
   if (!has_pixel && !rejoins) return;
 
-  u32 differences[W::slots];
-  int ranks[W::slots];
+  const T* own = in + y * s.pitch + x * Channels;
+  unsigned differences[K];
+  int ranks[K];
 #pragma unroll
-  for (int slot = 0; slot < W::slots; ++slot) {
+  for (int slot = 0; slot < K; ++slot) {
     differences[slot] = no_match;
     ranks[slot] = no_rank;
   }
-  for (int rank = 0; rank < window.count; ++rank) {
-    if (has_pixel)
-      insert<How>(differences, ranks, window.difference_at(x, y, window.offsets[rank]), rank);
+  for (int rank = 0; rank < s.count; ++rank) {
+    const Offset offset = s.offsets[rank];
+    const int other_x = x + offset.dx, other_y = y + offset.dy;
+    unsigned difference = no_match;
+    if (has_pixel && other_x >= 0 && other_x < s.width && other_y >= 0 && other_y < s.height) {
+      const T* other = in + other_y * s.pitch + other_x * Channels;
+      Wide<T> sum = abs(own[0] - other[0]);
+      for (int c = 1; c < Channels; ++c) sum += abs(own[c] - other[c]);
+      difference = std::bit_cast<unsigned>(sum);
+    }
+#pragma unroll
+    for (int slot = 0; slot < K; ++slot) {
+      if (difference >= differences[slot]) continue;
+#pragma unroll
+      for (int later = K - 1; shifts && later > slot; --later) {
+        differences[later] = differences[later - 1];
+        ranks[later] = ranks[later - 1];
+      }
+      differences[slot] = difference;
+      ranks[slot] = rank;
+      if (How != Insertion::overwrite_no_break) break;
+    }
     if (rejoins) __syncthreads();  // protects no data: it only brings the threads together again
   }
-  if (has_pixel) window.write(x, y, [&](int slot) { return ranks[slot]; });
+
+  if (!has_pixel) return;
+  Offset* matches = out + y * s.out_pitch + x * s.k;
+#pragma unroll
+  for (int slot = 0; slot < K; ++slot) {
+    if (slot < s.k) matches[slot] = ranks[slot] == no_rank ? Offset{0, 0} : s.offsets[ranks[slot]];
+  }
 }
 
 template <Insertion How>
 Launch prepare_insertion(const Job& job) {
-  return with_window(job, [&]<class W>(W window) {
-    return bind_per_pixel(job, similar_insertion<How, W>, window, 8 * W::slots);
+  return with_window(job, [&]<class T, int Channels, int K>(Window<T, Channels, K> window) {
+    return bind_per_pixel(job, similar_insertion<How, T, Channels, K>, window, 8 * K);
   });
 }
 

@@ -1,49 +1,68 @@
-#include "gpu/filters/similar/window.cuh"
+#include "gpu/filters/similar/plain.cuh"
 
 namespace ks::similar {
 namespace {
 
 // `branchless` from a shared tile. That makes the loads cheaper, but they were not what it spent
 // its time on.
-template <class W>
-__global__ void __launch_bounds__(512) similar_tile(int first_block_row, W window) {
-  using T = typename W::Sample;
-  using Order = Keys<T>;
-  constexpr int channels = W::channels;
-  const int left = blockIdx.x * blockDim.x - window.radius;
-  const int top = (first_block_row + blockIdx.y) * blockDim.y - window.radius;
-  const Plane<T> tile =
-      shared_tile<T>((blockDim.x + 2 * window.radius) * channels, blockDim.y + 2 * window.radius);
-  fill_tile(tile, [&](int i, int row) {
-    return window.pixel(window.image.clamp_x(left + i / channels),
-                        window.image.clamp_y(top + row))[i % channels];
-  });
-
-  const int x = grid_x();
-  const int y = first_block_row * blockDim.y + grid_y();
-  if (!window.image.contains(x, y)) return;
-  const T* own = &tile((x - left) * channels, y - top);
-  typename Order::Key best[W::slots];
-#pragma unroll
-  for (auto& key : best) key = Order::empty;
-  for (int rank = 0; rank < window.count; ++rank) {
-    const Offset offset = window.offsets[rank];
-    const u32 apart =
-        difference<T, channels>(own, own + offset.dy * tile.stride + offset.dx * channels);
-    const bool is_inside = window.image.contains(x + offset.dx, y + offset.dy);
-    insert_by_min_max(best, is_inside ? Order::make(apart, rank) : Order::empty);
+template <class T, int Channels, int K>
+__global__ void __launch_bounds__(512)
+    similar_tile(int first_block_row, const T* in, Offset* out, Search s) {
+  using Key = KeyFor<T>;
+  constexpr Key empty = ~Key{0};
+  extern __shared__ uint4 shared_memory[];
+  T* tile = reinterpret_cast<T*>(shared_memory);
+  const int tile_pitch = (blockDim.x + 2 * s.radius) * Channels,
+            tile_height = blockDim.y + 2 * s.radius;
+  const int left = blockIdx.x * blockDim.x - s.radius;
+  const int top = (first_block_row + blockIdx.y) * blockDim.y - s.radius;
+  for (int row = threadIdx.y; row < tile_height; row += blockDim.y) {
+    const T* source = in + min(max(top + row, 0), s.height - 1) * s.pitch;
+    for (int i = threadIdx.x; i < tile_pitch; i += blockDim.x) {
+      const int column = min(max(left + i / Channels, 0), s.width - 1);
+      tile[row * tile_pitch + i] = source[column * Channels + i % Channels];
+    }
   }
-  window.write(x, y, [&](int slot) { return Order::rank(best[slot]); });
+  __syncthreads();  // the whole tile is written before any thread reads what others loaded
+
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = (first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
+  if (x >= s.width || y >= s.height) return;
+  const T* own = tile + (y - top) * tile_pitch + (x - left) * Channels;
+  Key best[K];
+#pragma unroll
+  for (int slot = 0; slot < K; ++slot) best[slot] = empty;
+  for (int rank = 0; rank < s.count; ++rank) {
+    const Offset offset = s.offsets[rank];
+    const int other_x = x + offset.dx, other_y = y + offset.dy;
+    const T* other = own + offset.dy * tile_pitch + offset.dx * Channels;
+    Wide<T> sum = abs(own[0] - other[0]);
+    for (int c = 1; c < Channels; ++c) sum += abs(own[c] - other[c]);
+    const bool is_inside = other_x >= 0 && other_x < s.width && other_y >= 0 && other_y < s.height;
+    const unsigned difference = is_inside ? std::bit_cast<unsigned>(sum) : no_match;
+    const Key key = difference < no_match ? Key{difference} << rank_bits | rank : empty;
+    // Each slot takes the middle one of the key, itself and the slot before it.
+#pragma unroll
+    for (int slot = K - 1; slot > 0; --slot) best[slot] = max(best[slot - 1], min(best[slot], key));
+    best[0] = min(best[0], key);
+  }
+
+  Offset* matches = out + y * s.out_pitch + x * s.k;
+#pragma unroll
+  for (int slot = 0; slot < K; ++slot) {
+    if (slot < s.k)
+      matches[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
+  }
 }
 
 }  // namespace
 
 Launch prepare_tile(const Job& job) {
-  return with_window(job, [&]<class W>(W window) {
+  return with_window(job, [&]<class T, int Channels, int K>(Window<T, Channels, K> window) {
     const int tile_pixels =
         (job.block.width + 2 * window.radius) * (job.block.height + 2 * window.radius);
-    return bind_per_pixel(job, similar_tile<W>, window, 8 * W::slots,
-                          sizeof(typename W::Sample) * W::channels * tile_pixels);
+    return bind_per_pixel(job, similar_tile<T, Channels, K>, window, 8 * K,
+                          sizeof(T) * Channels * tile_pixels);
   });
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 // A pixel as the tile of tuned.cu holds it: in the form from which the fewest instructions make a
-// key, which is a difference above a rank as in window.cuh. A pixel outside the image is one whose
-// keys are all above `empty`, so the search needs no test of coordinates.
+// key, which is a difference above a rank as window.cuh says. A pixel outside the image is one
+// whose keys are all above `empty`, so the search needs no test of coordinates.
 #include "gpu/filters/similar/window.cuh"
 
 namespace ks::similar {

@@ -6,34 +6,13 @@
 #include "gpu/device/launch.cuh"
 #include "gpu/filters/similar/similar.hpp"
 
-// What the kernels of `similar` share: the job, keys, and writing the matches.
+// What the kernels of `similar` share: the job, and writing the matches.
 namespace ks::similar {
-
-constexpr int rank_bits = 13;
-constexpr int no_rank = (1 << rank_bits) - 1;
 
 // A key is a candidate's difference above its rank, in one number. Comparing keys compares the
 // differences and settles ties by rank, as the definition asks.
-template <class T>
-struct Keys {
-  using Key = std::conditional_t<std::is_floating_point_v<T>, u64, u32>;
-  static constexpr int shift = sizeof(Key) == 8 ? 32 : rank_bits;
-  static constexpr Key empty = ~Key{0};
-
-  __device__ static Key make(u32 difference, int rank) {
-    return difference < no_match ? Key{difference} << shift | rank : empty;
-  }
-  __device__ static int rank(Key key) { return key & no_rank; }
-};
-
-// Keeps `best` sorted without a branch: each slot takes the middle one of the key, itself and the
-// slot before it.
-template <class Key, int K>
-__device__ void insert_by_min_max(Key (&best)[K], Key key) {
-#pragma unroll
-  for (int slot = K - 1; slot > 0; --slot) best[slot] = max(best[slot - 1], min(best[slot], key));
-  best[0] = min(best[0], key);
-}
+constexpr int rank_bits = 13;
+constexpr int no_rank = (1 << rank_bits) - 1;
 
 // A job as kernels take it. Lists have K >= k slots, a constant, so that they stay in registers.
 template <class T, int Channels, int K>
@@ -50,11 +29,6 @@ struct Window {
   int k;
 
   __device__ const T* pixel(int x, int y) const { return &image(x * Channels, y); }
-
-  __device__ u32 difference_at(int x, int y, Offset offset) const {
-    if (!image.contains(x + offset.dx, y + offset.dy)) return no_match;
-    return difference<T, Channels>(pixel(x, y), pixel(x + offset.dx, y + offset.dy));
-  }
 
   __device__ Offset offset_of(int rank) const { return rank == no_rank ? Offset{} : offsets[rank]; }
 
@@ -100,15 +74,6 @@ Launch with_window(const Job& job, Bind bind) {
   return with_pixel_format(job.input, [&]<class T, class Channels>(T, Channels) {
     return with_window_of<T, Channels::value>(job, bind);
   });
-}
-
-// A thread per pixel, in bands.
-template <class W>
-Launch bind_per_pixel(const Job& job, void (*kernel)(int, W), const W& window,
-                      int instructions_per_candidate, std::size_t shared_bytes = 0) {
-  return bind_kernel_in_bands(*job.device, 1.0 * window.count * instructions_per_candidate, kernel,
-                              grid_over(job.input.width, job.input.height, job.block, shared_bytes),
-                              window);
 }
 
 }  // namespace ks::similar

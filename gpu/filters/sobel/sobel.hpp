@@ -37,6 +37,24 @@ KS_HOST_DEVICE Gradient<Number> gradient(At at) {
   return {across(-1) + 2 * across(0) + across(1), down(-1) + 2 * down(0) + down(1)};
 }
 
+// The root of gx² + gy². For whole numbers it is exact, and rounded down.
+template <class T>
+KS_HOST_DEVICE Wide<T> length_of(Wide<T> gx, Wide<T> gy) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hypotf(gx, gy);
+  } else {
+    const auto x = static_cast<float>(gx);
+    const auto y = static_cast<float>(gy);
+    const int root = static_cast<int>(sqrtf(x * x + y * y));
+    if (sizeof(T) == 1) return root;
+    // Squares of 16-bit gradients are rounded, so their root may be off by one.
+    const i64 square = i64{gx} * gx + i64{gy} * gy;
+    const bool is_high = i64{root} * root > square;
+    const bool is_low = i64{root + 1} * (root + 1) <= square;
+    return root - static_cast<int>(is_high) + static_cast<int>(is_low);
+  }
+}
+
 // A job as kernels and vector loops take it, and the steps after the gradient.
 template <class T>
 struct Edges {
@@ -59,19 +77,9 @@ struct Edges {
   template <bool L2>
   [[nodiscard]] KS_HOST_DEVICE static Wide<T> norm(Gradient<Wide<T>> g) {
     if constexpr (std::is_floating_point_v<T>) {
-      return L2 ? hypotf(g.x, g.y) : fabsf(g.x) + fabsf(g.y);
+      return L2 ? length_of<T>(g.x, g.y) : fabsf(g.x) + fabsf(g.y);
     } else {
-      constexpr int most = full_scale<T>;
-      if (!L2) return std::min(abs(g.x) + abs(g.y), most);
-      const auto x = static_cast<float>(g.x);
-      const auto y = static_cast<float>(g.y);
-      const int root = static_cast<int>(sqrtf(x * x + y * y));
-      if (sizeof(T) == 1) return std::min(root, most);
-      // Squares of 16-bit gradients are rounded, so their root may be off by one.
-      const i64 square = i64{g.x} * g.x + i64{g.y} * g.y;
-      const bool is_high = i64{root} * root > square;
-      const bool is_low = i64{root + 1} * (root + 1) <= square;
-      return std::min(root - static_cast<int>(is_high) + static_cast<int>(is_low), most);
+      return std::min(L2 ? length_of<T>(g.x, g.y) : abs(g.x) + abs(g.y), int{full_scale<T>});
     }
   }
 

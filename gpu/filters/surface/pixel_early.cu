@@ -1,4 +1,4 @@
-#include "gpu/filters/surface/per_pixel.cuh"
+#include "gpu/filters/surface/plain.cuh"
 
 namespace ks::surface {
 namespace {
@@ -6,12 +6,21 @@ namespace {
 // `pixel-atomic` tests all the tissue under the surface. Here a thread first looks whether it can
 // still win. A stale answer costs only time, so the look needs no ordering.
 template <class T>
-__global__ void surface_pixel_early(Search<T> search) {
-  const int x = grid_x();
-  const int y = search.first_row + grid_y();
-  if (x >= search.image.width || y >= search.end_row) return;
-  if (static_cast<u32>(__ldcg(search.rows + x)) < static_cast<u32>(y)) return;
-  if (search.is_hit(x, y)) report_hit(search.rows, x, y);
+__global__ void surface_pixel_early(const T* in, int* rows, int width, int height, int pitch,
+                                    Options<T> p) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = p.first_row + blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= width || y >= p.end_row) return;
+  const unsigned best_so_far = __ldcg(rows + x);  // past the L1 cache, which atomics do not update
+  if (best_so_far < static_cast<unsigned>(y)) return;
+
+  const int left = max(x - 1, 0), right = min(x + 1, width - 1);
+  for (int run = 0; run < p.depth; ++run) {
+    const T* row = in + (y + run) * pitch;
+    if (!(row[x] >= p.threshold && row[left] >= p.threshold && row[right] >= p.threshold)) return;
+  }
+  // The rows start as -1. Read as unsigned, that is the largest row, so any hit replaces it.
+  atomicMin(reinterpret_cast<unsigned*>(rows + x), y);
 }
 
 }  // namespace

@@ -39,19 +39,6 @@ struct Search {
     first_row = std::min(params.skip, image.height);
     end_row = std::max(first_row, image.height - depth + 1);
   }
-
-  [[nodiscard]] KS_HOST_DEVICE bool is_bright(int x, int y) const {
-    return image(image.clamp_x(x), y) >= cut;
-  }
-  [[nodiscard]] KS_HOST_DEVICE bool is_bright_across(int x, int y) const {
-    return is_bright(x, y) && is_bright(x - 1, y) && is_bright(x + 1, y);
-  }
-  [[nodiscard]] KS_HOST_DEVICE bool is_hit(int x, int y) const {
-    for (int below = 0; below < depth; ++below) {
-      if (!is_bright_across(x, y + below)) return false;
-    }
-    return true;
-  }
 };
 
 Prepare prepare_reference, prepare_cpu;

@@ -1,4 +1,4 @@
-#include "gpu/filters/surface/per_pixel.cuh"
+#include "gpu/filters/surface/plain.cuh"
 
 namespace ks::surface {
 namespace {
@@ -6,20 +6,28 @@ namespace {
 // `pixel-atomic` reads a bright pixel up to 3 × depth times. Here a block reads each once, into a
 // tile with a halo of a column on each side and depth - 1 rows below.
 template <class T>
-__global__ void surface_tile(Search<T> search) {
-  const int left = blockIdx.x * blockDim.x - 1;
-  const int top = search.first_row + blockIdx.y * blockDim.y;
-  const Plane<bool> bright = shared_tile<bool>(blockDim.x + 2, blockDim.y + search.depth - 1);
-  fill_tile(bright, [&](int x, int y) {
-    return top + y < search.image.height && search.is_bright(left + x, top + y);
-  });
+__global__ void surface_tile(const T* in, int* rows, int width, int height, int pitch,
+                             Options<T> p) {
+  extern __shared__ bool bright[];
+  const int tile_width = blockDim.x + 2, tile_height = blockDim.y + p.depth - 1;
+  const int left = blockIdx.x * blockDim.x - 1, top = p.first_row + blockIdx.y * blockDim.y;
+  for (int row = threadIdx.y; row < tile_height; row += blockDim.y) {
+    for (int column = threadIdx.x; column < tile_width; column += blockDim.x) {
+      const int inside = min(max(left + column, 0), width - 1);
+      bright[row * tile_width + column] =
+          top + row < height && in[(top + row) * pitch + inside] >= p.threshold;
+    }
+  }
+  __syncthreads();  // the whole tile is written before any thread reads what others loaded
 
-  if (grid_x() >= search.image.width) return;
-  for (int below = 0; below < search.depth; ++below) {
-    const bool* three = &bright(threadIdx.x, threadIdx.y + below);
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = top + threadIdx.y;
+  if (x >= width) return;
+  for (int run = 0; run < p.depth; ++run) {
+    const bool* three = bright + (threadIdx.y + run) * tile_width + threadIdx.x;
     if (!(three[0] && three[1] && three[2])) return;
   }
-  report_hit(search.rows, grid_x(), top + threadIdx.y);
+  // The rows start as -1. Read as unsigned, that is the largest row, so any hit replaces it.
+  atomicMin(reinterpret_cast<unsigned*>(rows + x), y);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@
 //
 // Limit: latency, of the launch, one trip to the L2 cache and the instructions around it.
 #include "gpu/filters/surface/bright_bits.cuh"
-#include "gpu/filters/surface/per_pixel.cuh"
+#include "gpu/filters/surface/surface.hpp"
 
 namespace ks::surface {
 namespace {
@@ -119,7 +119,8 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, StripPla
     if (has_column) {
       const u32 starts = surface_starts(words, word, column, last_column, search.depth);
       const int y = top + word_rows * word + __ffs(starts) - 1;
-      if (starts != 0 && y < search.end_row) report_hit(search.rows, left + column, y);
+      if (starts != 0 && y < search.end_row)
+        atomicMin(reinterpret_cast<u32*>(search.rows + left + column), static_cast<u32>(y));
     }
 
     top += gridDim.y * plan.round_starts;

@@ -95,8 +95,8 @@ __device__ RowBits and_neighbours(const RowBits& own, u32 halo) {
   return all_three;
 }
 
-// Search::is_bright_across for 8 rows of the thread's columns. All lanes must make the call, so a
-// lane beyond the image loads the first columns in place of its own.
+// Which of 8 rows are bright in the thread's columns and beside them. All lanes must make the call,
+// so a lane beyond the image loads the first columns in place of its own.
 template <class T>
 __device__ RowBits bright_across(Plane<const T> band, int x, EightRows rows, Wide<T> cut,
                                  const RowBits& outside) {
