@@ -125,7 +125,7 @@ void write_heights(const ExportJob& job, const Image& rows,
     replace_file(job.picture, [&](std::FILE* file) { write_png(file, picture); });
   }
   if (!job.height_map.empty())
-    write_height_map(job.height_map, rows, map_spacing->row, job.source->is_stack());
+    write_height_map(job.height_map, rows, *map_spacing, job.source->is_stack());
 }
 
 void add_notes_on(const ExportJob& job, ExportReport& report) {

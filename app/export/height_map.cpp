@@ -26,14 +26,13 @@ void write_column_values(const Path& path, const Image& values, bool is_stack,
                         .is_height_map = true});
 }
 
-void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
-                      bool is_stack, const std::optional<Spacing>& spacing) {
+void write_height_map(const Path& path, const Image& rows, const Spacing& spacing, bool is_stack) {
   Image map({SampleType::f32, rows.width(), rows.height()});
   for (int y = 0; y < map.height(); ++y) {
     std::ranges::transform(std::span(rows.plane<i32>().row(y), rows.layout().row_samples()),
                            map.plane<float>().row(y), [&](i32 row) {
                              return row < 0 ? std::numeric_limits<float>::quiet_NaN()
-                                            : static_cast<float>(row * micrometres_per_row);
+                                            : static_cast<float>(row * spacing.row);
                            });
   }
   write_column_values(path, map, is_stack, spacing);

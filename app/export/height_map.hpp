@@ -11,8 +11,7 @@ namespace ks {
 void require_height_map_format(const Path& path);
 // As .npy it has the shape of the rows, so one image's has one dimension. A .tif gets the steps
 // between columns and slices as its pixel size.
-void write_height_map(const Path& path, const Image& rows, double micrometres_per_row,
-                      bool is_stack, const std::optional<Spacing>& spacing = {});
+void write_height_map(const Path& path, const Image& rows, const Spacing& spacing, bool is_stack);
 
 // Any value for each column of each slice, in the shape that the rows have.
 void write_column_values(const Path& path, const Image& values, bool is_stack,

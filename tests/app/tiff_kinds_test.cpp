@@ -107,7 +107,7 @@ TEST_F(TiffKinds, AnOmeImageInSeveralFilesIsOneVolume) {
 TEST_F(TiffKinds, AHeightMapsPixelsAreAColumnByASlice) {
   const Spacing spacing{12, 4, 60};
   const SharedImage rows = image_of(SampleType::i32, 1, {3});
-  write_height_map(folder / "um.tif", *rows, spacing.row, true, spacing);
+  write_height_map(folder / "um.tif", *rows, spacing, true);
   export_outputs(folder / "rows.tif", {OutputKind::rows, rows->layout(), 2, true,
                                        [&](int) { return rows->copy(); }, spacing});
   EXPECT_EQ(samples_of(open("um.tif")), Values{12});

@@ -13,9 +13,9 @@ namespace {
 std::vector<FileType> types_for(FileBrowser::Purpose purpose) {
   const FileType images{
       "images and stacks",
-      {".png", ".jpg", ".jpeg", ".bmp",  ".tif", ".tiff", ".webp",  ".pbm", ".pgm",
-       ".ppm", ".pnm", ".pfm",  ".npy",  ".npz", ".dcm",  ".dicom", ".vol", ".nii",
-       ".gz",  ".hdr", ".nrrd", ".nhdr", ".mat", ".h5",   ".hdf5"}};
+      {".png",  ".jpg",  ".jpeg", ".bmp", ".tif",  ".tiff",  ".webp", ".pbm", ".pgm", ".ppm",
+       ".pnm",  ".pfm",  ".npy",  ".npz", ".dcm",  ".dicom", ".vol",  ".nii", ".gz",  ".hdr",
+       ".nrrd", ".nhdr", ".mat",  ".h5",  ".hdf5", ".mha",   ".mhd",  ".xml"}};
   const FileType tables{"series and tables", {".csv", ".tsv", ".txt", ".dat", ".npy"}};
   switch (purpose) {
   case FileBrowser::Purpose::raw: return {};
