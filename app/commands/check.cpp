@@ -184,7 +184,7 @@ class FileCheck {
     const std::string claim =
         has_reference_for_trials(filter, variant)
             ? "equals the reference" + (leniency.empty() ? "" : " (" + leniency + ')')
-        : filter.own_reference == &variant
+        : is_same_kernel(*filter.own_reference, variant)
             ? "is the reference, and runs without a fault"
             : std::format(
                   "cannot be compared with {}, which is for one input, but runs without a fault",

@@ -11,13 +11,14 @@ __global__ void minconv_thread(const T* in, const T* b, T* out, Lines lines, int
   if (output >= end) return;
 
   const int x = output % lines.width, y = output / lines.width;
-  const T* a = in + (lines.are_columns ? x : y * lines.in_pitch);
-  const int a_step = lines.are_columns ? lines.in_pitch : 1;
   const int i = (lines.are_columns ? y : x) + lines.offset;
-  const int j_first = max(i - lines.m + 1, 0), j_end = min(i + 1, lines.n);
+  const int j_first = max(i - lines.m + 1, 0), count = min(i + 1, lines.n) - j_first;
+  const int a_step = lines.are_columns ? lines.in_pitch : 1;
+  const T* rising = in + (lines.are_columns ? x : y * lines.in_pitch) + j_first * a_step;
+  const T* falling = b + (i - j_first);
   T best = unbeaten<T>;
 #pragma unroll 4
-  for (int j = j_first; j < j_end; ++j) best = min(best, a[j * a_step] + b[i - j]);
+  for (int j = 0; j < count; ++j) best = min(best, rising[j * a_step] + falling[-j]);
   out[y * lines.out_pitch + x] = best;
 }
 

@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(512)
   const int y = (first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
   if (x >= s.width || y >= s.height) return;
 
-  const T* own = in + y * s.pitch + x * Channels;
+  const T* own = in + size_t(y) * s.pitch + x * Channels;
   Key best[K];
 #pragma unroll
   for (int slot = 0; slot < K; ++slot) best[slot] = empty;
@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(512)
     const int other_x = x + offset.dx, other_y = y + offset.dy;
     unsigned difference = no_match;
     if (other_x >= 0 && other_x < s.width && other_y >= 0 && other_y < s.height) {
-      const T* other = in + other_y * s.pitch + other_x * Channels;
+      const T* other = own + offset.dy * s.pitch + offset.dx * Channels;
       Wide<T> sum = abs(own[0] - other[0]);
       for (int c = 1; c < Channels; ++c) sum += abs(own[c] - other[c]);
       difference = std::bit_cast<unsigned>(sum);
@@ -35,11 +35,17 @@ __global__ void __launch_bounds__(512)
     best[0] = min(best[0], key);
   }
 
-  Offset* matches = out + y * s.out_pitch + x * s.k;
+  Pack<Offset, K> found;
+#pragma unroll
+  for (int slot = 0; slot < K; ++slot) found.at[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
+  Offset* matches = out + size_t(y) * s.out_pitch + x * s.k;
+  if (s.k == K) {
+    *reinterpret_cast<Pack<Offset, K>*>(matches) = found;  // 16 bytes to a store
+    return;
+  }
 #pragma unroll
   for (int slot = 0; slot < K; ++slot) {
-    if (slot < s.k)
-      matches[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
+    if (slot < s.k) matches[slot] = found.at[slot];
   }
 }
 

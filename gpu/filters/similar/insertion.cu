@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(512)
   const bool has_pixel = x < s.width && y < s.height;
   if (!has_pixel && !rejoins) return;
 
-  const T* own = in + y * s.pitch + x * Channels;
+  const T* own = in + size_t(y) * s.pitch + x * Channels;
   unsigned differences[K];
   int ranks[K];
 #pragma unroll
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(512)
     const int other_x = x + offset.dx, other_y = y + offset.dy;
     unsigned difference = no_match;
     if (has_pixel && other_x >= 0 && other_x < s.width && other_y >= 0 && other_y < s.height) {
-      const T* other = in + other_y * s.pitch + other_x * Channels;
+      const T* other = own + offset.dy * s.pitch + offset.dx * Channels;
       Wide<T> sum = abs(own[0] - other[0]);
       for (int c = 1; c < Channels; ++c) sum += abs(own[c] - other[c]);
       difference = std::bit_cast<unsigned>(sum);
@@ -60,10 +60,17 @@ __global__ void __launch_bounds__(512)
   }
 
   if (!has_pixel) return;
-  Offset* matches = out + y * s.out_pitch + x * s.k;
+  Pack<Offset, K> found;
+#pragma unroll
+  for (int slot = 0; slot < K; ++slot) found.at[slot] = ranks[slot] == no_rank ? Offset{0, 0} : s.offsets[ranks[slot]];
+  Offset* matches = out + size_t(y) * s.out_pitch + x * s.k;
+  if (s.k == K) {
+    *reinterpret_cast<Pack<Offset, K>*>(matches) = found;  // 16 bytes to a store
+    return;
+  }
 #pragma unroll
   for (int slot = 0; slot < K; ++slot) {
-    if (slot < s.k) matches[slot] = ranks[slot] == no_rank ? Offset{0, 0} : s.offsets[ranks[slot]];
+    if (slot < s.k) matches[slot] = found.at[slot];
   }
 }
 

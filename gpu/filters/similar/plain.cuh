@@ -17,8 +17,8 @@ struct Search {
   int k;
   int width;
   int height;
-  std::size_t pitch;      // samples from one row of the image to the next
-  std::size_t out_pitch;  // and matches, of the output
+  int pitch;      // samples from one row of the image to the next
+  int out_pitch;  // and matches, of the output
 };
 
 // Wide enough for a difference above the bits of a rank.
@@ -35,7 +35,7 @@ Launch bind_per_pixel(const Job& job, void (*kernel)(int, const T*, Offset*, Sea
       *job.device, 1.0 * count * instructions_per_candidate, kernel,
       grid_over(image.width, image.height, job.block, shared_bytes), image.data, matches.data,
       Search{offsets, count, radius, k, image.width, image.height,
-             static_cast<std::size_t>(image.stride), static_cast<std::size_t>(matches.stride)});
+             image.stride, matches.stride});
 }
 
 }  // namespace ks::similar

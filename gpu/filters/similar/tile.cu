@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(512)
   const int left = blockIdx.x * blockDim.x - s.radius;
   const int top = (first_block_row + blockIdx.y) * blockDim.y - s.radius;
   for (int row = threadIdx.y; row < tile_height; row += blockDim.y) {
-    const T* source = in + min(max(top + row, 0), s.height - 1) * s.pitch;
+    const T* source = in + size_t(min(max(top + row, 0), s.height - 1)) * s.pitch;
     for (int i = threadIdx.x; i < tile_pitch; i += blockDim.x) {
       const int column = min(max(left + i / Channels, 0), s.width - 1);
       tile[row * tile_pitch + i] = source[column * Channels + i % Channels];
@@ -47,11 +47,17 @@ __global__ void __launch_bounds__(512)
     best[0] = min(best[0], key);
   }
 
-  Offset* matches = out + y * s.out_pitch + x * s.k;
+  Pack<Offset, K> found;
+#pragma unroll
+  for (int slot = 0; slot < K; ++slot) found.at[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
+  Offset* matches = out + size_t(y) * s.out_pitch + x * s.k;
+  if (s.k == K) {
+    *reinterpret_cast<Pack<Offset, K>*>(matches) = found;  // 16 bytes to a store
+    return;
+  }
 #pragma unroll
   for (int slot = 0; slot < K; ++slot) {
-    if (slot < s.k)
-      matches[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
+    if (slot < s.k) matches[slot] = found.at[slot];
   }
 }
 
