@@ -6,7 +6,6 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
 #include "app/export/export_job.hpp"
-#include "gpu/measure/conversion.hpp"
 #include "ui/model/chosen.hpp"
 
 namespace ks {
@@ -54,8 +53,6 @@ int apply_command(const Options& options) {
   job.venue = choices.venue;
   job.on_printed = [](const std::string& text) { std::cerr << text; };
   choose_view(job, choices, options);
-  const Filter filter = converting_for(*choices.filter, {job.variant, job.against});
-  job.filter = &filter;
   for (const Variant* used : {job.variant, job.against}) {
     if (used != nullptr && !choices.why_simulated(*used).empty())
       std::cerr << choices.why_simulated(*used) << '\n';

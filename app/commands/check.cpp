@@ -182,10 +182,9 @@ class FileCheck {
     const Variant& variant = *file_.versions.back();
     const std::string leniency = leniency_of(filter, variant).text();
     const std::string claim =
-        has_reference_for_trials(filter, variant)
+        is_same_kernel(filter.reference(), variant) ? "is the reference, and runs without a fault"
+        : has_reference_for_trials(filter, variant)
             ? "equals the reference" + (leniency.empty() ? "" : " (" + leniency + ')')
-        : is_same_kernel(*filter.own_reference, variant)
-            ? "is the reference, and runs without a fault"
             : std::format(
                   "cannot be compared with {}, which is for one input, but runs without a fault",
                   filter.own_reference->name);

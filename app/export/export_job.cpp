@@ -15,6 +15,7 @@
 #include "app/sources/task_stream.hpp"
 #include "app/sources/truth.hpp"
 #include "app/stored/correction_store.hpp"
+#include "gpu/measure/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -128,6 +129,22 @@ void write_heights(const ExportJob& job, const Image& rows,
     write_height_map(job.height_map, rows, *map_spacing, job.source->is_stack());
 }
 
+// PNG holds no floats, so a photograph that was converted to f32 for a kernel gets its type back.
+Outputs converted_back_for_png(const ExportJob& job, SampleType given, Outputs outputs,
+                               std::vector<std::string>& notes) {
+  if (lower_case(job.output.extension().string()) != ".png" || given != SampleType::f32 ||
+      outputs.layout.type != given)
+    return outputs;
+  const SampleType own = outputs.layout.type = job.source->load()->stored->type();
+  if (own == given) return outputs;
+  outputs.produce = [own, in_f32 = outputs.produce](int slice) {
+    return with_same_white(in_f32(slice), own);
+  };
+  notes.push_back(std::format("{}: rounded and clamped to {}; .tif and .npy keep the f32 values",
+                              job.output.string(), name_of(own)));
+  return outputs;
+}
+
 void add_notes_on(const ExportJob& job, ExportReport& report) {
   if (job.variant->pitfall) {
     report.notes.insert(report.notes.begin(),
@@ -170,7 +187,8 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   check_destinations(job);
   const SourceOptions& options = job.source->options();
   const int count = job.source->slice_count();
-  TaskStream tasks(*job.source, *job.filter, job.settings);
+  const Filter filter = converting_for(*job.filter, {job.variant, job.against});
+  TaskStream tasks(*job.source, filter, job.settings);
   const Layout image = tasks.first().input->grey->layout();
   Outputs outputs{tasks.first().kind,
                   tasks.first().output,
@@ -217,11 +235,12 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     progress.report(1);
     return output;
   };
+  std::vector<std::string> saving_notes;
   if (!job.view.empty()) {
     const SharedImage output = share(outputs.produce(0));
     write_view(job, {task, output, nullptr, truth ? &*truth : nullptr}, machine, progress);
   } else if (!job.output.empty()) {
-    export_outputs(job.output, outputs);
+    export_outputs(job.output, converted_back_for_png(job, image.type, outputs, saving_notes));
   } else {
     for (int slice = 0; slice < count; ++slice) outputs.produce(slice);
   }
@@ -229,6 +248,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
   if (confidence) write_column_values(job.confidence, *confidence, outputs.is_stack);
 
   ExportReport report{.notes = notes.lines(), .spacing = outputs.spacing};
+  std::ranges::copy(saving_notes, std::back_inserter(report.notes));
   if (reviews) {
     std::ranges::copy(saved.used, std::back_inserter(report.notes));
     std::ranges::copy(saved.unused, std::back_inserter(report.notes));

@@ -9,7 +9,6 @@
 
 #include "app/sources/source.hpp"
 #include "gpu/measure/assignments.hpp"
-#include "gpu/measure/verdict.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {
@@ -133,7 +132,7 @@ std::vector<Trial> trials_for(const Filter& filter, const UserKernel& kernel) {
 
 bool has_reference_for_trials(const Filter& filter, const Variant& variant) {
   const Variant* own = filter.own_reference;
-  return own == nullptr || (!is_same_kernel(*own, variant) && own->user != nullptr);
+  return own == nullptr || (own != &variant && own->user != nullptr);
 }
 
 Request request_for(const Filter& filter, const Trial& trial) {

@@ -19,6 +19,8 @@ std::vector<SampleType> types_that_hold(const Input& input) {
   return {own, u16, f32, u8};
 }
 
+}  // namespace
+
 Image with_same_white(const Image& image, SampleType type) {
   Image result({type, image.width(), image.height(), image.channels()});
   with_pixel_type(type, [&]<class To>(To) {
@@ -34,8 +36,6 @@ Image with_same_white(const Image& image, SampleType type) {
   });
   return result;
 }
-
-}  // namespace
 
 std::optional<Conversion> conversion_for(const Input& input, const Filter& filter,
                                          std::vector<const Variant*> variants) {

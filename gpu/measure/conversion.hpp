@@ -16,6 +16,8 @@ struct Conversion {
 std::optional<Conversion> conversion_for(const Input& input, const Filter& filter,
                                          std::vector<const Variant*> variants);
 
+// Rounded and clamped if need be.
+Image with_same_white(const Image& image, SampleType type);
 // In an image white stays white, and series keep their numbers.
 SharedInput converted(const Input& input, const Conversion& conversion);
 

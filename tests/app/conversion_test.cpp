@@ -40,6 +40,8 @@ TEST_F(Converting, WhiteStaysWhiteAndTheCommandSaysSo) {
   EXPECT_THAT(applied({"f", "a.pgm", "--kernel", "f.cu"},
                       "a.pgm: converted from u8 to f32 for f.cu, so white is 1\n"),
               ElementsAre(1, 1 - 0.2F, 0));
+  EXPECT_EQ(run({"apply", "f", "a.pgm", "--kernel", "f.cu", "-o", "out.png"}).status, 0);
+  EXPECT_THAT(values_of(*sample(folder / "out.png")->stored), ElementsAre(255, 204, 0));
   write_negative_for("u16");
   EXPECT_THAT(applied({"f", "a.pgm", "--kernel", "f.cu"}, "to u16 for f.cu, so white is 65535"),
               ElementsAre(65535, 204 * 257, 0));

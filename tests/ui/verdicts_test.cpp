@@ -169,6 +169,8 @@ TEST_F(Verdicts, AKernelForF32GetsThePhotographConvertedWithItsThreshold) {
   EXPECT_EQ(scene().chosen.task->settings.number("threshold"), 0.2F);
   EXPECT_EQ(scene().chosen.threshold(), 51);
   EXPECT_EQ(race().row("%s ##.cu")->verdict.outcome, Outcome::matches);
+  apply(edit::Export{"edges.npy"});
+  EXPECT_THAT(scene().notice.value().text, HasSubstr("converted from u8 to f32"));
 
   save(sobel_kernel());
   EXPECT_EQ(scene().chosen.conversion, "");

@@ -37,7 +37,8 @@ __global__ void __launch_bounds__(512)
 
   Pack<Offset, K> found;
 #pragma unroll
-  for (int slot = 0; slot < K; ++slot) found.at[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
+  for (int slot = 0; slot < K; ++slot)
+    found.at[slot] = best[slot] == empty ? Offset{0, 0} : s.offsets[best[slot] & no_rank];
   Offset* matches = out + size_t(y) * s.out_pitch + x * s.k;
   if (s.k == K) {
     *reinterpret_cast<Pack<Offset, K>*>(matches) = found;  // 16 bytes to a store

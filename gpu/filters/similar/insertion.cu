@@ -62,7 +62,8 @@ __global__ void __launch_bounds__(512)
   if (!has_pixel) return;
   Pack<Offset, K> found;
 #pragma unroll
-  for (int slot = 0; slot < K; ++slot) found.at[slot] = ranks[slot] == no_rank ? Offset{0, 0} : s.offsets[ranks[slot]];
+  for (int slot = 0; slot < K; ++slot)
+    found.at[slot] = ranks[slot] == no_rank ? Offset{0, 0} : s.offsets[ranks[slot]];
   Offset* matches = out + size_t(y) * s.out_pitch + x * s.k;
   if (s.k == K) {
     *reinterpret_cast<Pack<Offset, K>*>(matches) = found;  // 16 bytes to a store

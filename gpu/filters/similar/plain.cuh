@@ -34,8 +34,7 @@ Launch bind_per_pixel(const Job& job, void (*kernel)(int, const T*, Offset*, Sea
   return bind_kernel_in_bands(
       *job.device, 1.0 * count * instructions_per_candidate, kernel,
       grid_over(image.width, image.height, job.block, shared_bytes), image.data, matches.data,
-      Search{offsets, count, radius, k, image.width, image.height,
-             image.stride, matches.stride});
+      Search{offsets, count, radius, k, image.width, image.height, image.stride, matches.stride});
 }
 
 }  // namespace ks::similar
