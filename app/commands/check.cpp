@@ -75,17 +75,15 @@ Verdict verdict_on(const Machine& machine, const Filter& filter, const Trial& tr
   try {
     const Request request = request_for(filter, trial);
     const Run run(machine, request);
-    run.launch(progress);
-    const Image first = run.copy_of_output();
+    const Image first = run.copy_of_output(run.launch(progress));
     Verdict verdict =
         has_reference_for_trials(filter, *trial.variant)
             ? compare(*request.task, *compute_reference(request.task, progress).output, first,
                       request.leniency())
             : Verdict{};
     for (int again = 0; again < 2 && verdict.outcome == Outcome::matches; ++again) {
-      run.launch(progress);
       // Sums of floats by atomics differ in their last digits, which a tolerance may allow.
-      const Image next = run.copy_of_output();
+      const Image next = run.copy_of_output(run.launch(progress));
       if (!are_identical(first, next) &&
           (request.leniency() == Leniency{} ||
            compare(*request.task, first, next, request.leniency()).outcome != Outcome::matches))

@@ -228,7 +228,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     Progress of_slice(&progress);
     Image output = compute(machine, job.venue.request(task, *job.variant, job.block),
                            count == 1 ? progress : of_slice,
-                           [&](const Run& run) { simulator_notes.add(run); });
+                           [&](const RunResult& result) { simulator_notes.add(result); });
     if (review) take_review(job, *review, slice, output, confidence);
     if (rows) std::ranges::copy(output.row(0), rows->row(slice).begin());
     progress.enter_stage(slice, count);

@@ -57,10 +57,10 @@ class SimulatorNotes {
  public:
   explicit SimulatorNotes(const ExportJob& job) : job_(job) {}
 
-  void add(const Run& run) {
-    if (run.inspection() && job_.on_printed) job_.on_printed(run.inspection()->printed);
-    if (run.screening() && note_.empty()) note_ = run.screening()->note;
-    for (const Finding& finding : run.findings()) {
+  void add(const RunResult& result) {
+    if (result.inspection && job_.on_printed) job_.on_printed(result.inspection->printed);
+    if (result.screening && note_.empty()) note_ = result.screening->note;
+    for (const Finding& finding : result.findings()) {
       const auto is_same = [&](const Finding& told) {
         return told.kind == finding.kind && told.place == finding.place;
       };

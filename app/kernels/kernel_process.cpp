@@ -36,7 +36,7 @@ class KernelProcess::Child {
 
   [[nodiscard]] bool is_usable() const { return !owes_answer_ && !has_died(); }
 
-  Output run(const Request& request, Progress& progress) {
+  RunResult run(const Request& request, Progress& progress) {
     Json order{{"again", true}};
     if (std::exchange(last_run_, {}) != request) {
       order = order_for(*request.task, {{request.variant, request.block}});
@@ -46,7 +46,7 @@ class KernelProcess::Child {
     if (answer.contains("output")) last_output_ = channel_.take(answer["output"]);
     last_run_ = request;
     input_ = request.task->input;
-    Output output{last_output_, answer.at("microseconds")};
+    RunResult output{last_output_, answer.at("microseconds")};
     for (const Json& launch : answer.value("launches", Json::array()))
       output.launch_times.push_back({launch.at(0), launch.at(1)});
     return output;
@@ -176,7 +176,7 @@ void KernelProcess::replace_child() {
   if (setup_.restarts_at_once) child();
 }
 
-Isolation::Output KernelProcess::run(const Request& request, Progress& progress) {
+RunResult KernelProcess::run(const Request& request, Progress& progress) {
   const std::unique_lock lock = take_turn(progress);
   const std::string& name = request.variant->name;
   try {

@@ -28,7 +28,7 @@ class KernelProcess final : public Isolation {
   // Starts it ahead of need, unless it is in use. Never waits.
   void warm_up();
 
-  Output run(const Request& request, Progress& progress) override;
+  RunResult run(const Request& request, Progress& progress) override;
   Race race(const Reference& reference, const std::vector<Entry>& entries,
             const RaceOptions& options, Progress& progress) override;
 

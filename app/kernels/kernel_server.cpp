@@ -134,8 +134,9 @@ class Server {
     const Run& run = live_.value().run();
     running_ = run.request().variant->user;
     if (is_new) live_->check_addresses(progress_);
-    Json answer{{"microseconds", run.timed_launch(progress_)}};
-    Image output = run.copy_of_output();
+    const RunResult result = run.timed_launch(progress_);
+    Json answer{{"microseconds", result.microseconds}};
+    Image output = run.copy_of_output(result);
     for (const auto& [kernel, microseconds] : run.launch_times(progress_))
       answer["launches"].push_back(Json::array({kernel, microseconds}));
     if (last_output_ && are_identical(*last_output_, output)) return answer;

@@ -136,13 +136,14 @@ class TrialRunner {
 
     Progress part(&progress_);
     const Run run(usual_card(), request, Checks::all);
+    RunResult result;
     try {
-      run.launch(part);
+      result = run.launch(part);
     } catch (const sim::OverBudget&) {
       charge(allowance);
       throw;
     }
-    Inspection seen = *run.inspection();
+    Inspection seen = *result.inspection;
     charge(seen.instructions);
     // Rechecks have a budget of their own, so that they crowd out no case.
     const u64 share = std::min(recheck_budget, left_for_rechecks_ / 4);
@@ -153,7 +154,7 @@ class TrialRunner {
     if (!seen.findings.empty()) return verdict;
     if (!has_reference_for_trials(filter_, *trial.variant)) return {};
     return compare(*request.task, *compute_reference(request.task, part, venue).output,
-                   *run.received(), request.leniency());
+                   *result.image, request.leniency());
   }
 
   const Filter& filter_;

@@ -6,9 +6,9 @@
 namespace ks {
 namespace {
 
-SharedDiagnosis diagnosis_of(const Run& run, const Screening& screening) {
-  Diagnosis diagnosis{run.request().variant, screening.findings};
-  if (const Inspection* seen = run.inspection().get()) {
+SharedDiagnosis diagnosis_of(const Request& request, const RunResult& result, const Screening& screening) {
+  Diagnosis diagnosis{request.variant, screening.findings};
+  if (const Inspection* seen = result.inspection.get()) {
     // A mistake counts even if only the small, ragged case shows it.
     if (!seen->findings.empty()) diagnosis.findings = seen->findings;
     diagnosis.is_stopped = seen->is_stopped;
@@ -40,27 +40,26 @@ Result LiveRunner::run(const Request& request, const Screening& screening, bool 
   const auto idle = std::ranges::find(runs_, 1, &std::shared_ptr<const Run>::use_count);
   const bool is_new = idle == runs_.end();
   const std::shared_ptr<const Run> run = is_new ? add_run(request) : *idle;
-  std::optional<double> microseconds = run->timed_launch(progress);
+  RunResult result = run->timed_launch(progress);
   // A first launch also loads the kernel or touches new pages, which is not the variant's time.
   constexpr double quick_enough_to_repeat = 30'000;
-  if (request.simulation) {
-    microseconds.reset();
-  } else if (is_new && microseconds < quick_enough_to_repeat) {
-    microseconds = run->timed_launch(progress);
-  }
+  if (!request.simulation && is_new && result.microseconds < quick_enough_to_repeat)
+    result = run->timed_launch(progress);
+  const std::optional<double> microseconds =
+      request.simulation ? std::nullopt : std::optional(result.microseconds);
 
   const bool is_first = !host_copy_;
-  if (run->received()) {
-    host_copy_ = run->received();
+  if (result.image) {
+    host_copy_ = result.image;
   } else if (is_first || (wants_host_copy && run->card() != nullptr)) {
-    host_copy_ = share(run->copy_of_output());
+    host_copy_ = share(run->copy_of_output(result));
   }
   // Only the types other than u8 are shown by their extent.
   if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
     extent_ = extent_of(*host_copy_);
   }
-  launch_times_ = smoothed(launch_times_, run->launch_times(progress));
-  return {run, host_copy_, extent_, microseconds, diagnosis_of(*run, screening), launch_times_};
+  launch_times_ = smoothed(launch_times_, run->card() != nullptr ? run->launch_times(progress) : result.launch_times);
+  return {run, host_copy_, extent_, microseconds, diagnosis_of(request, result, screening), launch_times_};
 }
 
 std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {

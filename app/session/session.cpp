@@ -9,8 +9,15 @@ namespace ks {
 namespace {
 
 template <class Owner, class Change>
-void offer(Owner& owner, const Change& change) {
-  if constexpr (requires { owner.apply(change); }) owner.apply(change);
+concept Takes = requires(Owner owner, const Change& change) { owner.apply(change); };
+
+template <class Change, class... Owners>
+void hand_to_owners(const Change& change, Owners&... owners) {
+  static_assert((Takes<Owners, Change> || ...), "no owner takes this edit");
+  const auto offer = [&]<class Owner>(Owner& owner) {
+    if constexpr (Takes<Owner, Change>) owner.apply(change);
+  };
+  (offer(owners), ...);
 }
 
 }  // namespace
@@ -72,26 +79,24 @@ Session::Session(const Choices& choices, const Manner& manner)
   follow();
 }
 
-void Session::apply(const Edit& edit) {
-  if (const auto* inputs = std::get_if<edit::Open>(&edit)) {
-    open(*inputs);
-  } else if (const auto* again = std::get_if<edit::OpenRecent>(&edit)) {
-    // A kernel's file is not taken for one here: it runs only when the user names it.
-    const auto& [names, reading] = again->recent;
-    if (std::vector first{names.front()}; !take_races_name(first).empty()) {
-      open({{names.front()}});
+void Session::apply(const ModelEdit& edit) {
+  const auto take = [this]<class Change>(const Change& change) {
+    if constexpr (std::is_same_v<Change, edit::Open>) {
+      open(change);
+    } else if constexpr (std::is_same_v<Change, edit::OpenRecent>) {
+      // A kernel's file is not taken for one here: it runs only when the user names it.
+      const auto& [names, reading] = change.recent;
+      if (std::vector first{names.front()}; !take_races_name(first).empty()) {
+        open({{names.front()}});
+      } else {
+        inputs_.load(names, reading);
+      }
     } else {
-      inputs_.load(names, reading);
+      hand_to_owners(change, messenger_, inputs_, kernels_, chooser_, corrector_, surveyor_,
+                     measurer_, exporter_, replayer_);
     }
-  } else {
-    std::visit(
-        [this](const auto& change) {
-          std::apply([&](auto&... owners) { (offer(owners, change), ...); },
-                     std::tie(messenger_, inputs_, kernels_, chooser_, corrector_, surveyor_,
-                              measurer_, exporter_, replayer_));
-        },
-        edit);
-  }
+  };
+  std::visit(take, edit);
   follow();
 }
 

@@ -41,7 +41,7 @@ class Session {
   [[nodiscard]] const Exporter& exporter() const { return exporter_; }
 
   // Each owner that has an `apply` for the edit's kind is given the edit.
-  void apply(const Edit& edit);
+  void apply(const ModelEdit& edit);
   // Once a frame: `collect` takes in finished work, and `advance` starts what is wanted next.
   void collect();
   void advance(const Needs& needs);

@@ -97,8 +97,7 @@ StackSurfaces::Found StackSurfaces::find(const Filter& filter, const Settings& s
     const auto start = Clock::now();
     const Run run(machine_, stack_request(plan_task(filter, part.stack, settings), backend_),
                   {part.on_card});
-    run.launch(progress);
-    const Image rows = run.copy_of_output();
+    const Image rows = run.copy_of_output(run.launch(progress));
     found.microseconds += microseconds_since(start);
     for (int line = 0; const int slice : part.slices)
       std::ranges::copy(rows.row(line++), found.rows.row(slice).begin());

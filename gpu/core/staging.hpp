@@ -7,21 +7,22 @@
 
 namespace ks {
 
+struct NamedArray {
+  enum class Role : u8 { input, output, scratch };
+  Role role = Role::scratch;
+  std::string name;
+  View view;
+};
+
 // A variant's own arrays, where it wants other layouts than the job's, and the work on them that is
 // outside its time. It is empty for a variant that works on the job's arrays.
 struct Staging {
-  struct Array {
-    enum class Role : u8 { input, output, scratch };
-    Role role = Role::scratch;
-    std::string name;
-    View view;
-  };
   struct Step {
     std::string kernel;  // empty for a fill or a copy
     Launch launch;
   };
 
-  std::vector<Array> arrays;
+  std::vector<NamedArray> arrays;
   std::vector<Step> steps;  // that the variant's launch consists of
   // Whether a run changes what the next would start from, so that it cannot follow without
   // `refresh`.

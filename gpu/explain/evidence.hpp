@@ -9,8 +9,6 @@
 
 namespace ks {
 
-constexpr const char* output_name = "the output";
-
 // A finding, with what tells whether it is a cause or only a consequence of another.
 struct Clue {
   Finding finding;

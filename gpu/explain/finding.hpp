@@ -11,6 +11,8 @@ namespace ks {
 
 using sim::SourceLine;
 
+constexpr const char* output_name = "the output";
+
 // What makes a kernel wrong or slow, as plain data.
 struct Finding {
   enum class Kind : u8 {
@@ -45,6 +47,7 @@ struct Finding {
   std::optional<sim::Index3> thread;
   std::optional<std::array<int, 2>> pixel;  // of the output, which it spoils
   double saving_us = 0;                     // that the remedy of a slow one is estimated to bring
+  std::string array;  // that was raced for or read unwritten, as the message names it
 
   [[nodiscard]] bool is_wrong() const { return kind < Kind::uncoalesced; }
   bool operator==(const Finding&) const = default;

@@ -12,21 +12,19 @@ namespace {
 
 using Kind = Finding::Kind;
 
-void protect_input(const Simulator& simulator, const View& input, const char* name) {
-  if (input.data == nullptr) return;
-  sim::Region& buffer = simulator.buffer_of(input);
-  buffer.name = name;
-  buffer.is_read_only = true;
-  buffer.contents.undefined_bits = std::vector<u8>();
-}
-
-sim::Region& expect_output(const Simulator& simulator, const View& output) {
-  sim::Region& buffer = simulator.buffer_of(output);
-  buffer.name = output_name;
-  buffer.is_output = true;
-  buffer.contents.undefined_bits.assign(buffer.size, 0xff);
-  buffer.contents.origins.clear();
-  return buffer;
+// Returns the output.
+const sim::Region& prepare(const Simulator& simulator, const std::vector<NamedArray>& arrays) {
+  using enum NamedArray::Role;
+  for (const auto& [role, name, view] : arrays) {
+    sim::Region& buffer = simulator.buffer_of(view);
+    buffer.name = role == output ? output_name : name;
+    buffer.is_read_only = role == input;
+    buffer.is_output = role == output;
+    if (role == scratch) continue;
+    buffer.contents.undefined_bits = std::vector<u8>(role == output ? buffer.size : 0, 0xff);
+    buffer.contents.origins.clear();
+  }
+  return simulator.buffer_of(std::ranges::find(arrays, output, &NamedArray::role)->view);
 }
 
 // Adds a clue for each read whose garbage is in the output, and one for the pixels that nobody
@@ -94,7 +92,7 @@ std::vector<Finding> causes_among(const std::vector<Clue>& clues) {
     const auto is_twin = [&](const Clue& other) { return have_one_cause(*clue, other); };
     const auto is_cause = [&](const Clue& other) { return follows_from(*clue, other); };
     if (std::none_of(clues.begin(), clue, is_twin) && std::ranges::none_of(clues, is_cause))
-      findings.push_back(clue->finding);
+      findings.emplace_back(clue->finding).array = clue->region;
   }
   return findings;
 }
@@ -115,18 +113,19 @@ sim::Observers observers_for(Checks checks, Evidence& evidence, bool is_in_order
   return observers;
 }
 
-u64 samples_in(const View& view) {
-  return view.row_samples() * view.height;
+u64 samples_in(const std::vector<NamedArray>& arrays) {
+  u64 samples = 0;
+  for (const auto& [role, name, view] : arrays)
+    samples += role == NamedArray::Role::scratch ? 0 : view.row_samples() * view.height;
+  return samples;
 }
 
 }  // namespace
 
-Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const Simulation& options, u64 leeway, Progress& progress, Checks checks) {
-  protect_input(simulator, job.input, "the input");
-  protect_input(simulator, job.second, "the second input");
-  const sim::Region& output = expect_output(simulator, job.output);
-
+Inspection inspect(const Simulator& simulator, const std::vector<NamedArray>& arrays,
+                   const Launch& steps, const Simulation& options, u64 leeway, Progress& progress,
+                   Checks checks) {
+  const sim::Region& output = prepare(simulator, arrays);
   Evidence evidence;
   sim::Trail last_kernel_line;
   const auto observe = [&](const sim::Kernel& kernel, bool is_in_order) {
@@ -134,7 +133,7 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
     last_kernel_line = kernel.sites.front();
     return observers_for(checks, evidence, is_in_order);
   };
-  const u64 samples = samples_in(job.input) + samples_in(job.second) + samples_in(job.output);
+  const u64 samples = samples_in(arrays);
   const auto warp_budget = [&](u64 threads) {
     return options.instruction_limit.value_or(1'000'000 + leeway + 1000 * (samples / threads));
   };
@@ -149,7 +148,7 @@ Inspection inspect(const Simulator& simulator, const Job& job, const Launch& lau
   supervision->study = study;
   std::optional<Clue> stop;
   try {
-    launch(progress);
+    steps(progress);
   } catch (const sim::Fault& fault) {
     // A second look ends at other faults too, as where a block waits for one that now comes later.
     if (checks == Checks::all || fault.kind == sim::Fault::Kind::skipped_barrier)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/core/filter.hpp"
+#include "gpu/core/staging.hpp"
 #include "gpu/explain/finding.hpp"
 
 namespace ks {
@@ -26,12 +27,13 @@ struct Inspection {
   bool depends_on_order = false;
 };
 
-// Runs a job that was prepared on the simulator once. Its input counts as
-// read-only, and its output as unwritten. Throws Refusal for what the simulator cannot run, and
-// Cancelled. `leeway` is added to the default limit of a warp's instructions. A study that
-// the simulator's supervision has follows this one run, and says whether it is checked.
-Inspection inspect(const Simulator& simulator, const Job& job, const Launch& launch,
-                   const Simulation& options, u64 leeway, Progress& progress,
+// Runs `steps` once: any launches, copies and fills on the simulator. The inputs among the arrays
+// count as read-only, and the one output as unwritten; findings call the others by their names.
+// `leeway` is added to the default limit of a warp's instructions. A study that the simulator's
+// supervision has follows this one run, and says whether it is checked. Throws Refusal for what the
+// simulator cannot run, and Cancelled.
+Inspection inspect(const Simulator& simulator, const std::vector<NamedArray>& arrays,
+                   const Launch& steps, const Simulation& options, u64 leeway, Progress& progress,
                    Checks checks = Checks::all);
 
 }  // namespace ks

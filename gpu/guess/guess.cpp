@@ -105,19 +105,17 @@ Request request_for(const UserKernel& kernel, const SharedInput& input) {
 bool heeds_lower_half(const UserKernel& kernel, const Image& output) {
   const Run run(Machine{}, request_for(kernel, trial_input(22)));
   Progress progress;
-  run.launch(progress);
-  return !are_identical(output, *run.received());
+  return !are_identical(output, *run.launch(progress).image);
 }
 
 // A race in the output hides that parts of it are unwritten, but those keep what they held.
-bool fills_output(Run& run) {
-  const SharedImage output = run.received();
-  Image marked(output->layout());
+bool fills_output(Run& run, const Image& output) {
+  Image marked(output.layout());
   for (int y = 0; y < marked.height(); ++y) std::ranges::fill(marked.row(y), std::byte{1});
   run.overwrite_output(marked);
   Progress progress;
-  run.launch(progress);
-  return run.inspection()->is_stopped || are_identical(*output, *run.received());
+  const RunResult again = run.launch(progress);
+  return again.is_stopped() || are_identical(output, *again.image);
 }
 
 class Guesser {
@@ -159,6 +157,7 @@ class Guesser {
     SharedImage output;  // null unless the description holds
     std::string problem;
     bool reads_output = false;
+    bool is_misaligned = false;
   };
 
   [[nodiscard]] std::string text(const Candidate& candidate) const {
@@ -195,11 +194,9 @@ class Guesser {
     padded.is_padded = true;
     if (reading_.has(Meaning::pitch)) {
       const Trial& trial = tried(padded);
-      const bool needs_alignment =
-          !expected && first.problem.find("misaligned") != std::string::npos;
       if (trial.output &&
           (expected ? tried(dense).output && are_identical(*tried(dense).output, *trial.output)
-                    : needs_alignment))
+                    : first.is_misaligned))
         return padded;
     }
     return expected ? std::optional(dense) : std::nullopt;
@@ -228,12 +225,12 @@ class Guesser {
     const UserKernel kernel("the guess", source_, nullptr, {flags_, latest_});
     Run run(Machine{}, request_for(kernel, input_));
     Progress progress;
-    run.launch(progress);
-    for (const Finding& finding : run.findings()) {
+    const RunResult result = run.launch(progress);
+    for (const Finding& finding : result.findings()) {
       using enum Finding::Kind;
       // An index that leaves its row but not its array says nothing of the arguments.
       const bool is_stray = (finding.kind == out_of_bounds || finding.kind == misaligned) &&
-                            run.inspection()->is_stopped;
+                            result.is_stopped();
       if (!is_stray && finding.kind != unwritten) continue;
       if (finding.kind == unwritten && finding.pixel == std::array{0, 0} &&
           candidate.ignored_border == 0 && !candidate.is_padded)
@@ -241,19 +238,18 @@ class Guesser {
       const std::string sentence = finding.message.substr(0, finding.message.find(". "));
       return {nullptr, std::format("on {}×{} pixels, line {} is {}: {}", input_->stored->width(),
                                    input_->stored->height(), finding.place.line,
-                                   name_of(finding.kind), sentence)};
+                                   name_of(finding.kind), sentence), false, finding.kind == misaligned};
     }
-    const SharedImage output = run.received();
+    const SharedImage& output = result.image;
     const Slot& input = candidate.input->slot;
     if (candidate.input_channels > 1 && input.pointee_bytes == input.pointee_sample_bytes &&
         !reading_.has(Meaning::channels) && !heeds_lower_half(kernel, *output))
       return {nullptr, "it reads only a part of a colour image"};
     const auto reads_output = [](const Finding& it) {
-      return it.kind == Finding::Kind::uninitialised &&
-             it.message.find("of the output") != std::string::npos;
+      return it.kind == Finding::Kind::uninitialised && it.array == output_name;
     };
-    if (std::ranges::any_of(run.findings(), reads_output)) return {output, "", true};
-    if (run.findings().empty() || fills_output(run)) return {output};
+    if (std::ranges::any_of(result.findings(), reads_output)) return {output, "", true};
+    if (result.findings().empty() || fills_output(run, *output)) return {output};
     return {nullptr, "it leaves a part of the output unwritten"};
   }
 

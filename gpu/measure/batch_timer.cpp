@@ -48,7 +48,7 @@ double BatchTimer::time(const Machine& machine, const Request& request, int laun
   constexpr int queued_steps = 400;  // that the card's queue holds behind the gate
   launches = std::clamp(queued_steps / static_cast<int>(staging.steps.size()), 1, launches);
   std::size_t bytes = 0;
-  for (const Staging::Array& array : staging.arrays) bytes += array.view.bytes();
+  for (const NamedArray& array : staging.arrays) bytes += array.view.bytes();
   const std::size_t affordable =
       std::max<std::size_t>(card_->properties().totalGlobalMem / 16 / bytes, 1);
   const std::size_t wanted =

@@ -18,9 +18,9 @@ Request simulated(Request request) {
   return request;
 }
 
-void launch_under(sim::Study& study, const Run& run, Progress& progress) {
+RunResult launch_under(sim::Study& study, const Run& run, Progress& progress) {
   dynamic_cast<const Simulator&>(*run.device()).supervision().study = &study;
-  run.launch(progress);
+  return run.launch(progress);
 }
 
 }  // namespace
@@ -54,8 +54,8 @@ Explanation explain(const Machine& machine, Request request, const ExplainOption
                     Progress& progress) {
   cost::Counter counter({options.budget, options.makes_maps, options.checks});
   const Run run(machine, simulated(request));
-  launch_under(counter, run, progress);
-  const Inspection& seen = *run.inspection();
+  const RunResult result = launch_under(counter, run, progress);
+  const Inspection& seen = *result.inspection;
   Explanation explanation{std::move(request), seen.findings, seen.is_stopped, seen.printed};
   if (seen.is_stopped) return explanation;
   const bool needs_doubles = explanation.request.task->operand->type() == SampleType::f64;

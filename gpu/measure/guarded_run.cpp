@@ -111,7 +111,7 @@ void GuardedRun::check_addresses(Progress& progress) const {
   // A described kernel's arrays have no margins, so the checks see every access beyond them.
   std::vector<std::pair<View, Image>> inputs;
   for (const auto& [role, name, view] : run.staging().arrays) {
-    if (role == Staging::Array::Role::input)
+    if (role == NamedArray::Role::input)
       inputs.emplace_back(view, downloaded(*run.device(), view));
   }
   run.launch(progress);

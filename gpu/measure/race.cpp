@@ -20,8 +20,8 @@ Launch launch_of(const std::shared_ptr<const Run>& run) {
 
 // The first run of a quick variant only warms it up.
 Check unchecked_run(const Run& run, Progress& progress) {
-  const double first = run.timed_launch(progress);
-  return {{Outcome::unchecked}, first > slow_run_microseconds ? first : run.timed_launch(progress)};
+  const RunResult first = run.timed_launch(progress);
+  return {{Outcome::unchecked}, first.microseconds > slow_run_microseconds ? first : run.timed_launch(progress)};
 }
 
 RaceRow row_for(const Entry& entry) {
@@ -161,15 +161,15 @@ class Racer {
     if (on_card) {
       row.cache = timer().cache();
       const Run recorded(recorder_, request, run->buffers());
-      row.kernels = facts_of_run(recorded, *run, check.microseconds, progress_);
+      row.kernels = facts_of_run(recorded, *run, check.last.microseconds, progress_);
     }
 
-    if (check.microseconds > slow_run_microseconds) return Lane::already_timed(check.microseconds);
-    if (!on_card) return {timed_on_host(launch_of(run), progress_), check.microseconds};
+    if (check.last.microseconds > slow_run_microseconds) return Lane::already_timed(check.last.microseconds);
+    if (!on_card) return {timed_on_host(launch_of(run), progress_), check.last.microseconds};
     return {[this, request](int launches) {
               return timer().time(machine_, request, launches, progress_);
             },
-            check.microseconds};
+            check.last.microseconds};
   }
 
   void add_probe(Summary Race::* field, const Lane::TimeBatch& time_batch) {

@@ -18,8 +18,7 @@ Inspection second_look(const cudaDeviceProp& gpu, Request request, bool is_quick
   try {
     const Run run(gpu, request, checks);
     Progress part(&progress);
-    run.launch(part);
-    Inspection seen = *run.inspection();
+    Inspection seen = *run.launch(part).inspection;
     if (request.task != own) seen.findings = from_small_case(seen.findings, *request.task);
     return seen;
   } catch (const std::runtime_error& error) {

@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <cstring>
 #include <format>
-#include <ranges>
 
 #include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/device/probes.hpp"
-#include "gpu/measure/rechecks.hpp"
-#include "gpu/measure/screening.hpp"
-#include "gpu/measure/small_case.hpp"
 #include "gpu/sim/simulator.hpp"
 #include "gpu/user/user_kernel.hpp"
 
@@ -45,29 +41,13 @@ Launch prepared(const Request& request, const Device* device, const View& input,
                            : slice_by_slice(request, job);
 }
 
-double by_host_clock(const Launch& launch, Progress& progress) {
-  const auto start = Clock::now();
-  launch(progress);
-  return microseconds_since(start);
-}
-
-double by_events(const Card& card, const Launch& launch, Progress& progress) {
-  Event start;
-  Event stop;
-  launch_lead_in(card);
-  start.record(card.stream());
-  launch(progress);
-  stop.record(card.stream());
-  return stop.microseconds_after(start);
-}
-
-void require_no_objection(const Request& request) {
+Binding binding_for(Request request) {
   if (const std::string reason = objection_to(request); !reason.empty()) throw Refusal(reason);
+  return {std::move(request)};
 }
 
-void require_finished(const Run& run) {
-  if (run.inspection() && run.inspection()->is_stopped)
-    throw Stopped(*run.request().variant, run.inspection()->findings);
+void require_finished(const Request& request, const RunResult& result) {
+  if (result.is_stopped()) throw Stopped(*request.variant, result.findings());
 }
 
 }  // namespace
@@ -109,122 +89,60 @@ DeviceBuffers complete_buffers(const Device& device, const Task& task, DeviceBuf
 }
 
 Run::Run(const Machine& machine, Request request, DeviceBuffers buffers)
-    : request_(std::move(request)) {
-  require_no_objection(request_);
-  if (request_.simulation) {
+    : binding_(binding_for(std::move(request))) {
+  const auto& [task, variant, block, simulation] = binding_.request;
+  if (simulation) {
     const cudaDeviceProp& gpu = machine.card ? machine.card->properties() : usual_card();
-    simulate(gpu, Checks::all);
-    launch_ = [this, gpu, first = std::move(launch_)](Progress& progress) {
-      first(progress);
-      Inspection seen = *inspection_;
-      recheck(gpu, request_, seen, progress);
-      inspection_ = std::make_shared<const Inspection>(std::move(seen));
-    };
-  } else if (Isolation* elsewhere = request_.variant->isolation) {
-    launch_ = timed_launch_ = [this, elsewhere](Progress& progress) {
-      const Isolation::Output output = elsewhere->run(request_, progress);
-      received_ = output.image;
-      screening_ = output.screening;
-      received_times_ = output.launch_times;
-      return output.microseconds;
-    };
-  } else if (request_.variant->backend == Backend::cuda) {
+    bind_on_simulator(gpu, Checks::all);
+    runner_ = simulated_runner(binding_, Checks::all, &gpu);
+  } else if (variant->isolation != nullptr) {
+    runner_ = isolated_runner(binding_);
+  } else if (variant->backend == Backend::cuda) {
     card_ = &require_card(machine);
     bind_on(*card_, std::move(buffers));
-    launch_ = [this](Progress& progress) {
-      staging_.refresh();
-      kernels_(progress);
-      staging_.deliver();
-    };
-    timed_launch_ = [this](Progress& progress) {
-      staging_.refresh();
-      const double microseconds = by_events(*card_, kernels_, progress);
-      staging_.deliver();
-      card_->wait();
-      return microseconds;
-    };
+    runner_ = gpu_runner(binding_, *card_);
   } else {
-    const Task& task = *request_.task;
-    output_ = host_output_.emplace(task.output).view();
-    launch_ =
-        prepared(request_, nullptr, task.operand->view(),
-                 task.second_operand ? task.second_operand->view() : View{}, output_, staging_);
-    timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
+    binding_.output = binding_.host_output.emplace(task->output).view();
+    binding_.kernels = prepared(binding_.request, nullptr, task->operand->view(),
+                                task->second_operand ? task->second_operand->view() : View{},
+                                binding_.output, binding_.staging);
+    runner_ = cpu_runner(binding_);
   }
 }
 
-Run::Run(const cudaDeviceProp& gpu, Request request, Checks checks) : request_(std::move(request)) {
-  require_no_objection(request_);
-  simulate(gpu, checks);
+Run::Run(const cudaDeviceProp& gpu, Request request, Checks checks)
+    : binding_(binding_for(std::move(request))), runner_(simulated_runner(binding_, checks, nullptr)) {
+  bind_on_simulator(gpu, checks);
 }
 
 Run::Run(std::shared_ptr<const Device> device, Request request)
-    : own_device_(std::move(device)), request_(std::move(request)) {
-  require_no_objection(request_);
-  if (request_.variant->backend == Backend::cpu)
-    throw Refusal(
-        std::format("{} runs on the CPU, not on {}", request_.variant->name, own_device_->name()));
+    : own_device_(std::move(device)), binding_(binding_for(std::move(request))), runner_(device_runner(binding_)) {
   bind_on(*own_device_, {});
-  launch_ = [this](Progress& progress) {
-    staging_.refresh();
-    kernels_(progress);
-    staging_.deliver();
-    received_ = share(buffers_.output->download());
-  };
-  timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
 }
 
-// In this process, whoever wrote the kernel, since nothing that it does can harm the host.
-void Run::simulate(const cudaDeviceProp& gpu, Checks checks) {
-  if (request_.variant->backend == Backend::cpu)
-    throw Refusal(request_.variant->name + " runs on the CPU, not on the simulator");
-  const auto simulator = std::make_shared<const Simulator>(
+void Run::bind_on_simulator(const cudaDeviceProp& gpu, Checks checks) {
+  own_device_ = std::make_shared<const Simulator>(
       gpu, checks == Checks::source ? Simulator::Build::debug : Simulator::Build::optimised);
-  own_device_ = simulator;
-  bind_on(*simulator, {});
-  launch_ = [this, checks, &on = *simulator](Progress& progress) {
-    // The inspection takes the output for unwritten, so a fresh copy is made within it.
-    const Launch kernels = [this](Progress& within) {
-      staging_.refresh();
-      kernels_(within);
-    };
-    inspection_ = std::make_shared<const Inspection>(
-        inspect(on, arrays_to_inspect(on), kernels, *request_.simulation, leeway_for(request_),
-                progress, checks));
-    staging_.deliver();
-    received_ = share(buffers_.output->download());
-  };
-  timed_launch_ = [this](Progress& progress) { return by_host_clock(launch_, progress); };
-}
-
-Job Run::arrays_to_inspect(const Simulator& simulator) const {
-  Job arrays{buffers_.first->view(), buffers_.second ? buffers_.second->view() : View{}, output_};
-  // The inputs come first, and the first of them is the one that the inspection knows.
-  for (const auto& [role, name, view] : staging_.arrays | std::views::reverse) {
-    sim::Region& region = simulator.buffer_of(view);
-    region.name =
-        std::format("the {} `{}`", role == Staging::Array::Role::input ? "input" : "buffer", name);
-    region.is_read_only = role == Staging::Array::Role::input;
-    if (region.is_read_only) arrays.input = view;
-    if (role == Staging::Array::Role::output) arrays.output = view;
-  }
-  return arrays;
+  bind_on(*own_device_, {});
 }
 
 void Run::bind_on(const Device& device, DeviceBuffers buffers) {
-  device_ = &device;
-  buffers_ = complete_buffers(device, *request_.task, std::move(buffers));
-  output_ = buffers_.output->view();
-  kernels_ = prepared(request_, &device, buffers_.first->view(),
-                      buffers_.second ? buffers_.second->view() : View{}, output_, staging_);
+  if (const Variant& variant = *request().variant; variant.backend == Backend::cpu)
+    throw Refusal(std::format("{} runs on the CPU, not on {}", variant.name, device.name()));
+  binding_.device = &device;
+  const auto& [first, second, out] = binding_.buffers =
+      complete_buffers(device, *request().task, std::move(buffers));
+  binding_.output = out->view();
+  binding_.kernels = prepared(request(), &device, first->view(), second ? second->view() : View{},
+                              binding_.output, binding_.staging);
 }
 
 std::vector<LaunchTime> Run::launch_times(Progress& progress) const {
-  const std::vector<Staging::Step>& steps = staging_.steps;
+  const std::vector<Staging::Step>& steps = staging().steps;
   const auto is_launch = [](const Staging::Step& step) { return !step.kernel.empty(); };
-  if (card_ == nullptr || std::ranges::count_if(steps, is_launch) < 2) return received_times_;
+  if (card_ == nullptr || std::ranges::count_if(steps, is_launch) < 2) return {};
   std::vector<Event> events(steps.size() + 1);
-  staging_.refresh();
+  staging().refresh();
   launch_lead_in(*card_);
   events[0].record(card_->stream());
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -240,38 +158,30 @@ std::vector<LaunchTime> Run::launch_times(Progress& progress) const {
   return times;
 }
 
-std::vector<Finding> Run::findings() const {
-  if (inspection_) return inspection_->findings;
-  return screening_ ? screening_->findings : std::vector<Finding>{};
-}
-
 void Run::overwrite_output(const Image& content) {
-  if (buffers_.output) {
-    buffers_.output->upload(content);
-    staging_.adopt_output();
+  if (buffers().output) {
+    buffers().output->upload(content);
+    staging().adopt_output();
   } else {
-    std::memcpy(output_.data, content.view().data, output_.bytes());
+    std::memcpy(output().data, content.view().data, output().bytes());
   }
 }
 
-Image Run::copy_of_output() const {
-  if (received_) return received_->copy();
-  if (buffers_.output) return buffers_.output->download();
-  Image copy(output_);
-  std::memcpy(copy.view().data, output_.data, output_.bytes());
-  return copy;
+Image Run::copy_of_output(const RunResult& result) const {
+  if (result.image) return result.image->copy();
+  return buffers().output ? buffers().output->download() : binding_.host_output->copy();
 }
 
 Image compute(const Machine& machine, const Request& request, Progress& progress,
-              const std::function<void(const Run&)>& look) {
+              const std::function<void(const RunResult&)>& look) {
   // The output, and the copy of it that is returned: refuse before the work rather than after.
   const std::size_t host_copies = request.variant->backend == Backend::cpu ? 2 : 1;
   require_host_memory(host_copies * request.task->output.bytes());
   const Run run(machine, request);
-  run.launch(progress);
-  if (look) look(run);
-  require_finished(run);
-  return run.copy_of_output();
+  const RunResult result = run.launch(progress);
+  if (look) look(result);
+  require_finished(request, result);
+  return run.copy_of_output(result);
 }
 
 Image compute_buffer(const Machine& machine, const Request& request, const ExtraView& view,
@@ -288,9 +198,9 @@ Reference compute_reference(const SharedTask& task, Progress& progress, const Ve
   // Only its output is wanted, so it is not rechecked.
   const Run run =
       request.simulation ? Run(usual_card(), request, Checks::all) : Run(Machine{}, request);
-  const double microseconds = run.timed_launch(progress);
-  require_finished(run);
-  return {task, share(run.copy_of_output()), microseconds};
+  const RunResult result = run.timed_launch(progress);
+  require_finished(request, result);
+  return {task, share(run.copy_of_output(result)), result.microseconds};
 }
 
 }  // namespace ks

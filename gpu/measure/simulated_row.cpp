@@ -29,15 +29,13 @@ class Judge {
     within.simulation.total_budget = budget;
     try {
       Run run(machine_, within.request(task, *entry_.variant, entry_.block));
-      Verdict verdict;
       if (const SharedImage expected = expected_for(task, within)) {
-        verdict = check_runs(run, *expected, 1, progress_).verdict;
-      } else {
-        run.launch(progress_);
-        verdict = with_findings(
-            {checks() && is_reference(*task) ? Outcome::matches : Outcome::unchecked}, run);
+        const Check check = check_runs(run, *expected, 1, progress_);
+        return Judgement{task, check.verdict, check.last.inspection->instructions};
       }
-      return Judgement{task, verdict, run.inspection()->instructions};
+      const RunResult result = run.launch(progress_);
+      const Outcome outcome = checks() && is_reference(*task) ? Outcome::matches : Outcome::unchecked;
+      return Judgement{task, with_findings({outcome}, result), result.inspection->instructions};
     } catch (const sim::OverBudget&) {
       return std::nullopt;
     }

@@ -64,8 +64,8 @@ Verdict unless_against_itself(Verdict verdict, const Filter& filter, const Varia
   return {Outcome::unchecked, "it is its own reference"};
 }
 
-Verdict with_findings(Verdict verdict, const Run& run) {
-  verdict.add_findings(run.findings(), run.inspection() && run.inspection()->is_stopped);
+Verdict with_findings(Verdict verdict, const RunResult& result) {
+  verdict.add_findings(result.findings(), result.is_stopped());
   return verdict;
 }
 
@@ -112,11 +112,11 @@ Check check_runs(Run& run, const Image& reference, int runs, Progress& progress)
   std::optional<Image> first_output;
   bool changes = false;
   if (run.request().simulation) runs = 1;
-  for (int done = 0; done < (check.microseconds > slow_run_microseconds ? std::min(runs, 2) : runs);
+  for (int done = 0; done < (check.last.microseconds > slow_run_microseconds ? std::min(runs, 2) : runs);
        ++done) {
     run.overwrite_output(poison);
-    check.microseconds = run.timed_launch(progress);
-    Image output = run.copy_of_output();
+    check.last = run.timed_launch(progress);
+    Image output = run.copy_of_output(check.last);
     if (first_output && are_identical(*first_output, output)) continue;
     changes = first_output.has_value();
     // One wrong run is enough.
@@ -125,7 +125,7 @@ Check check_runs(Run& run, const Image& reference, int runs, Progress& progress)
     if (!first_output) first_output = std::move(output);
   }
   if (changes && check.verdict.outcome == Outcome::differs) check.verdict.note_change();
-  check.verdict = with_findings(check.verdict, run);
+  check.verdict = with_findings(check.verdict, check.last);
   return check;
 }
 

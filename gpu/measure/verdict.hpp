@@ -39,15 +39,14 @@ Verdict compare(const Task& task, const Image& reference, const Image& output,
 bool is_same_kernel(const Variant& a, const Variant& b);
 // That a kernel equals itself proves nothing, so the filter's own reference never `matches`.
 Verdict unless_against_itself(Verdict verdict, const Filter& filter, const Variant& variant);
-// With what the simulator found in the run's last launch, or in the small case before it.
-Verdict with_findings(Verdict verdict, const Run& run);
+Verdict with_findings(Verdict verdict, const RunResult& result);
 // Findings that are told beside another task than their own say so, and name none of its pixels.
 std::vector<Finding> from_small_case(std::vector<Finding> findings, const Task& small);
 bool are_identical(const Image& a, const Image& b);
 
 struct Check {
   Verdict verdict;
-  double microseconds = 0;  // of the last run
+  RunResult last;
 };
 
 // A run this slow needs no warming up, and is not repeated lightly.

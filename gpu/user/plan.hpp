@@ -12,7 +12,7 @@
 namespace ks {
 
 struct PlannedArray {
-  using Role = Staging::Array::Role;
+  using Role = NamedArray::Role;
 
   Role role = Role::scratch;
   std::string name;

@@ -174,8 +174,8 @@ std::vector<u64> Stage::ranges() const {
   return ranges;
 }
 
-std::vector<Staging::Array> Stage::arrays() const {
-  std::vector<Staging::Array> all;
+std::vector<NamedArray> Stage::arrays() const {
+  std::vector<NamedArray> all;
   all.reserve(arrays_.size());
   for (const Array& array : arrays_)
     all.push_back({array.plan->role, array.plan->name, array.pixels.view});

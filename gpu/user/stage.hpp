@@ -28,7 +28,7 @@ class Stage {
   [[nodiscard]] std::vector<Staging::Step> fills() const;
   // The start and the length of each array, and of the margins of those that the job guards.
   [[nodiscard]] std::vector<u64> ranges() const;
-  [[nodiscard]] std::vector<Staging::Array> arrays() const;
+  [[nodiscard]] std::vector<NamedArray> arrays() const;
 
   // As in Staging.
   void refresh() const;

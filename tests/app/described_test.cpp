@@ -147,8 +147,7 @@ TEST_F(Described, LaunchesShareBuffersTablesAndVariables) {
                               kernel.variants().data(),
                               {32, 8}}));
   for (Progress progress; const char* which : {"first", "second"}) {
-    twice.launch(progress);
-    EXPECT_THAT(values_of(twice.copy_of_output()), ElementsAre(120, 126, 127, 123, 129, 149))
+    EXPECT_THAT(values_of(twice.copy_of_output(twice.launch(progress))), ElementsAre(120, 126, 127, 123, 129, 149))
         << which;
   }
 

@@ -124,7 +124,7 @@ void parse_ptx(std::string_view bytes) {
     simulator.launch(kernel, {dim3(2), dim3(40), 256}, arguments.data());
   };
   Progress progress;
-  inspect(simulator, {.input = in.view(), .output = out.view()}, launch,
+  inspect(simulator, {{NamedArray::Role::input, "the input", in.view()}, {NamedArray::Role::output, "", out.view()}}, launch,
           {.instruction_limit = 2000}, 0, progress);
 }
 

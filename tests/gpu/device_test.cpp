@@ -90,11 +90,11 @@ TEST(OwnDevice, IsGivenAUsersCodeForItsArchitectureAndItsOutputComesToTheHost) {
                                mine.variants().data(),
                                {32, 8}});
     Progress progress;
-    run.launch(progress);
+    const RunResult result = run.launch(progress);
     EXPECT_THAT(device->loaded->ptx, testing::HasSubstr(".target sm_75"));
     EXPECT_EQ(run.card(), nullptr);
-    EXPECT_EQ(values_of(*run.received()), (Values{0, 7, 0}));
-    EXPECT_EQ(run.output().data, run.received()->view().data);
+    EXPECT_EQ(values_of(*result.image), (Values{0, 7, 0}));
+    EXPECT_FALSE(run.keeps_output());
   }
   EXPECT_EQ(device->allocations, 0);
 }

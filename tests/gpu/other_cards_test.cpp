@@ -46,8 +46,7 @@ class OtherCard : public testing::TestWithParam<Figures> {
     request.block = block.value_or(request.block);
     const ks::Run run(simulator, request);
     Progress progress;
-    run.launch(progress);
-    EXPECT_EQ(compare(*task, output_of(task, "cpu-tuned"), *run.received()).reason, "")
+    EXPECT_EQ(compare(*task, output_of(task, "cpu-tuned"), *run.launch(progress).image).reason, "")
         << shape_text(*task->input);
     return simulator->launches;
   }

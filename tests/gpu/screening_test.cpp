@@ -1,5 +1,5 @@
 // What stands between a user's kernel and the card, which here is only a stand-in.
-#include "gpu/measure/screening.hpp"
+#include "gpu/measure/screener.hpp"
 
 #include <list>
 
@@ -15,7 +15,7 @@ using testing::HasSubstr;
 // Every kernel is right there, and a later entry is faster.
 class StandInCard final : public Isolation {
  public:
-  Output run(const Request& request, Progress& /*progress*/) override {
+  RunResult run(const Request& request, Progress& /*progress*/) override {
     ++launches;
     return {share(output_of(request.task)), 1};
   }
@@ -90,15 +90,15 @@ TEST_F(Screened, AnEndlessLoopIsNamedThoughEveryWarpOfALargeBlockWaitsInIt) {
 TEST_F(Screened, TheFlagSendsItAnywayAndTheFindingStands) {
   Screener lenient(card, Screener::Policy::warns, {});
   const ks::Run run(machine(), request_for(sobel_with_illegal_address(), &lenient));
-  run.launch(progress);
+  const RunResult result = run.launch(progress);
   EXPECT_EQ(card.launches, 1);
-  EXPECT_EQ(with_findings({}, run).outcome, Outcome::differs);
+  EXPECT_EQ(with_findings({}, result).outcome, Outcome::differs);
 }
 
 TEST_F(Screened, ARacyKernelRunsButDiffersThoughItsBytesAreRight) {
   const ks::Run run(machine(), request_for(sobel_with_race()));
-  run.launch(progress);
-  const Verdict verdict = with_findings(compare(*task, output_of(task), *run.received()), run);
+  const RunResult result = run.launch(progress);
+  const Verdict verdict = with_findings(compare(*task, output_of(task), *result.image), result);
   EXPECT_EQ(verdict.outcome, Outcome::differs);
   EXPECT_EQ(verdict.wrong_outputs, 0);
   EXPECT_THAT(verdict.reason, testing::AllOf(HasSubstr(": race: "), HasSubstr("141×21 u8")));
@@ -129,9 +129,9 @@ TEST_F(Screened, WhatTheSimulatorCannotJudgeGoesOnWithANote) {
   for (const auto& [text, note] :
        Assignments{{sobel_for_ampere(), "7.5"}, {slow_sobel(), "the card's clock"}}) {
     const ks::Run run(machine(), request_for(text));
-    run.launch(progress);
-    EXPECT_THAT(run.findings(), testing::IsEmpty());
-    EXPECT_THAT(run.screening()->note, HasSubstr(note));
+    const RunResult result = run.launch(progress);
+    EXPECT_THAT(result.findings(), testing::IsEmpty());
+    EXPECT_THAT(result.screening->note, HasSubstr(note));
   }
   EXPECT_EQ(card.launches, 2);
 }

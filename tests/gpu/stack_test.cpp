@@ -52,7 +52,7 @@ class StackOn : public testing::TestWithParam<Backend> {
     Progress progress;
     const Image rows =
         compute(machine(), placed(stack_request(stack_task(filter, slices, settings), GetParam())),
-                progress, [](const ks::Run& run) { EXPECT_EQ(findings_text(run.findings()), ""); });
+                progress, [](const RunResult& result) { EXPECT_EQ(findings_text(result.findings()), ""); });
     EXPECT_EQ(rows.height(), std::ssize(slices));
     EXPECT_EQ(values_of(rows), slice_by_slice(filter, slices, settings))
         << filter.name << " on " << shape_text(*slices.front());
@@ -164,9 +164,9 @@ TEST(StackBlocks, ChangeNothing) {
           placed({plan_task(filter, samples ? without_samples(*stack) : stack, settings),
                   &filter.fastest(Backend::cuda), block}),
           {samples});
-      run.launch(progress);
-      EXPECT_EQ(findings_text(run.findings()), "");
-      EXPECT_EQ(values_of(run.copy_of_output()), expected) << name << ' ' << size_text(block);
+      const RunResult result = run.launch(progress);
+      EXPECT_EQ(findings_text(result.findings()), "");
+      EXPECT_EQ(values_of(run.copy_of_output(result)), expected) << name << ' ' << size_text(block);
     }
   }
 }

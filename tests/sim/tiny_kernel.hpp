@@ -28,10 +28,10 @@ class KernelOutcome {
     const SharedTask task = plan_task(filter, sample(input + type), Settings(filter.params));
     const ks::Run run(machine(), {task, &variant, variant.blocks.preferred, simulation});
     Progress progress(parent);
-    run.launch(progress);
+    const RunResult result = run.launch(progress);
     in = values_of(*task->operand);
-    out = values_of(run.copy_of_output());
-    if (run.inspection()) report = *run.inspection();
+    out = values_of(run.copy_of_output(result));
+    if (result.inspection) report = *result.inspection;
   }
 
   // The findings are one, of the kind and on a line that a trailing "// <- KIND" marks, or none

@@ -38,17 +38,18 @@ class SimulationBudget {
     }
     const u64 allowance = within.simulation->total_budget = std::min(left_, for_each_);
     const ks::Run run(machine(), within);
+    RunResult result;
     try {
       Progress progress;
-      run.launch(progress);
+      result = run.launch(progress);
     } catch (const sim::OverBudget&) {
       left_ -= allowance;
       leave_out();
       return {};
     }
-    left_ -= std::min(left_, run.inspection()->instructions);
+    left_ -= std::min(left_, result.inspection->instructions);
     ++ran_;
-    return with_findings(compare(*request.task, *expected(), *run.received()), run).reason;
+    return with_findings(compare(*request.task, *expected(), *result.image), result).reason;
   }
 
   std::string fault_in(const Request& request, const std::string& against = "cpu-reference") {

@@ -137,20 +137,16 @@ struct Quit {};
 
 }  // namespace edit
 
-using Edit =
-    std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns,
-                 edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue,
-                 edit::ChooseVariant, edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView,
-                 edit::ChooseAgainst, edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan,
-                 edit::Measure, edit::NewKernel, edit::SaveGuess, edit::RemoveKernel,
-                 edit::AcceptVersion, edit::ToggleSanitizer, edit::CopyText, edit::CopyExplanation,
-                 edit::CloseRecording, edit::SaveRaces, edit::Export, edit::StopExport,
-                 edit::CopyCommand, edit::DismissNotice, edit::SaveWindow, edit::SaveOutput,
-                 edit::SaveFigure, edit::OpenRecent, edit::ForgetRecent, edit::OpenExample,
-                 edit::ResetFilter, edit::ResetEverything, edit::Say, edit::GoToDoubt,
-                 edit::Correct, edit::UndoCorrection, edit::RedoCorrection, edit::Quit>;
+// Those that change the model. One that no owner of a part takes does not compile.
+using ModelEdit = std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns, edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant, edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView, edit::ChooseAgainst, edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel, edit::SaveGuess, edit::RemoveKernel, edit::AcceptVersion, edit::ToggleSanitizer, edit::CloseRecording, edit::Export, edit::StopExport, edit::DismissNotice, edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter, edit::ResetEverything, edit::Say, edit::GoToDoubt, edit::Correct, edit::UndoCorrection, edit::RedoCorrection>;
+
+template <class... More, class... Own>
+std::variant<Own..., More...> with_alternatives(std::variant<Own...>);
+
+// With those that the window carries out itself.
+using Edit = decltype(with_alternatives<edit::Quit, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure, edit::SaveRaces, edit::CopyCommand, edit::CopyText, edit::CopyExplanation>(ModelEdit{}));
 using Edits = std::vector<Edit>;
 // How the owner of one part of the model has another part changed.
-using AskFor = std::function<void(const Edit&)>;
+using AskFor = std::function<void(const ModelEdit&)>;
 
 }  // namespace ks

@@ -85,12 +85,12 @@ void Pictures::keep_plotted(const ImageFrame& frame) {
 void Pictures::show_result(const Result& result) {
   const OutputKind kind = result.task().kind;
   if (kind == OutputKind::matches || kind == OutputKind::series) return;
-  if (kind == OutputKind::image && result.run->received()) {
+  if (kind == OutputKind::image && !result.run->keeps_output()) {
     show_picture(result.output, output_);
     return;
   }
   const bool is_on_card = result.run->card() != nullptr;
-  if (reduction_ > 1 || result.run->received() ||
+  if (reduction_ > 1 || !result.run->keeps_output() ||
       (is_on_card && !bridge_.show_from_card(result.run->output(), output_.shared, result.run))) {
     show(result.output, output_, reduction_);
     return;
