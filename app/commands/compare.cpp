@@ -23,12 +23,11 @@ bool compare_one(const Race& before, const Race& after, double tolerance) {
   std::vector<RowChange> changes = compare_races(before, after, tolerance);
   // A row that no longer runs has not been mended, and has not been shown to be as good as it was.
   bool has_lost_verdict = false;
-  for (RowChange& it : changes) {
+  for (const RowChange& it : changes) {
     if (it.before == nullptr || it.after == nullptr ||
         it.after->verdict.outcome != Outcome::refused ||
         it.before->verdict.outcome == Outcome::refused)
       continue;
-    it.change = Change::not_comparable;
     has_lost_verdict = true;
     std::cerr << std::format("kernelscope: warning: {} was not checked this time: {}\n",
                              it.after->variant, it.after->verdict.reason);

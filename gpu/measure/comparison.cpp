@@ -13,7 +13,7 @@ Change change_between(const RaceRow& before, const RaceRow& after, double tolera
   };
   // A pitfall's data race comes and goes.
   if (!after.pitfall && is_wrong(before) != is_wrong(after) &&
-      after.verdict.outcome != Outcome::unchecked)
+      after.verdict.outcome != Outcome::unchecked && after.verdict.outcome != Outcome::refused)
     return is_wrong(after) ? Change::broken : Change::mended;
   if (!before.is_timed() || !after.is_timed()) return Change::not_comparable;
   const double growth = after.time.median / before.time.median - 1;
