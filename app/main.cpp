@@ -31,7 +31,7 @@ void add_device_options(CLI::App& command, Options& options) {
       ->type_name("N")
       ->check(CLI::Range(i64{1}, i64{1'000'000'000'000'000}).description(""));
   command.add_flag("--run-anyway", options.runs_anyway,
-                   "Send your kernel to the card even if the simulator sees it fault or hang");
+                   "Send your kernel to the GPU even if the simulator sees it fault or hang");
 }
 
 std::string objection_to_definition(const std::string& definition) {
@@ -80,7 +80,7 @@ void add_one_variant(CLI::App& command, Options& options) {
   command
       .add_option_function<std::string>(
           "--variant", [&](const std::string& name) { options.variants = {name}; },
-          "The variant; by default your kernel, or tuned on a card, else cpu-tuned")
+          "The variant; by default your kernel, or tuned on a GPU, else cpu-tuned")
       ->type_name("NAME");
 }
 
@@ -155,7 +155,7 @@ void add_view_options(CLI::App& command, Options& options) {
 }
 
 void add_race_options(CLI::App& command, Options& options) {
-  command.add_option("--cache", options.cache, "The card's cache; by default cold")
+  command.add_option("--cache", options.cache, "The GPU's cache; by default cold")
       ->check(CLI::IsMember({"cold", "warm"}));
   command
       .add_option("--seconds", options.budget_seconds,
@@ -281,7 +281,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
   add_compiler_flags(describe, options.compiler_flags);
 
   CLI::App& check =
-      add("check", check_command, "Try your kernel on many cases, on the simulator and on a card");
+      add("check", check_command, "Try your kernel on many cases, on the simulator and on a GPU");
   check.add_option("FILE", options.kernels, ".cu files")->type_name("")->required();
   add_compiler_flags(check, options.compiler_flags);
   add_device_options(check, options);
@@ -322,7 +322,7 @@ void add_commands(CLI::App& app, Options& options, Command& chosen) {
 
   add("list", list_command, "List the filters, parameters, variants and samples")
       .add_flag("--json", options.list_as_json, "As JSON");
-  add("doctor", doctor_command, "Check the simulator, the driver, the card, OpenGL and interop")
+  add("doctor", doctor_command, "Check the simulator, the driver, the GPU, OpenGL and interop")
       .add_option("--device", options.device, "auto (default), cpu, sim, cuda or cuda:N")
       ->type_name("DEVICE");
 }

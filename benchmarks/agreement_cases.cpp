@@ -6,8 +6,8 @@
 
 #include "app/kernels/kernel_files.hpp"
 #include "app/sources/source.hpp"
+#include "gpu/bench/sweep.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/sweep.hpp"
 
 namespace ks {
 namespace {

@@ -6,7 +6,7 @@
 
 namespace ks {
 
-// The runs on which explanations are compared with a card.
+// The runs on which explanations are compared with a GPU.
 class AgreementCases {
  public:
   struct Case {

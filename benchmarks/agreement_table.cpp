@@ -1,4 +1,4 @@
-// Sets explanations beside a card's own counts and times, for docs/explanations.md.
+// Sets explanations beside a GPU's own counts and times, for docs/explanations.md.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
@@ -10,9 +10,9 @@
 #include "app/formats/file.hpp"
 #include "app/formats/text_table.hpp"
 #include "benchmarks/agreement_cases.hpp"
+#include "gpu/bench/race.hpp"
 #include "gpu/device/probes.hpp"
-#include "gpu/measure/explanation.hpp"
-#include "gpu/measure/race.hpp"
+#include "gpu/run/explanation.hpp"
 
 namespace ks {
 namespace {
@@ -163,7 +163,7 @@ int run(int argc, char** argv) {
   app.add_option("STEP", step)
       ->required()
       ->check(CLI::IsMember({"metrics", "launch", "time", "compare"}));
-  app.add_option("FOLDER", folder, "Of the card's measurements")->required();
+  app.add_option("FOLDER", folder, "Of the GPU's measurements")->required();
   app.add_option("PHOTOGRAPH", photograph, "An 8-bit photograph")->required();
   app.add_option("KERNEL", kernels, "Files that each declare a filter");
   CLI11_PARSE(app, argc, argv);

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "app/sources/source.hpp"
-#include "gpu/measure/sweep.hpp"
+#include "gpu/bench/sweep.hpp"
 
 namespace ks {
 namespace {

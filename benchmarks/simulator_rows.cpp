@@ -5,12 +5,12 @@
 #include <format>
 
 #include "app/sources/source.hpp"
+#include "gpu/bench/statistics.hpp"
+#include "gpu/bench/sweep.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/explanation.hpp"
-#include "gpu/measure/statistics.hpp"
-#include "gpu/measure/sweep.hpp"
-#include "gpu/measure/verdict.hpp"
+#include "gpu/run/explanation.hpp"
+#include "gpu/run/verdict.hpp"
 #include "gpu/sim/simulator.hpp"
 
 namespace ks {

@@ -6,7 +6,7 @@
 
 namespace ks {
 
-// The simulator's targets as a Markdown table. It needs no card.
+// The simulator's targets as a Markdown table. It needs no GPU.
 std::string simulator_table(const SharedInput& photograph);
 
 }  // namespace ks

@@ -128,7 +128,7 @@ int run(int argc, char** argv) {
   if (machine.card) {
     print(Backend::cuda);
   } else {
-    std::cerr << "The card's rows are left out: " << machine.why_no_card << '\n';
+    std::cerr << "The GPU's rows are left out: " << machine.why_no_card << '\n';
   }
   tbb::task_arena(2).execute([&] { print(Backend::cpu); });
   if (!plan.grid && std::string_view("simulator").find(plan.only) != std::string_view::npos)

@@ -4,10 +4,10 @@
 #include <format>
 #include <random>
 
+#include "gpu/bench/race.hpp"
 #include "gpu/core/stack.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/race.hpp"
 
 namespace ks {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr Layout slice_layout{SampleType::u8, 512, 1024};
 constexpr int stack_length = 256;
 
-// Noisy, since a card can move zeros faster than real data.
+// Noisy, since a GPU can move zeros faster than real data.
 std::vector<SharedInput> slices_for(const StackTarget& target) {
   std::vector<SharedInput> slices(stack_length);
   Progress progress;

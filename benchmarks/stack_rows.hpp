@@ -8,7 +8,7 @@
 
 namespace ks {
 
-// A row of the speed table for a whole stack on the card. One of the two bounds is set.
+// A row of the speed table for a whole stack on the GPU. One of the two bounds is set.
 struct StackTarget {
   std::string filter;
   std::string work;
@@ -19,7 +19,7 @@ struct StackTarget {
 
 std::vector<StackTarget> stack_targets();
 
-// The row as a line of Markdown or, for a sweep, a line for each block. Throws if the card's
+// The row as a line of Markdown or, for a sweep, a line for each block. Throws if the GPU's
 // surfaces are not the CPU's.
 std::string stack_rows(const Machine& machine, const StackTarget& target, bool sweep);
 

@@ -4,7 +4,7 @@
 #include <format>
 
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/assignments.hpp"
+#include "gpu/run/assignments.hpp"
 
 namespace ks {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "benchmarks/inputs.hpp"
-#include "gpu/measure/race.hpp"
+#include "gpu/bench/race.hpp"
 
 namespace ks {
 
@@ -25,7 +25,7 @@ struct Target {
   Backend backend = Backend::cuda;
 };
 
-// `photograph` is cropped or mirrored to each size. The targets are the same for every card.
+// `photograph` is cropped or mirrored to each size. The targets are the same for every GPU.
 std::vector<Target> speed_targets(const SharedInput& photograph);
 
 }  // namespace ks

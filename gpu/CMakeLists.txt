@@ -15,7 +15,7 @@ target_compile_definitions(kernelscope_gpu_headers INTERFACE
 
 add_library(kernelscope_gpu STATIC ${sources})
 compile_folders_together(kernelscope_gpu ${sources})
-optimise_folders(kernelscope_gpu -O1 user guess)
+optimise_folders(kernelscope_gpu -O1 source plan user guess)
 if(KERNELSCOPE_IS_SANITIZED)
   # Sanitized, the simulator is some 50 times slower, and tests of whole images would take hours.
   # Its own tests run again on the sanitized copy.
@@ -63,9 +63,9 @@ embed_file(kernelscope_gpu kernels_ptx "${CMAKE_CURRENT_BINARY_DIR}/kernels.ptx"
 # sim/built_in.cpp says why.
 target_link_options(kernelscope_gpu INTERFACE LINKER:--wrap=__cudaRegisterFunction)
 embed_file(kernelscope_gpu kernel_prelude "${CMAKE_CURRENT_SOURCE_DIR}/user/prelude.cuh")
-embed_file(kernelscope_gpu slots_prelude "${CMAKE_CURRENT_SOURCE_DIR}/user/slots.cuh")
+embed_file(kernelscope_gpu slots_prelude "${CMAKE_CURRENT_SOURCE_DIR}/plan/signature.cuh")
 embed_file(kernelscope_gpu sass_counts "${CMAKE_CURRENT_BINARY_DIR}/sass_counts.txt")
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
-set_source_files_properties(measure/conditions.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(bench/conditions.cpp PROPERTIES COMPILE_DEFINITIONS
   "KERNELSCOPE_BUILD=\"kernelscope ${PROJECT_VERSION}, nvcc ${CMAKE_CUDA_COMPILER_VERSION} for ${architectures}, gcc ${CMAKE_CXX_COMPILER_VERSION}\"")

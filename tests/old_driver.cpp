@@ -1,4 +1,4 @@
-// A driver for CUDA 12.2 with one card, whose compute capability is OLD_DRIVER_CARD, or else 86.
+// A driver for CUDA 12.2 with one GPU, whose compute capability is OLD_DRIVER_CARD, or else 86.
 #include <cstdio>
 #include <cstdlib>
 
@@ -20,7 +20,7 @@ int cuDeviceGet(int* device, int index) {
 }
 
 int cuDeviceGetName(char* name, int room, int /*device*/) {
-  std::snprintf(name, static_cast<std::size_t>(room), "A card");
+  std::snprintf(name, static_cast<std::size_t>(room), "A GPU");
   return 0;
 }
 

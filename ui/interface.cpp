@@ -81,7 +81,7 @@ Edits Interface::build_frame(const Scene& scene, float scale) {
 }
 
 void Interface::render() {
-  // Clearing is far cheaper than a window's background on a card with few units for graphics.
+  // Clearing is far cheaper than a window's background on a GPU with few units for graphics.
   const ImVec4 ground = ImColor(colour::canvas);
   glClearColor(ground.x, ground.y, ground.z, 1);
   glClear(GL_COLOR_BUFFER_BIT);

@@ -50,17 +50,17 @@ int apply_command(const Options& options) {
   job.confidence = options.apply.confidence;
   job.corrections_choice = options.corrections;
   job.also_read = choices.files_read;
-  job.venue = choices.venue;
+  job.device_choice = choices.device_choice;
   job.on_printed = [](const std::string& text) { std::cerr << text; };
   choose_view(job, choices, options);
   for (const Variant* used : {job.variant, job.against}) {
     if (used != nullptr && !choices.why_simulated(*used).empty())
       std::cerr << choices.why_simulated(*used) << '\n';
   }
-  // With no driver at all, nobody expects the card.
+  // With no driver at all, nobody expects the GPU.
   if (options.device == "auto" && choices.variants.empty() && variant.backend == Backend::cpu &&
       !choices.machine.card && !cuda_driver_version().empty())
-    std::cerr << variant.name << " runs, since the card cannot: " << choices.machine.why_no_card
+    std::cerr << variant.name << " runs, since the GPU cannot: " << choices.machine.why_no_card
               << '\n';
   if (options.apply.is_for_each) return apply_to_each(job, choices, options);
   const ExportReport report = [&] {

@@ -8,10 +8,10 @@
 #include "app/sources/sample_axes.hpp"
 #include "app/stored/kernel_paths.hpp"
 #include "app/stored/race_files.hpp"
-#include "gpu/measure/block_search.hpp"
-#include "gpu/measure/budgeted_race.hpp"
-#include "gpu/measure/conversion.hpp"
-#include "gpu/measure/estimates.hpp"
+#include "gpu/bench/block_search.hpp"
+#include "gpu/bench/budgeted_race.hpp"
+#include "gpu/bench/estimates.hpp"
+#include "gpu/run/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -24,16 +24,16 @@ std::vector<Entry> named_entries(const Choices& choices, const Options& options)
       if (std::ranges::count(variants, file.versions.back()) == 0)
         variants.push_back(file.versions.back());
     }
-    return entries_of(variants, choices.machine, choices.venue);
+    return entries_of(variants, choices.machine, choices.device_choice);
   }
 
   std::vector<Entry> named =
-      entries_of(variants_of(*choices.filter, files), choices.machine, choices.venue);
+      entries_of(variants_of(*choices.filter, files), choices.machine, choices.device_choice);
   // Ours are simulated only where that is asked for, since scripts expect a time in each row.
   std::erase_if(named, [&](const Entry& entry) {
     const Variant& variant = *entry.variant;
     if (options.device == "auto")
-      return choices.venue.is_simulated(variant) && variant.user == nullptr;
+      return choices.device_choice.is_simulated(variant) && variant.user == nullptr;
     return options.device != "cpu" && variant.backend == Backend::cpu;
   });
   // A block that suits only some variants is a refusal in the others' rows.
@@ -107,7 +107,7 @@ Findings measure(const Choices& choices, const Options& options) {
   const Experiment experiment{&filter, choices.source->load(), choices.settings};
   RaceOptions how{options.cache_wanted(), options.budget_seconds};
   how.reference_seconds = seconds_for_reference(choices, options);
-  how.venue = choices.venue;
+  how.device_choice = choices.device_choice;
   const auto simulated = std::ranges::find_if(
       entries, [&](const Entry& entry) { return !choices.why_simulated(*entry.variant).empty(); });
   if (simulated != entries.end()) std::cerr << choices.why_simulated(*simulated->variant) << '\n';
@@ -132,7 +132,7 @@ Findings measure(const Choices& choices, const Options& options) {
     race = with_estimates(choices.machine, budgeted.reference().task, entries, race,
                           terminal.progress());
   return {{race},
-          options.sweep && !how.venue.simulates
+          options.sweep && !how.device_choice.simulates
               ? best_settings(choices, budgeted.reference(), race, how, terminal.progress())
               : ""};
 }
@@ -167,7 +167,7 @@ void require_checked(const Variant& kernel, const Races& races, const Choices& c
     TerminalProgress terminal("simulating " + kernel.name);
     const SharedTask task = plan_task(*choices.filter, choices.source->load(), choices.settings);
     reason = screen({task, &kernel, best->block.value_or(kernel.blocks.preferred)},
-                    choices.venue.simulation, terminal.progress())
+                    choices.device_choice.simulation, terminal.progress())
                  .note;
   }
   if (!reason.empty()) throw Refusal(kernel.name + " was not checked: " + reason);

@@ -5,7 +5,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/terminal.hpp"
-#include "app/kernels/simulated_trials.hpp"
+#include "app/kernels/simulated_cases.hpp"
 #include "app/options/command_words.hpp"
 
 namespace ks {
@@ -70,14 +70,14 @@ Attempt compiled_in_every_form(const std::string& path, int architecture,
 }
 
 // The kernel runs several times, since a data race may hide in one.
-Verdict verdict_on(const Machine& machine, const Filter& filter, const Trial& trial,
+Verdict verdict_on(const Machine& machine, const Filter& filter, const CheckCase& check_case,
                    Progress& progress) {
   try {
-    const Request request = request_for(filter, trial);
+    const Request request = request_for(filter, check_case);
     const Run run(machine, request);
     const Image first = run.copy_of_output(run.launch(progress));
     Verdict verdict =
-        has_reference_for_trials(filter, *trial.variant)
+        has_reference_for_cases(filter, *check_case.variant)
             ? compare(*request.task, *compute_reference(request.task, progress).output, first,
                       request.leniency())
             : Verdict{};
@@ -95,15 +95,16 @@ Verdict verdict_on(const Machine& machine, const Filter& filter, const Trial& tr
   }
 }
 
-std::string command_that_opens(const Trial& trial, const Filter& filter) {
+std::string command_that_opens(const CheckCase& check_case, const Filter& filter) {
   std::vector<std::string> words{"kernelscope"};
-  words.insert(words.end(), trial.inputs.begin(), trial.inputs.end());
+  words.insert(words.end(), check_case.inputs.begin(), check_case.inputs.end());
   const Variant* reference = filter.declared_by;
-  const bool needs_reference = reference != nullptr && reference->user != trial.variant->user;
+  const bool needs_reference = reference != nullptr && reference->user != check_case.variant->user;
   if (needs_reference) std::ranges::copy(kernel_words(*reference), std::back_inserter(words));
-  std::ranges::copy(kernel_words(*trial.variant), std::back_inserter(words));
-  if (needs_reference) words.insert(words.end(), {"--variant", kernel_words(*trial.variant).at(1)});
-  for (const std::string& assignment : trial.assignments)
+  std::ranges::copy(kernel_words(*check_case.variant), std::back_inserter(words));
+  if (needs_reference)
+    words.insert(words.end(), {"--variant", kernel_words(*check_case.variant).at(1)});
+  for (const std::string& assignment : check_case.assignments)
     words.insert(words.end(), {"--set", assignment});
   words.insert(words.end(), {"--view", "difference"});
   return shell_line(words);
@@ -116,28 +117,28 @@ std::string cases_text(std::size_t count) {
 // The exit statuses. Of several files, a failure outweighs one that was not checked.
 enum class Standing : u8 { passed = 0, failed = 1, not_checked = 3 };
 
-// One file's trials, on the simulator and then on the card.
+// One file's cases, on the simulator and then on the GPU.
 class FileCheck {
  public:
   FileCheck(const Machine& machine, const KernelFile& file, const Options& options)
       : machine_(machine),
         file_(file),
         options_(options),
-        trials_(trials_for(*file.filter, *file.versions.back()->user)) {}
+        cases_(cases_for(*file.filter, *file.versions.back()->user)) {}
 
   [[nodiscard]] Standing standing() const {
-    const SimulatedTrials simulated = [&] {
+    const SimulatedCases simulated = [&] {
       TerminalProgress terminal("simulating " + file_.name);
-      return simulate_trials(*file_.filter, trials_, simulation_for(options_), trials_budget,
-                             terminal.progress());
+      return simulate_cases(*file_.filter, cases_, simulation_for(options_), cases_budget,
+                            terminal.progress());
     }();
-    if (simulated.refused.size() == trials_.size()) {
+    if (simulated.refused.size() == cases_.size()) {
       report_all_refused(simulated.refusal);
       return Standing::failed;
     }
     report(simulated);
     if (machine_.card) {
-      std::vector<std::size_t> cases(trials_.size());
+      std::vector<std::size_t> cases(cases_.size());
       std::iota(cases.begin(), cases.end(), 0);
       if (simulated.failure && !options_.runs_anyway) cases = simulated.sound;
       if (!cases.empty() && !passes_on_card(cases)) return Standing::failed;
@@ -150,18 +151,18 @@ class FileCheck {
   }
 
  private:
-  [[nodiscard]] std::string shape_of(std::size_t trial) const {
-    return shape_text(*Source(trials_[trial].inputs).load());
+  [[nodiscard]] std::string shape_of(std::size_t check_case) const {
+    return shape_text(*Source(cases_[check_case].inputs).load());
   }
 
   void report_all_refused(const std::string& refusal) const {
     std::cout << std::format("{} was not checked: it ran in 0 cases, and refuses all {} ({}).\n",
-                             file_.name, trials_.size(), refusal);
+                             file_.name, cases_.size(), refusal);
   }
 
-  void report_failure(const SimulatedTrials::Failure& failure) const {
+  void report_failure(const SimulatedCases::Failure& failure) const {
     const auto& [verdict, seen_in, smallest] = failure;
-    const std::string& name = trials_[seen_in].variant->name;
+    const std::string& name = cases_[seen_in].variant->name;
     if (!verdict.findings.empty()) {
       std::cout << std::format("{}\nThe simulator saw that on {}.\n",
                                findings_text(verdict.findings), shape_of(seen_in));
@@ -171,7 +172,7 @@ class FileCheck {
     }
     std::cout << std::format("The smallest case that fails, {}, opens with:\n{}\n",
                              shape_of(smallest),
-                             command_that_opens(trials_[smallest], *file_.filter));
+                             command_that_opens(cases_[smallest], *file_.filter));
   }
 
   void report_passed(const std::string& subject, std::size_t passed, std::size_t refused,
@@ -181,7 +182,7 @@ class FileCheck {
     const std::string leniency = leniency_of(filter, variant).text();
     const std::string claim =
         is_same_kernel(filter.reference(), variant) ? "is the reference, and runs without a fault"
-        : has_reference_for_trials(filter, variant)
+        : has_reference_for_cases(filter, variant)
             ? "equals the reference" + (leniency.empty() ? "" : " (" + leniency + ')')
             : std::format(
                   "cannot be compared with {}, which is for one input, but runs without a fault",
@@ -191,7 +192,7 @@ class FileCheck {
         refused == 0 ? "" : std::format(", and refuses {} ({})", refused, refusal));
   }
 
-  void report(const SimulatedTrials& simulated) const {
+  void report(const SimulatedCases& simulated) const {
     if (simulated.failure) {
       report_failure(*simulated.failure);
       return;
@@ -219,24 +220,24 @@ class FileCheck {
     TerminalProgress terminal("checking " + file_.name);
     std::size_t passed = 0;
     std::string refusal;
-    for (int done = 0; const std::size_t trial : chosen) {
+    for (int done = 0; const std::size_t check_case : chosen) {
       terminal.enter_part(done++, static_cast<int>(chosen.size()));
       const Verdict verdict =
-          verdict_on(machine_, *file_.filter, trials_[trial], terminal.progress());
+          verdict_on(machine_, *file_.filter, cases_[check_case], terminal.progress());
       passed += verdict.outcome == Outcome::matches ? 1 : 0;
       if (verdict.outcome == Outcome::refused) refusal = verdict.reason;
       if (verdict.outcome == Outcome::matches || verdict.outcome == Outcome::refused) continue;
-      std::cout << "On the card: ";
-      report_failure({verdict, trial, trial});
+      std::cout << "On the GPU: ";
+      report_failure({verdict, check_case, check_case});
       return false;
     }
     if (passed == 0) {
       report_all_refused(refusal);
-    } else if (chosen.size() < trials_.size()) {
-      std::cout << std::format("The card agrees on the {} that the simulator had found sound.\n",
+    } else if (chosen.size() < cases_.size()) {
+      std::cout << std::format("The GPU agrees on the {} that the simulator had found sound.\n",
                                cases_text(passed));
     } else {
-      report_passed("On the card, " + file_.name, passed, chosen.size() - passed, refusal);
+      report_passed("On the GPU, " + file_.name, passed, chosen.size() - passed, refusal);
     }
     return passed > 0;
   }
@@ -244,7 +245,7 @@ class FileCheck {
   const Machine& machine_;
   const KernelFile& file_;
   const Options& options_;
-  std::vector<Trial> trials_;
+  std::vector<CheckCase> cases_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ bool compare_one(const Race& before, const Race& after, double tolerance) {
     std::cerr << "kernelscope: warning: " << sentence << '\n';
   if (!after.axis.empty())
     std::cout << std::format("{}={}\n", after.axis, number_text(after.axis_value));
-  std::vector<RowChange> changes = compare_races(before, after, tolerance);
+  const std::vector<RowChange> changes = compare_races(before, after, tolerance);
   // A row that no longer runs has not been mended, and has not been shown to be as good as it was.
   bool has_lost_verdict = false;
   for (const RowChange& it : changes) {

@@ -7,7 +7,7 @@
 #include "app/commands/commands.hpp"
 #include "gpu/cpu/tiles.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/verdict.hpp"
+#include "gpu/run/verdict.hpp"
 #include "ui/gl/bridge.hpp"
 #include "ui/gl/headless.hpp"
 #include "ui/gl/window.hpp"
@@ -26,13 +26,14 @@ bool report(std::string_view subject, const std::function<std::string()>& findin
   }
 }
 
-void require_right_answer(const Machine& machine, Backend backend, const Venue& venue = {}) {
+void require_right_answer(const Machine& machine, Backend backend,
+                          const DeviceChoice& device_choice = {}) {
   const Filter& sobel = filter_named("sobel");
   const SharedTask task =
       plan_task(sobel, Source({"sample:noise:300x200"}).load(), Settings(sobel.params));
   const Variant& tuned = sobel.fastest(backend);
   Progress progress;
-  Run run(machine, venue.request(task, tuned, tuned.blocks.preferred));
+  Run run(machine, device_choice.request(task, tuned, tuned.blocks.preferred));
   const Verdict verdict =
       check_runs(run, *compute_reference(task, progress).output, 1, progress).verdict;
   if (verdict.outcome != Outcome::matches)
@@ -61,13 +62,13 @@ int check_computing(const Machine& machine) {
   report("NVIDIA driver", [] {
     if (cuda_driver_version().empty())
       throw Refusal(
-          "none is installed; timing CUDA variants needs a Turing or later card, and version 580 "
+          "none is installed; timing CUDA variants needs a Turing or later GPU, and version 580 "
           "or "
           "later");
     return "offers CUDA " + cuda_driver_version();
   });
-  const bool card_works = report("CUDA card", [&] { return card_finding(machine); });
-  // A machine without a card or a display is no fault; a wrong answer is.
+  const bool card_works = report("CUDA GPU", [&] { return card_finding(machine); });
+  // A machine without a GPU or a display is no fault; a wrong answer is.
   return cpu_works && simulator_works && (card_works || !machine.card) ? 0 : 1;
 }
 
@@ -80,9 +81,9 @@ void check_opengl(std::string_view subject, const Machine& machine, Arguments...
   });
   report("  interop", [&]() -> std::string {
     if (!works || !machine.card)
-      throw Refusal(works ? "needs a card; pictures come from the CPU" : "needs OpenGL");
+      throw Refusal(works ? "needs a GPU; pictures come from the CPU" : "needs OpenGL");
     const Bridge bridge(machine, true);
-    if (bridge.has_interop()) return "results stay on the card";
+    if (bridge.has_interop()) return "results stay on the GPU";
     throw Refusal(bridge.why_no_interop() +
                   "; results are copied through the host instead (on a laptop with two GPUs, try "
                   "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia)");

@@ -8,8 +8,8 @@
 #include "app/export/explanation_text.hpp"
 #include "app/formats/formats.hpp"
 #include "app/stored/explanation_json.hpp"
-#include "gpu/measure/budgeted_race.hpp"
-#include "gpu/measure/conversion.hpp"
+#include "gpu/bench/budgeted_race.hpp"
+#include "gpu/run/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -87,7 +87,7 @@ Explanation explained(const Choices& choices, const Request& request, const Opti
         explain_in_rounds(choices.machine, request, how, *options.explaining_seconds, progress);
     if (sampled.is_wrong() || sampled.is_whole()) return sampled;
     // A sample of the blocks is only counted, so all then rests on the small case.
-    if (const std::string note = screen(request, choices.venue.simulation, progress).note;
+    if (const std::string note = screen(request, choices.device_choice.simulation, progress).note;
         !note.empty())
       throw Refusal(note + ". So nothing has looked for mistakes: leave --seconds out");
     return sampled;
@@ -95,7 +95,7 @@ Explanation explained(const Choices& choices, const Request& request, const Opti
   Explanation explanation = explain(choices.machine, request, how, progress);
   // The filter's example is whole blocks, which would hide what goes wrong in the last ones.
   if (!explanation.is_wrong() && options.inputs.empty() && request.variant->user != nullptr)
-    explanation.put_first(screen(request, choices.venue.simulation, progress).findings);
+    explanation.put_first(screen(request, choices.device_choice.simulation, progress).findings);
   return explanation;
 }
 
@@ -107,7 +107,8 @@ std::string wrong_outputs_line(const Choices& choices, const Explanation& explan
       is_same_kernel(*variant, task->filter->reference()))
     return {};
   TerminalProgress terminal("comparing " + variant->name);
-  const RaceOptions how{.budget_seconds = 0.25, .reference_seconds = 1, .venue = choices.venue};
+  const RaceOptions how{
+      .budget_seconds = 0.25, .reference_seconds = 1, .device_choice = choices.device_choice};
   const RaceRow row = BudgetedRace(task, {{variant, block}}, how, terminal.progress())
                           .run(choices.machine, terminal.progress())
                           .rows.at(0);
@@ -135,7 +136,7 @@ int explain_command(const Options& typed) {
   std::vector<Request> requests;
   requests.reserve(variants.size());
   for (const Variant* variant : variants)
-    requests.push_back(choices.venue.request(task, *variant, choices.block_for(*variant)));
+    requests.push_back(choices.device_choice.request(task, *variant, choices.block_for(*variant)));
 
   const std::vector<WantedMap> maps = maps_wanted(options);
   if (!maps.empty() && requests.size() > 1) throw UsageError("--map is for one variant");

@@ -69,7 +69,7 @@ std::string as_prose() {
     }
     text += '\n';
   }
-  text += std::format("{:<28}", "without a card") +
+  text += std::format("{:<28}", "without a GPU") +
           hanging(
               "Every cuda variant but npp runs on the simulator (--device sim), which gives its "
               "output and names its mistakes, but has no time.");

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "app/commands/commands.hpp"
-#include "app/session/keeper.hpp"
+#include "app/session/preference_store.hpp"
 #include "ui/model/verdict_words.hpp"
 #include "ui/model/words.hpp"
 
@@ -68,8 +68,8 @@ int window_command(const Options& options) {
   // A command line that sets anything states the whole experiment.
   const bool is_set_up =
       !options.assignments.empty() || !choices.shelf->files().empty() || choices.screenshot;
-  Keeper keeper(workbench, is_set_up, config_folder(), state_folder());
-  Preferences& kept = keeper.preferences();
+  PreferenceStore preference_store(workbench, is_set_up, config_folder(), state_folder());
+  Preferences& kept = preference_store.preferences();
   if (!size) window.restore(kept.window, kept.is_maximised);
   window.show();
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_closing_signal);
@@ -102,7 +102,7 @@ int window_command(const Options& options) {
     }
     kept.is_maximised = window.is_maximised();
     if (!kept.is_maximised) kept.window = window.size();
-    keeper.keep_up();
+    preference_store.keep_up();
 
     // Where presenting does not wait for the display, frames would come as fast as they can.
     std::this_thread::sleep_until(
@@ -110,7 +110,7 @@ int window_command(const Options& options) {
     Window::handle_events(pacer.patience_seconds());
   }
   workbench.close();
-  keeper.close();
+  preference_store.close();
   return closing_signal == 0 ? 0 : 128 + closing_signal;
 }
 

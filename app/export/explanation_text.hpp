@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/explanation.hpp"
+#include "gpu/run/explanation.hpp"
 
 namespace ks {
 

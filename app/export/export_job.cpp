@@ -15,7 +15,7 @@
 #include "app/sources/task_stream.hpp"
 #include "app/sources/truth.hpp"
 #include "app/stored/correction_store.hpp"
-#include "gpu/measure/conversion.hpp"
+#include "gpu/run/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -226,7 +226,7 @@ ExportReport run_export(const ExportJob& job, const Machine& machine, Progress& 
     task = std::move(next_task);
     notes.add(*task);
     Progress of_slice(&progress);
-    Image output = compute(machine, job.venue.request(task, *job.variant, job.block),
+    Image output = compute(machine, job.device_choice.request(task, *job.variant, job.block),
                            count == 1 ? progress : of_slice,
                            [&](const RunResult& result) { simulator_notes.add(result); });
     if (review) take_review(job, *review, slice, output, confidence);

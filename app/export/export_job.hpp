@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "app/export/destinations.hpp"
-#include "gpu/explain/finding.hpp"
-#include "gpu/measure/surface_statistics.hpp"
-#include "gpu/measure/venue.hpp"
+#include "gpu/check/finding.hpp"
+#include "gpu/run/device_choice.hpp"
+#include "gpu/run/surface_statistics.hpp"
 
 namespace ks {
 
@@ -23,7 +23,7 @@ struct ExportJob {
   bool scores_truth = true;
   std::string view;                  // if there is one, `output` is a PNG of what it shows
   const Variant* against = nullptr;  // what the view "difference" compares with
-  Venue venue;
+  DeviceChoice device_choice;
   std::function<void(const std::string&)> on_printed;  // by a simulated kernel
   Path height_map;                                     // the depths in µm, or empty
   double refractive_index = 1;                         // divides every depth in µm

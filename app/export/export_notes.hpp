@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "app/export/export_job.hpp"
-#include "gpu/measure/screening.hpp"
+#include "gpu/run/screening.hpp"
 
 // What an export gathers as it goes, to say at its end.
 namespace ks {

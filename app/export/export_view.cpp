@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/measure/screening.hpp"
+#include "gpu/run/screening.hpp"
 
 namespace ks {
 namespace {
@@ -41,14 +41,15 @@ ViewSubject comparable(ViewSubject subject, const Leniency& leniency) {
 Image picture_for(const ExportJob& job, ViewSubject subject, const Machine& machine,
                   Progress& progress) {
   const Task& task = *subject.task;
-  const Request request = job.venue.request(subject.task, *job.variant, job.block);
+  const Request request = job.device_choice.request(subject.task, *job.variant, job.block);
   if (const ExtraView* buffer = job.variant->buffer_view(job.view))
     return picture_of_array(compute_buffer(machine, request, *buffer, progress), progress);
   if (job.view != "input" && task.kind == OutputKind::series)
     throw UsageError("--view pictures an image: screenshot --figure image plots this output");
   if (job.against != nullptr) {
     subject.expected = share(compute(
-        machine, job.venue.request(subject.task, *job.against, job.against->blocks.preferred),
+        machine,
+        job.device_choice.request(subject.task, *job.against, job.against->blocks.preferred),
         progress));
     return view_picture(
         job.view, comparable(subject, request.leniency().with(job.against->leniency)), progress);
@@ -69,8 +70,8 @@ void write_view(const ExportJob& job, const ViewSubject& subject, const Machine&
                 Progress& progress) {
   const std::optional<cost::Map> map = cost::map_named(job.view);
   const Image picture =
-      map ? map_picture(*map, machine, job.venue.request(subject.task, *job.variant, job.block),
-                        progress)
+      map ? map_picture(*map, machine,
+                        job.device_choice.request(subject.task, *job.variant, job.block), progress)
           : picture_for(job, subject, machine, progress);
   replace_file(job.output, [&](std::FILE* file) { write_png(file, picture); });
 }

@@ -5,7 +5,7 @@
 #include "gpu/core/image.hpp"
 #include "gpu/core/spacing.hpp"
 #include "gpu/core/text.hpp"
-#include "gpu/measure/surface_statistics.hpp"
+#include "gpu/run/surface_statistics.hpp"
 
 namespace ks {
 

@@ -64,8 +64,8 @@ void add_sweep(const Races& sweep, Report& report) {
       remarks.push_back(std::format("At {}: {}", value, line));
   }
   if (first.used_card()) {
-    remarks.push_back(cold.empty() ? "The card's cache was warm."
-                                   : "The card's cache was cold at " + cold + ", else warm.");
+    remarks.push_back(cold.empty() ? "The GPU's cache was warm."
+                                   : "The GPU's cache was cold at " + cold + ", else warm.");
   }
   report.add(remarks);
 }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/export/report.hpp"
-#include "gpu/measure/results.hpp"
+#include "gpu/bench/results.hpp"
 
 // Races as text for people: terminal tables, Markdown and CSV.
 namespace ks {

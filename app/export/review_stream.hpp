@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/sources/task_stream.hpp"
-#include "gpu/measure/stack_reviewer.hpp"
+#include "gpu/run/stack_reviewer.hpp"
 
 namespace ks {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "gpu/measure/difference.hpp"
+#include "gpu/run/difference.hpp"
 #include "ui/model/map_picture.hpp"
 
 namespace ks {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "gpu/core/filter.hpp"
-#include "gpu/measure/explanation.hpp"
+#include "gpu/run/explanation.hpp"
 
 namespace ks {
 

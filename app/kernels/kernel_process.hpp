@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "app/kernels/child_process.hpp"
-#include "gpu/measure/isolation.hpp"
+#include "gpu/run/isolation.hpp"
 
 namespace ks {
 

@@ -8,7 +8,7 @@
 
 #include "app/kernels/orders.hpp"
 #include "app/stored/race_files.hpp"
-#include "gpu/measure/guarded_run.hpp"
+#include "gpu/run/guarded_run.hpp"
 
 namespace ks {
 namespace {
@@ -31,7 +31,7 @@ Machine warmed_up(int card_index) {
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the first order will say
     }
   });
-  return card_index < 0 ? Machine{.why_no_card = "there is no card"} : find_card(card_index);
+  return card_index < 0 ? Machine{.why_no_card = "there is no GPU"} : find_card(card_index);
 }
 
 class Server {

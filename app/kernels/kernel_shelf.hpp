@@ -4,7 +4,7 @@
 
 #include "app/kernels/kernel_files.hpp"
 #include "app/kernels/kernel_process.hpp"
-#include "gpu/measure/screener.hpp"
+#include "gpu/bench/screener.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "ui/model/kernel_file.hpp"
 

@@ -30,7 +30,7 @@ int card_index_of(const std::string& device) {
   return device.starts_with("cuda:") ? parse_int(device.substr(5)).value_or(-1) : -1;
 }
 
-// Opening the card takes a moment, which a command that names only CPU variants is spared.
+// Opening the GPU takes a moment, which a command that names only CPU variants is spared.
 bool may_use_card(const Options& options) {
   const auto is_for_card = [](const std::string& name) {
     return !name.empty() && !name.starts_with("cpu-");
@@ -107,7 +107,7 @@ Machine machine_for(const std::string& device, bool wants_card) {
 }
 
 void Choices::load_kernels(const std::vector<std::string>& paths, const Options& options) {
-  if (machine.card && !venue.simulates) shelf->process().warm_up();
+  if (machine.card && !device_choice.simulates) shelf->process().warm_up();
   for (const std::string& path : paths) {
     Attempt attempt =
         try_kernel(path, SampleType::u8, architecture_of(machine.card.get()), shelf->flags());
@@ -181,7 +181,7 @@ void Choices::require_available(const Options& options) const {
   }
   if (variants.size() == 1) static_cast<void>(block_for(*variants[0]));
   for (const Variant* variant : variants) {
-    if (const std::string why = venue.why_unavailable(*variant, machine); !why.empty()) {
+    if (const std::string why = device_choice.why_unavailable(*variant, machine); !why.empty()) {
       throw Refusal(std::format("{} is a CUDA variant and cannot run: {}; cpu-tuned can",
                                 variant->name, why));
     }
@@ -210,12 +210,12 @@ Choices::Choices(const Options& options)
     if (!recording_name.empty()) recording = load_races(recording_name);
     std::ranges::copy(take_kernel_names(inputs), std::back_inserter(kernels));
   }
-  // The window can change to the card later.
+  // The window can change to the GPU later.
   machine =
       machine_for(options.device, asks_for_simulator_ ? options.is_interactive
                                                       : !kernels.empty() || may_use_card(options));
-  venue = {asks_for_simulator_ || (options.device == "auto" && !machine.card),
-           simulation_for(options)};
+  device_choice = {asks_for_simulator_ || (options.device == "auto" && !machine.card),
+                   simulation_for(options)};
   if (!kernels.empty()) load_kernels(kernels, options);
   for (const std::string& assignment : options.tunings) retune(*shelf, assignment);
   if (options.is_interactive && !options.is_plain) open_screenshot(options);
@@ -233,7 +233,7 @@ Choices::Choices(const Options& options)
 
 const Variant& Choices::variant() const {
   if (!variants.empty()) return *variants[0];
-  if (!machine.card && !venue.simulates) return filter->fastest(Backend::cpu);
+  if (!machine.card && !device_choice.simulates) return filter->fastest(Backend::cpu);
   const auto own = std::ranges::find(shelf->files(), filter, &KernelFile::filter);
   if (own != shelf->files().end()) return *own->versions.back();
   return filter->fastest(machine.card || asks_for_simulator_ ? Backend::cuda : Backend::cpu);
@@ -246,7 +246,7 @@ void Choices::require_one_slice(std::string_view command) const {
 }
 
 std::string Choices::why_simulated(const Variant& variant) const {
-  if (!venue.is_simulated(variant) || asks_for_simulator_) return {};
+  if (!device_choice.is_simulated(variant) || asks_for_simulator_) return {};
   return std::format("{} runs on the simulator: {}", variant.name, machine.why_no_card);
 }
 

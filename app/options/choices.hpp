@@ -3,7 +3,7 @@
 #include "app/kernels/kernel_shelf.hpp"
 #include "app/options/options.hpp"
 #include "app/stored/screenshot_file.hpp"
-#include "gpu/measure/assignments.hpp"
+#include "gpu/run/assignments.hpp"
 
 namespace ks {
 
@@ -18,7 +18,7 @@ struct Choices {
   [[nodiscard]] Block block_for(const Variant& variant) const;
   // Throws UsageError for a stack.
   void require_one_slice(std::string_view command) const;
-  // That the variant is simulated because there is no card; else nothing.
+  // That the variant is simulated because there is no GPU; else nothing.
   [[nodiscard]] std::string why_simulated(const Variant& variant) const;
 
   const Filter* filter = nullptr;
@@ -33,7 +33,7 @@ struct Choices {
   bool lacks_input = false;              // of that, so the source is the filter's example
   InputFiles files_read;                 // the options' destinations have been checked against them
   Machine machine;
-  Venue venue;
+  DeviceChoice device_choice;
   std::unique_ptr<KernelShelf> shelf;  // the window goes on changing it
 
  private:
@@ -54,7 +54,7 @@ std::shared_ptr<const Source> open_source(const std::vector<std::string>& inputs
 Simulation simulation_for(const Options& options);
 KernelProcess::Setup process_setup(const Options& options);
 
-// The card that --device asks for. Under auto and sim it is opened only if `wants_card`.
+// The GPU that --device asks for. Under auto and sim it is opened only if `wants_card`.
 Machine machine_for(const std::string& device, bool wants_card);
 
 }  // namespace ks

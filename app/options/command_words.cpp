@@ -98,7 +98,7 @@ std::vector<std::string> apply_words(const ExportJob& job) {
   }
   // Left to itself it picks the fastest on the machine at hand, which gives the same bytes.
   const bool has_own_block = job.block != job.variant->blocks.preferred;
-  const bool is_simulated = job.venue.is_simulated(*job.variant);
+  const bool is_simulated = job.device_choice.is_simulated(*job.variant);
   if (job.variant->user != nullptr) {
     std::ranges::copy(kernel_words(*job.variant), std::back_inserter(words));
   } else if (has_own_block || is_simulated ||

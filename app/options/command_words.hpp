@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/export/export_job.hpp"
-#include "gpu/user/source_text.hpp"
+#include "gpu/source/source_text.hpp"
 
 // Writing a command line that gives the same settings again.
 namespace ks {

@@ -7,9 +7,9 @@
 #include "app/export/destinations.hpp"
 #include "app/kernels/kernel_process.hpp"
 #include "app/options/source_flags.hpp"
-#include "gpu/measure/comparison.hpp"
-#include "gpu/measure/race.hpp"
-#include "gpu/user/source_text.hpp"
+#include "gpu/bench/comparison.hpp"
+#include "gpu/bench/race.hpp"
+#include "gpu/source/source_text.hpp"
 
 namespace ks {
 
@@ -28,7 +28,7 @@ struct Options {
   std::string launched;  // the kernel that `describe` is to choose
   double time_limit_seconds = default_time_limit_seconds;
   std::optional<u64> instruction_limit;
-  bool runs_anyway = false;  // sends a kernel to the card whatever the simulator saw it do
+  bool runs_anyway = false;  // sends a kernel to the GPU whatever the simulator saw it do
   std::string program = "/proc/self/exe";  // that users' kernels run in
   int card_index = 0;                      // of that process
   std::string output;

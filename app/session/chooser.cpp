@@ -6,7 +6,7 @@
 
 #include "app/sources/sample_axes.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/conversion.hpp"
+#include "gpu/run/conversion.hpp"
 
 namespace ks {
 namespace {
@@ -85,7 +85,7 @@ const Variant& Chooser::usual_variant(Backend wanted) const {
 }
 
 void Chooser::apply(edit::ChooseDevice choice) {
-  if (chosen_.machine->card) chosen_.venue.simulates = choice.simulates;
+  if (chosen_.machine->card) chosen_.device_choice.simulates = choice.simulates;
 }
 
 void Chooser::apply(const edit::ChooseFilter& choice) {
@@ -139,7 +139,7 @@ void Chooser::choose_recorded_variant(const Setup& setup, std::vector<std::strin
   if (setup.is_simulated) apply(edit::ChooseDevice{true});
   const Variant* named = chosen_.variant_named(setup.variant);
   const std::string obstacle = named != nullptr
-                                   ? chosen_.venue.why_unavailable(*named, *chosen_.machine)
+                                   ? chosen_.device_choice.why_unavailable(*named, *chosen_.machine)
                                    : "a user's kernel runs only when you name its file";
   if (named != nullptr && obstacle.empty()) {
     chosen_.variant = named;

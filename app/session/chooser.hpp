@@ -10,7 +10,7 @@ namespace ks {
 // Keeps the choice of filter, settings, variant and view, and plans the task that follows from it.
 class Chooser {
  public:
-  // Without a card each filter starts on the CPU, unless the user `prefers_simulator`.
+  // Without a GPU each filter starts on the CPU, unless the user `prefers_simulator`.
   Chooser(Chosen& chosen, const Scene& scene, bool prefers_simulator)
       : chosen_(chosen), scene_(scene), prefers_simulator_(prefers_simulator) {}
 

@@ -67,8 +67,8 @@ void Deriver::follow_contrast() {
     return;
   }
   const OutputKey output(*scene_.live.result);
-  const Request against =
-      chosen.venue.request(output.request.task, *chosen.against, chosen.block_of(*chosen.against));
+  const Request against = chosen.device_choice.request(output.request.task, *chosen.against,
+                                                       chosen.block_of(*chosen.against));
   contrast_.want(ContrastKey{output, against});
   if (chosen.view != "difference") return;
   const std::optional<Contrast>& known = contrast_.value();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/results.hpp"
+#include "gpu/bench/results.hpp"
 #include "ui/gl/bridge.hpp"
 
 namespace ks {

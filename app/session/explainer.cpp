@@ -61,7 +61,7 @@ std::optional<Explainer::Subject> Explainer::subject_for(const Variant* variant,
                                                          bool has_maps) const {
   const Chosen& chosen = scene_.chosen;
   if (variant == nullptr || !chosen.task || !can_be_simulated(*variant)) return std::nullopt;
-  return Subject{{chosen.task, variant, chosen.block_of(*variant), chosen.venue.simulation},
+  return Subject{{chosen.task, variant, chosen.block_of(*variant), chosen.device_choice.simulation},
                  has_maps};
 }
 

@@ -16,7 +16,7 @@ ExportJob Exporter::job_for(const edit::Export& to) const {
   job.height_map = to.height_map;
   job.refractive_index = to.refractive_index;
   job.names_files = to.names_files;
-  job.venue = chosen_.venue;
+  job.device_choice = chosen_.device_choice;
   for (const std::string& path : paths_of(kernels_.files)) job.also_read.add(Path(path));
   if (!chosen_.filter->review) return job;
   job.confidence = to.confidence;
@@ -37,7 +37,7 @@ void Exporter::apply(const edit::Export& to) {
       [this, job = job_for(to)](Progress& progress, const Worker::Post& post) mutable {
         job.scores_truth = false;
         std::string text = "saved " + std::filesystem::absolute(job.output).string();
-        if (job.venue.is_simulated(*job.variant))
+        if (job.device_choice.is_simulated(*job.variant))
           text += '\n' + job.variant->name + " ran on the simulator";
         const ExportReport report = run_export(job, background_, progress);
         for (const std::string& note : report.notes) text += '\n' + note;

@@ -2,7 +2,7 @@
 
 #include "app/session/inputs.hpp"
 #include "app/session/stack_surfaces.hpp"
-#include "gpu/measure/stack_reviewer.hpp"
+#include "gpu/run/stack_reviewer.hpp"
 
 namespace ks {
 

@@ -77,7 +77,7 @@ void KernelLoop::turn_to(const KernelFile& file) {
   ask_for_(edit::ChooseFilter{file.filter});
   if (file.filter->takes_series && !scene_.input.current->is_series() && file.saves == 1)
     ask_for_(edit::Open{file.filter->example});
-  if (!scene_.chosen.machine->card && !scene_.chosen.venue.simulates) return;
+  if (!scene_.chosen.machine->card && !scene_.chosen.device_choice.simulates) return;
   ask_for_(edit::ChooseVariant{file.versions.back()});
   measurer_.race_new_version();
 }

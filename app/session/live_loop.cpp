@@ -87,14 +87,15 @@ void LiveLoop::follow_request() {
   has_submitted_ = false;
   screened_.reset();
   live_.problem = chosen_.task ? objection_to(followed_) : chosen_.refusal;
-  if (const std::string why = chosen_.venue.why_unavailable(*chosen_.variant, *chosen_.machine);
+  if (const std::string why =
+          chosen_.device_choice.why_unavailable(*chosen_.variant, *chosen_.machine);
       !why.empty())
     live_.problem = chosen_.variant->name + " cannot run: " + why;
   if (!live_.problem.empty()) runner_.cancel();
 }
 
 bool LiveLoop::repeats() const {
-  // A run that takes long is not repeated: it would keep a core or the card busy for nothing. The
+  // A run that takes long is not repeated: it would keep a core or the GPU busy for nothing. The
   // median decides, so that one run which the system held up does not end the others. Nor is a
   // simulated run, which has no time and is the same every time.
   constexpr double slow_microseconds = 250'000;
@@ -190,8 +191,8 @@ void LiveLoop::start_check() {
       chosen_.variant == &chosen_.filter->reference())
     take(followed_, {chosen_.task, live_.result->output, live_.result->microseconds.value_or(0)});
   if (!reference_.value()) {
-    reference_.start_when_idle([venue = chosen_.venue](const auto& job) {
-      return compute_reference(job.key.task, job.progress, venue);
+    reference_.start_when_idle([device_choice = chosen_.device_choice](const auto& job) {
+      return compute_reference(job.key.task, job.progress, device_choice);
     });
     return;
   }

@@ -6,7 +6,8 @@
 namespace ks {
 namespace {
 
-SharedDiagnosis diagnosis_of(const Request& request, const RunResult& result, const Screening& screening) {
+SharedDiagnosis diagnosis_of(const Request& request, const RunResult& result,
+                             const Screening& screening) {
   Diagnosis diagnosis{request.variant, screening.findings};
   if (const Inspection* seen = result.inspection.get()) {
     // A mistake counts even if only the small, ragged case shows it.
@@ -58,8 +59,10 @@ Result LiveRunner::run(const Request& request, const Screening& screening, bool 
   if (is_first && request.task->kind == OutputKind::image && host_copy_->type() != SampleType::u8) {
     extent_ = extent_of(*host_copy_);
   }
-  launch_times_ = smoothed(launch_times_, run->card() != nullptr ? run->launch_times(progress) : result.launch_times);
-  return {run, host_copy_, extent_, microseconds, diagnosis_of(request, result, screening), launch_times_};
+  launch_times_ = smoothed(
+      launch_times_, run->card() != nullptr ? run->launch_times(progress) : result.launch_times);
+  return {run,          host_copy_, extent_, microseconds, diagnosis_of(request, result, screening),
+          launch_times_};
 }
 
 std::shared_ptr<const Run> LiveRunner::add_run(const Request& request) {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "gpu/measure/screening.hpp"
-#include "gpu/measure/sweep.hpp"
+#include "gpu/bench/sweep.hpp"
+#include "gpu/run/screening.hpp"
 #include "ui/model/live.hpp"
 
 namespace ks {

@@ -3,10 +3,10 @@
 #include <format>
 #include <utility>
 
-#include "gpu/measure/block_search.hpp"
-#include "gpu/measure/budgeted_race.hpp"
-#include "gpu/measure/conversion.hpp"
-#include "gpu/measure/estimates.hpp"
+#include "gpu/bench/block_search.hpp"
+#include "gpu/bench/budgeted_race.hpp"
+#include "gpu/bench/estimates.hpp"
+#include "gpu/run/conversion.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "ui/model/words.hpp"
 
@@ -86,11 +86,12 @@ void Measurer::race_new_version() {
 std::vector<Entry> Measurer::entries_for(const edit::Measure& what) const {
   const Chosen& chosen = scene_.chosen;
   std::vector<Entry> entries;
-  for (const Entry& entry : entries_of(chosen.variants, *chosen.machine, chosen.venue)) {
+  for (const Entry& entry : entries_of(chosen.variants, *chosen.machine, chosen.device_choice)) {
     const Variant& variant = *entry.variant;
     const bool is_rival =
         variant.user != nullptr || variant.name == "tuned" || variant.name == "npp";
-    const bool has_no_curve = what.kind == Measurement::sweep && chosen.venue.is_simulated(variant);
+    const bool has_no_curve =
+        what.kind == Measurement::sweep && chosen.device_choice.is_simulated(variant);
     if (!state_.plan.left_out.contains(&variant) && (is_rival || !what.is_quick) && !has_no_curve)
       entries.push_back({&variant, chosen.block_of(variant)});
   }
@@ -116,7 +117,7 @@ void Measurer::advance() {
               .known = live_.checks() ? scene_.live.reference : Reference{scene_.chosen.task}};
   asked_.reset();
   if (!live_.checks()) order.options.reference_seconds = 0;
-  order.options.venue = scene_.chosen.venue;
+  order.options.device_choice = scene_.chosen.device_choice;
   if (order.what.is_quick) {
     if (order.entries.empty()) return;
     order.options.budget_seconds = 0.3;
@@ -130,7 +131,7 @@ void Measurer::advance() {
                                                     : &Measurer::search_blocks;
   if (order.entries.empty() && measure != &Measurer::search_blocks) {
     messenger_.warn(
-        kind == Measurement::sweep && scene_.chosen.venue.simulates
+        kind == Measurement::sweep && scene_.chosen.device_choice.simulates
             ? "A sweep needs times, and simulated variants have none: tick another in the race."
             : "Tick a variant in the race first.");
     return;
@@ -171,7 +172,7 @@ Reference Measurer::reference_for(const Order& order, Progress& progress,
                                   const Worker::Post& post) {
   if (order.known.task == order.request.task) return order.known;
   // Simulated rows run a user's reference themselves, on the cases that they can afford.
-  if (order.options.venue.simulates && order.request.task->filter->own_reference != nullptr)
+  if (order.options.device_choice.simulates && order.request.task->filter->own_reference != nullptr)
     return {order.request.task};
   Progress before_the_race(&progress);
   Reference reference = compute_reference(order.request.task, before_the_race);

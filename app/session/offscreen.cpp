@@ -35,7 +35,7 @@ void Offscreen::resize(Size size) {
 void Offscreen::settle(Progress& progress) {
   Session& session = workbench_.session();
   const Live& live = scene().live;
-  // Frames and repeated runs would only take the cores and the card from the work that is waited
+  // Frames and repeated runs would only take the cores and the GPU from the work that is waited
   // for.
   for (frame(); !session.is_settled(); workbench_.work(live.check_progress.has_value())) {
     progress.report(scene().measurements.under_way

@@ -83,7 +83,7 @@ void Replayer::restore(const Screenshot& screenshot) {
   if (!record.live_microseconds) return;
   replay_.recorded_run = std::format(
       "Recorded in {}, {}: {} took {} live{}.", name,
-      record.card.empty() ? "with no card" : "on " + record.card, screenshot.recorded_variant,
+      record.card.empty() ? "with no GPU" : "on " + record.card, screenshot.recorded_variant,
       time_text(*record.live_microseconds), record.verdict.empty() ? "" : " and " + record.verdict);
 }
 
@@ -95,7 +95,7 @@ void Replayer::apply(const edit::OpenExample& open) {
 }
 
 void Replayer::start_example(const Example& example) {
-  const bool can_run = scene_.chosen.machine->card || scene_.chosen.venue.simulates;
+  const bool can_run = scene_.chosen.machine->card || scene_.chosen.device_choice.simulates;
   Record record = example.record;
   // Where the example's variant cannot run, there is no difference to look at.
   if (!can_run) record.look.view = "output";

@@ -22,9 +22,9 @@ void hand_to_owners(const Change& change, Owners&... owners) {
 
 }  // namespace
 
-Session::Session(const Choices& choices, const Manner& manner)
+Session::Session(const Choices& choices, const SessionOptions& session_options)
     : scene_{.chosen = {.machine = &choices.machine,
-                        .venue = choices.venue,
+                        .device_choice = choices.device_choice,
                         .filter = choices.filter,
                         .settings = choices.settings,
                         .variant = &choices.variant(),
@@ -34,17 +34,17 @@ Session::Session(const Choices& choices, const Manner& manner)
       messenger_(scene_.notice),
       inputs_(scene_.input, scene_, messenger_,
               [this](const Screenshot& screenshot) { replayer_.restore(screenshot); }),
-      chooser_(scene_.chosen, scene_, manner.prefers_simulator),
-      live_(scene_.live, scene_, choices.shelf->screener(), manner.checks),
+      chooser_(scene_.chosen, scene_, session_options.prefers_simulator),
+      live_(scene_.live, scene_, choices.shelf->screener(), session_options.checks),
       deriver_(scene_.derived, scene_, background_, messenger_),
       explainer_(scene_.explained, scene_),
       corrector_(scene_.correcting, inputs_.opened(),
-                 manner.corrections.empty() && choices.screenshot &&
+                 session_options.corrections.empty() && choices.screenshot &&
                          choices.screenshot->record.corrections == "none"
                      ? "none"
-                     : manner.corrections,
-                 manner.may_ask, messenger_, std::bind_front(&Session::apply, this)),
-      surveyor_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
+                     : session_options.corrections,
+                 session_options.may_ask, messenger_, std::bind_front(&Session::apply, this)),
+      surface_owner_(scene_.surfaces, scene_, inputs_.opened(), chooser_, background_, messenger_),
       measurer_(scene_.measurements, scene_, live_, messenger_,
                 std::bind_front(&Session::apply, this)),
       kernels_(scene_.kernels, scene_, *choices.shelf, measurer_, messenger_,
@@ -56,7 +56,7 @@ Session::Session(const Choices& choices, const Manner& manner)
   try {
     opened = open_at(choices.source, screenshot ? screenshot->record.input.slice : 0);
   } catch (const AmbiguousColumns& table) {
-    if (!manner.may_ask) throw;
+    if (!session_options.may_ask) throw;
     opened = open_at(std::make_shared<const Source>(choices.filter->example), 0);
     inputs_.ask_for_column(choices.inputs, choices.source->options().columns, table);
   }
@@ -92,7 +92,7 @@ void Session::apply(const ModelEdit& edit) {
         inputs_.load(names, reading);
       }
     } else {
-      hand_to_owners(change, messenger_, inputs_, kernels_, chooser_, corrector_, surveyor_,
+      hand_to_owners(change, messenger_, inputs_, kernels_, chooser_, corrector_, surface_owner_,
                      measurer_, exporter_, replayer_);
     }
   };
@@ -117,7 +117,7 @@ void Session::collect() {
   inputs_.collect();
   exporter_.collect();
   follow();
-  if (const std::optional<int> slice = surveyor_.take_doubtful_slice())
+  if (const std::optional<int> slice = surface_owner_.take_doubtful_slice())
     apply(edit::GoToSlice{*slice});
 }
 
@@ -137,7 +137,7 @@ void Session::follow() {
   live_.follow();
   deriver_.follow();
   corrector_.follow(static_cast<bool>(scene_.chosen.filter->review));
-  surveyor_.follow();
+  surface_owner_.follow();
   replayer_.follow();
   explainer_.follow();
 }
@@ -147,9 +147,9 @@ void Session::advance(const Needs& needs) {
   if (scene_.measurements.under_way || kernels_.is_sanitizing()) {
     pause_all_but_measuring();
     explainer_.advance_roughly(needs.curiosity);
-    if (!live_.is_busy() && !explainer_.is_busy() && !deriver_.is_busy() && !surveyor_.is_busy() &&
-        !exporter_.is_busy() && !inputs_.is_busy() && !corrector_.is_busy() &&
-        !kernels_.is_sanitizing())
+    if (!live_.is_busy() && !explainer_.is_busy() && !deriver_.is_busy() &&
+        !surface_owner_.is_busy() && !exporter_.is_busy() && !inputs_.is_busy() &&
+        !corrector_.is_busy() && !kernels_.is_sanitizing())
       measurer_.advance();
     return;
   }
@@ -157,7 +157,7 @@ void Session::advance(const Needs& needs) {
   live_.advance(needs.host_copies, needs.is_at_rest);
   deriver_.advance();
   explainer_.advance(needs.curiosity);
-  surveyor_.advance(needs.height_map);
+  surface_owner_.advance(needs.height_map);
 }
 
 void Session::suspend() {
@@ -169,11 +169,11 @@ void Session::suspend() {
 void Session::pause_all_but_measuring() {
   live_.pause();
   deriver_.pause();
-  surveyor_.pause();
+  surface_owner_.pause();
 }
 
 bool Session::is_settled() const {
-  return !inputs_.is_busy() && !corrector_.is_busy() && !surveyor_.is_busy() &&
+  return !inputs_.is_busy() && !corrector_.is_busy() && !surface_owner_.is_busy() &&
          !exporter_.is_busy() && !kernels_.is_compiling() && !kernels_.is_sanitizing() &&
          measurer_.is_settled() && !explainer_.is_busy() && deriver_.is_settled() &&
          live_.is_settled();

@@ -6,7 +6,7 @@
 #include "app/session/explainer.hpp"
 #include "app/session/exporter.hpp"
 #include "app/session/replayer.hpp"
-#include "app/session/surveyor.hpp"
+#include "app/session/surface_owner.hpp"
 
 namespace ks {
 
@@ -21,15 +21,15 @@ class Session {
     bool is_at_rest = false;  // nobody is watching each run, so they may be few
     Curiosity curiosity;
   };
-  struct Manner {
+  struct SessionOptions {
     bool checks = true;              // outputs against the reference
     bool may_ask = false;            // there is a user to settle what the command line leaves open
-    bool prefers_simulator = false;  // to the CPU, where there is no card
+    bool prefers_simulator = false;  // to the CPU, where there is no GPU
     Path corrections;                // the file of the first input's, if one was named
   };
 
   // The choices must outlive the session.
-  Session(const Choices& choices, const Manner& manner);
+  Session(const Choices& choices, const SessionOptions& session_options);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const Source& source() const { return *inputs_.opened().source(); }
@@ -56,7 +56,7 @@ class Session {
   void pause_all_but_measuring();
 
   Scene scene_;
-  Machine background_;  // the same card with another stream, to keep out of the live time
+  Machine background_;  // the same GPU with another stream, to keep out of the live time
   Messenger messenger_;
   Inputs inputs_;
   Chooser chooser_;
@@ -64,7 +64,7 @@ class Session {
   Deriver deriver_;
   Explainer explainer_;
   Corrector corrector_;
-  Surveyor surveyor_;
+  SurfaceOwner surface_owner_;
   Measurer measurer_;
   KernelLoop kernels_;
   Exporter exporter_;

@@ -10,7 +10,7 @@
 namespace ks {
 namespace {
 
-// Enough to fill a card, and soon read.
+// Enough to fill a GPU, and soon read.
 constexpr std::size_t part_bytes = 64'000'000;
 
 Image first_lines(const Image& rows, int count) {

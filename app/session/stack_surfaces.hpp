@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/sources/source.hpp"
-#include "gpu/measure/run.hpp"
+#include "gpu/run/run.hpp"
 
 namespace ks {
 
@@ -43,7 +43,7 @@ class StackSurfaces {
   std::vector<Part> kept_;  // the first ones
 };
 
-// A quarter of the card's free memory, or a gigabyte of the host's.
+// A quarter of the GPU's free memory, or a gigabyte of the host's.
 std::size_t stack_budget(const Machine& machine, Backend backend);
 
 }  // namespace ks

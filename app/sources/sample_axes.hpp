@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/sweep.hpp"
+#include "gpu/bench/sweep.hpp"
 
 namespace ks {
 

@@ -9,7 +9,7 @@ namespace ks {
 namespace {
 
 std::size_t slices_that_fit_ahead(const Task& task) {
-  // The rest of a gigabyte is for the program, the card's driver and a height map.
+  // The rest of a gigabyte is for the program, the GPU's driver and a height map.
   constexpr std::size_t budget = 600'000'000;
   constexpr std::size_t histograms = 4'000'000;
   const std::size_t stored = task.input->stored->layout().bytes();

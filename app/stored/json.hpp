@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "gpu/explain/finding.hpp"
+#include "gpu/check/finding.hpp"
 #include "ui/model/record.hpp"
 
 // What the stored formats share. Only for the files that need JSON: the library is slow to compile.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/formats/file.hpp"
-#include "gpu/measure/explanation.hpp"
-#include "gpu/measure/results.hpp"
+#include "gpu/bench/results.hpp"
+#include "gpu/run/explanation.hpp"
 #include "ui/model/kernel_file.hpp"
 
 // The files of users' kernels, and results that do not say in which folders those lie.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gpu/measure/results.hpp"
+#include "gpu/bench/results.hpp"
 
 // Races as they are kept. docs/measuring.md describes the formats.
 namespace ks {

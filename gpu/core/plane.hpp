@@ -7,7 +7,7 @@
 
 namespace ks {
 
-// Rows start on multiples of this many bytes, on the host and on the card. A variant may read the
+// Rows start on multiples of this many bytes, on the host and on the GPU. A variant may read the
 // padding of its input's rows and overwrite that of its output's.
 constexpr std::size_t row_alignment = 128;
 
@@ -76,7 +76,7 @@ struct Plane {
   }
 };
 
-// Untyped rows that someone else owns, on the host or on the card.
+// Untyped rows that someone else owns, on the host or on the GPU.
 struct View : Layout {
   std::byte* data = nullptr;
 

@@ -16,7 +16,7 @@ struct CountOptions {
 };
 
 // Counts the launches of one run.
-class Counter final : public sim::Study {
+class Counter final : public sim::LaunchObserver {
  public:
   explicit Counter(const CountOptions& options) : options_(options) {}
 

@@ -16,7 +16,7 @@ struct ResourceKind {
 constexpr std::array resource_kinds{
     ResourceKind{"launch", "starting the kernels and their blocks",
                  "Give each block more of the image, or join launches."},
-    ResourceKind{"memory", "moving bytes from and to the L2 cache or the card's memory",
+    ResourceKind{"memory", "moving bytes from and to the L2 cache or the GPU's memory",
                  "Only moving fewer bytes would help."},
     ResourceKind{"cache", "passes through the L1 cache, shared memory and the texture unit",
                  "Make fewer and wider accesses, and keep in registers what is used again."},

@@ -66,7 +66,7 @@ OpCost whole_cost(const Words& it) {
   if (it.is({"mul", "mad"})) return {it.has(".wide") ? 0.5 : it.is_wide() ? 3 : 1};
   if (it.is({"popc", "clz", "brev", "bfind"})) return on(Unit::special, 1);
   if (it.is_wide()) return {1.5, Unit::integer, 1};
-  // Sums and logic take three operands on a card, and sums may go to the multiplier.
+  // Sums and logic take three operands on a GPU, and sums may go to the multiplier.
   if (it.is({"add", "sub", "shl"})) return {0.8, Unit::integer, 0.4};
   return on(Unit::integer, it.is({"and", "or", "xor", "not"}) ? 0.7 : 1);
 }

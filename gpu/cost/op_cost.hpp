@@ -9,18 +9,18 @@ enum class Unit : u8 {
   other,     // multiply-adds, moves, branches and accesses, at the full rate
   integer,   // logic, comparisons and integer sums, at half of it
   special,   // reciprocals, roots and conversions, at an eighth
-  fp64,      // at a rate that depends on the card
+  fp64,      // at a rate that depends on the GPU
   exchange,  // shuffles and votes
 };
 
-// What an operation usually becomes in a card's machine code.
+// What an operation usually becomes in a GPU's machine code.
 struct OpCost {
   double instructions = 0;  // less than one where ptxas often folds it into a neighbour
   Unit unit = Unit::other;
   double on_unit = 0;         // how many of those run there
   bool divides = false;       // whole numbers
   bool is_double = false;     // it has an operand or a result of that type
-  bool is_uncounted = false;  // an access that is none on a card, or is one of constant memory
+  bool is_uncounted = false;  // an access that is none on a GPU, or is one of constant memory
   bool is_read_only = false;  // a load that no store can affect
   // For an atomic, what a further lane on the same word costs. The compiler combines the lanes of
   // some, and floats in shared memory go round a loop.

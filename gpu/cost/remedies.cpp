@@ -15,9 +15,9 @@ namespace {
 using Kind = Finding::Kind;
 
 // A launch as it would be after one remedy, and where that is needed.
-class Trial {
+class WhatIf {
  public:
-  Trial(const LaunchTally& launch, const CardFigures& figures)
+  WhatIf(const LaunchTally& launch, const CardFigures& figures)
       : before(launch), card(figures), after(launch) {}
 
   // Calls `change(op, what)` for each operation that ran. It returns how much of the blame is that
@@ -85,8 +85,8 @@ bool is_scattered(const Traffic& traffic) {
   return traffic.units > 2.5 * traffic.least_units;
 }
 
-std::string coalesce(Trial& trial) {
-  trial.mend([](OpTally& op, const sim::Op& what) {
+std::string coalesce(WhatIf& what_if) {
+  what_if.mend([](OpTally& op, const sim::Op& what) {
     Traffic& it = op.global;
     if (!is_scattered(it) || what.action > sim::Action::store) return 0.0;
     const double wasted = it.units - it.least_units;
@@ -95,7 +95,7 @@ std::string coalesce(Trial& trial) {
     it.units = it.least_units;
     return wasted;
   });
-  const Traffic it = trial.traffic(&OpTally::global);
+  const Traffic it = what_if.traffic(&OpTally::global);
   if (it.requests == 0) return {};
   return std::format(
       "A warp's request here touches {:.1f} sectors of 32 bytes, where {:.1f} would hold the bytes "
@@ -104,9 +104,9 @@ std::string coalesce(Trial& trial) {
       it.units / it.requests, it.least_units / it.requests);
 }
 
-std::string widen(Trial& trial) {
+std::string widen(WhatIf& what_if) {
   u32 bytes = 0;
-  trial.mend([&](OpTally& op, const sim::Op& what) {
+  what_if.mend([&](OpTally& op, const sim::Op& what) {
     const Traffic& it = op.global;
     const bool is_narrow = what.action <= sim::Action::store && what.bytes() <= 2 &&
                            it.requests > 0 && !is_scattered(it) && it.lanes >= 8 * it.requests &&
@@ -115,18 +115,19 @@ std::string widen(Trial& trial) {
     return is_narrow ? it.requests : 0;
   });
   double requests = 0;
-  for (const OpTally& op : trial.before.ops) requests += op.global.requests;
-  const Traffic it = trial.traffic(&OpTally::global);
+  for (const OpTally& op : what_if.before.ops) requests += op.global.requests;
+  const Traffic it = what_if.traffic(&OpTally::global);
   // A few narrow accesses among wide ones are a border's.
   if (it.requests == 0 || it.requests < 0.75 * requests) return {};
 
   // A thread takes a word of pixels, which share their addresses but not their arithmetic.
   const double share = bytes / 4.0;
-  LaunchTally& after = trial.after;
-  after.blocks = std::max(after.blocks * share, std::min(after.blocks, trial.card.multiprocessors));
-  for (const u32 i : address_work_of(*after.kernel, trial.blamed).ops)
+  LaunchTally& after = what_if.after;
+  after.blocks =
+      std::max(after.blocks * share, std::min(after.blocks, what_if.card.multiprocessors));
+  for (const u32 i : address_work_of(*after.kernel, what_if.blamed).ops)
     after.ops[i].cost.scale(share);
-  for (const u32 i : trial.blamed) {
+  for (const u32 i : what_if.blamed) {
     after.ops[i].cost.scale(share);
     after.ops[i].global.requests *= share;
     after.ops[i].global.lines *= share;
@@ -141,13 +142,13 @@ std::string widen(Trial& trial) {
       4 / bytes, bytes == 1 ? "uchar4" : "ushort2");
 }
 
-std::string spread_over_banks(Trial& trial) {
-  trial.mend([](OpTally& op, const sim::Op& what) {
+std::string spread_over_banks(WhatIf& what_if) {
+  what_if.mend([](OpTally& op, const sim::Op& what) {
     Traffic& it = op.shared;
     if (what.action == sim::Action::atomic || it.units <= 1.5 * it.least_units) return 0.0;
     return std::exchange(it.units, it.least_units) - it.least_units;
   });
-  const Traffic it = trial.traffic(&OpTally::shared);
+  const Traffic it = what_if.traffic(&OpTally::shared);
   if (it.requests == 0) return {};
   return std::format(
       "A warp's request to shared memory takes {:.1f} passes here, where {:.0f} would do. Words "
@@ -157,11 +158,11 @@ std::string spread_over_banks(Trial& trial) {
       it.units / it.requests, it.least_units / it.requests);
 }
 
-std::string keep_lanes_together(Trial& trial) {
-  const LaunchTally& before = trial.before;
+std::string keep_lanes_together(WhatIf& what_if) {
+  const LaunchTally& before = what_if.before;
   double instructions = 0;
   double lanes = 0;
-  trial.mend([&](OpTally& op, const sim::Op&) {
+  what_if.mend([&](OpTally& op, const sim::Op&) {
     const double active = op.lanes / op.executions;
     const double wasted = op.instructions() * (sim::lane_count - active);
     instructions += op.instructions();
@@ -172,12 +173,12 @@ std::string keep_lanes_together(Trial& trial) {
     op.global = global;
     return wasted;
   });
-  if (trial.blamed.empty()) return {};
+  if (what_if.blamed.empty()) return {};
   // The longest warps are taken to be those that part most. But where warps are few, the time is
   // that of the longest thread, which full warps do not shorten.
   const double share = lanes / instructions / sim::lane_count;
-  for (double* excess : {&trial.after.longest_warp, &trial.after.longest_in_block})
-    *excess = trial.has_few_warps() ? *excess / share : std::max(*excess * share, 1.0);
+  for (double* excess : {&what_if.after.longest_warp, &what_if.after.longest_in_block})
+    *excess = what_if.has_few_warps() ? *excess / share : std::max(*excess * share, 1.0);
   const std::string start = std::format(
       "In the mean, {:.1f} of a warp's 32 lanes take part in an instruction, which costs the same "
       "however many are idle. ",
@@ -188,18 +189,19 @@ std::string keep_lanes_together(Trial& trial) {
   const auto branch = std::ranges::max_element(before.ops, {}, &OpTally::partings);
   const sim::Trail& trail =
       before.kernel->sites[before.kernel->ops[branch - before.ops.begin()].site];
-  if (branch->partings > 0 && !trail.empty()) trial.other_place = trail.front();
+  if (branch->partings > 0 && !trail.empty()) what_if.other_place = trail.front();
   return start +
-         (trial.other_place ? "They part most often on " +
-                                  line_text(*trial.other_place, trial.worst_trail().front()) + ". "
-                            : "") +
+         (what_if.other_place
+              ? "They part most often on " +
+                    line_text(*what_if.other_place, what_if.worst_trail().front()) + ". "
+              : "") +
          "Give neighbouring threads the same branch and the same count of rounds, or choose with "
          "?:, min and max in place of a branch.";
 }
 
-std::string keep_in_registers(Trial& trial) {
-  trial.mend([](OpTally& op, const sim::Op&) { return std::exchange(op.local, {}).units; });
-  const Traffic it = trial.traffic(&OpTally::local);
+std::string keep_in_registers(WhatIf& what_if) {
+  what_if.mend([](OpTally& op, const sim::Op&) { return std::exchange(op.local, {}).units; });
+  const Traffic it = what_if.traffic(&OpTally::local);
   if (it.requests > 0) {
     return std::format(
         "An array that is indexed at run time cannot stay in registers, so each thread makes "
@@ -208,10 +210,10 @@ std::string keep_in_registers(Trial& trial) {
         "the L2 cache. Unroll the loops until every index is a constant, pack small counters into "
         "a "
         "word, or use shared memory.",
-        it.requests / trial.before.warps());
+        it.requests / what_if.before.warps());
   }
-  if (std::exchange(trial.after.spill_requests, 0) == 0) return {};
-  const sim::MachineCode& code = *trial.before.kernel->machine_code;
+  if (std::exchange(what_if.after.spill_requests, 0) == 0) return {};
+  const sim::MachineCode& code = *what_if.before.kernel->machine_code;
   return std::format(
       "The compiler has run out of registers: {} of the kernel's {} instructions spill values to "
       "local memory or fetch them back. That is as far away as global memory. Keep fewer values "
@@ -219,20 +221,20 @@ std::string keep_in_registers(Trial& trial) {
       code.local_accesses, code.instructions);
 }
 
-std::string use_floats(Trial& trial) {
+std::string use_floats(WhatIf& what_if) {
   // The functions of doubles are also several times longer than those of floats.
   std::map<u32, double> doubles;  // by site
   std::map<u32, double> all;
   double executed = 0;
-  trial.mend([&](OpTally& op, const sim::Op& what) {
+  what_if.mend([&](OpTally& op, const sim::Op& what) {
     all[what.site] += op.instructions();
     if (op.cost.unit != Unit::fp64) return 0.0;
     doubles[what.site] += op.instructions();
     executed += op.executions;
     return op.executions * op.cost.on_unit;
   });
-  if (trial.blamed.empty()) return {};
-  trial.mend([&](OpTally& op, const sim::Op& what) {
+  if (what_if.blamed.empty()) return {};
+  what_if.mend([&](OpTally& op, const sim::Op& what) {
     if (op.cost.unit == Unit::fp64) op.cost.unit = Unit::other;
     if (op.requests() == 0 && (op.cost.is_double || doubles[what.site] > 0.3 * all[what.site]))
       op.cost.scale(0.35);
@@ -241,38 +243,38 @@ std::string use_floats(Trial& trial) {
   return std::format(
       "Each thread executes {:.0f} instructions in double, which a number such as 0.5 without its "
       "f "
-      "is enough to bring in. Cards for data centres do those at half speed, and consumer cards 32 "
+      "is enough to bring in. GPUs for data centres do those at half speed, and consumer GPUs 32 "
       "to 64 times slower than floats. Write 0.5f, and expf, sqrtf or powf.",
-      executed / trial.before.warps());
+      executed / what_if.before.warps());
 }
 
-std::string avoid_division(Trial& trial) {
+std::string avoid_division(WhatIf& what_if) {
   double divisions = 0;
-  trial.mend([&](OpTally& op, const sim::Op&) {
+  what_if.mend([&](OpTally& op, const sim::Op&) {
     if (!op.cost.divides) return 0.0;
     divisions += op.executions;
     return op.executions * std::exchange(op.cost, OpCost{2, Unit::integer, 1}).instructions;
   });
-  if (trial.blamed.empty()) return {};
+  if (what_if.blamed.empty()) return {};
   return std::format(
       "Each thread takes / or % of whole numbers {:.0f} times, which makes {:.0f}% of the kernel's "
-      "instructions. A card has no divider, so each becomes some 20 instructions, and 70 or more "
+      "instructions. A GPU has no divider, so each becomes some 20 instructions, and 70 or more "
       "in "
       "64 bits. Divide by a constant, count in nested loops, or wrap by comparing and subtracting.",
-      divisions / trial.before.warps(), trial.percent_of_instructions());
+      divisions / what_if.before.warps(), what_if.percent_of_instructions());
 }
 
-std::string combine_atomics(Trial& trial) {
-  LaunchTally& after = trial.after;
-  trial.mend([](OpTally& op, const sim::Op& what) {
+std::string combine_atomics(WhatIf& what_if) {
+  LaunchTally& after = what_if.after;
+  what_if.mend([](OpTally& op, const sim::Op& what) {
     if (what.action != sim::Action::atomic) return 0.0;
     return op.global.lanes +
            op.cost.turn_cost *
                (std::exchange(op.shared.units, op.shared.least_units) - op.shared.least_units);
   });
-  if (trial.blamed.empty()) return {};
-  const Traffic shared = trial.traffic(&OpTally::shared);
-  if (std::exchange(after.busiest_turns, 0) * trial.card.multiprocessors < shared.units) {
+  if (what_if.blamed.empty()) return {};
+  const Traffic shared = what_if.traffic(&OpTally::shared);
+  if (std::exchange(after.busiest_turns, 0) * what_if.card.multiprocessors < shared.units) {
     return std::format(
         "The lanes of a warp meet on the same words of shared memory, so an atomic here takes "
         "{:.1f} "
@@ -280,40 +282,41 @@ std::string combine_atomics(Trial& trial) {
         "with shuffles first, count in whole numbers, or keep several copies.",
         shared.units / shared.requests);
   }
-  after.atomic_turns = std::min(after.atomic_turns, trial.traffic(&OpTally::global).least_units);
+  after.atomic_turns = std::min(after.atomic_turns, what_if.traffic(&OpTally::global).least_units);
   return std::format(
       "Threads make {} atomic updates here, and {} turns fall on the same few addresses. Those are "
       "taken one at a time, however many multiprocessors wait. Collect each block's share in "
       "shared "
       "memory, or each warp's by shuffles, and add only the totals.",
-      count_text(trial.traffic(&OpTally::global).lanes), count_text(trial.before.busiest_turns));
+      count_text(what_if.traffic(&OpTally::global).lanes),
+      count_text(what_if.before.busiest_turns));
 }
 
-std::string add_threads(Trial& trial) {
-  const LaunchTally& before = trial.before;
-  const double room = trial.room_for_warps();
+std::string add_threads(WhatIf& what_if) {
+  const LaunchTally& before = what_if.before;
+  const double room = what_if.room_for_warps();
   // Only the rounds of a loop can be shared out.
   const double rounds =
       std::ranges::max(before.ops, {}, &OpTally::executions).executions / before.warps();
   const double factor = std::min(room / before.warps(), rounds);
-  if (!trial.has_few_warps() || factor < 4) return {};
-  trial.after.blocks *= factor;
+  if (!what_if.has_few_warps() || factor < 4) return {};
+  what_if.after.blocks *= factor;
   const double threads = before.blocks * before.threads();
   return std::format(
-      "The launch has {} threads in {} block{}, on a card with {:.0f} multiprocessors and room for "
+      "The launch has {} threads in {} block{}, on a GPU with {:.0f} multiprocessors and room for "
       "{}. "
       "Each goes through {} instructions, and when it waits for a load there is hardly another "
       "warp "
       "to run. Share its loop out among more threads: one for each pixel, say, or a warp for each "
       "output.",
       count_text(threads), count_text(before.blocks), before.blocks == 1 ? "" : "s",
-      trial.card.multiprocessors, count_text(room * sim::lane_count),
+      what_if.card.multiprocessors, count_text(room * sim::lane_count),
       count_text(before.instructions() / before.warps()));
 }
 
 struct Remedy {
   Kind kind;
-  std::string (*apply)(Trial&);
+  std::string (*apply)(WhatIf&);
 };
 
 constexpr std::array remedies{
@@ -333,19 +336,19 @@ Finding finding_from(const Remedy& remedy, const Tally& tally, const CardFigures
   Finding finding{.kind = remedy.kind};
   double greatest = 0;
   for (const LaunchTally& launch : tally.launches) {
-    Trial trial(launch, card);
+    WhatIf what_if(launch, card);
     if (launch.kernel->sites.front().empty()) continue;
-    std::string message = remedy.apply(trial);
+    std::string message = remedy.apply(what_if);
     if (message.empty()) continue;
     const double saving =
-        limits_of(launch, card).estimate_us - limits_of(trial.after, card).estimate_us;
+        limits_of(launch, card).estimate_us - limits_of(what_if.after, card).estimate_us;
     finding.saving_us += std::max(saving, 0.0);
     if (saving <= greatest) continue;
     greatest = saving;
-    const sim::Trail& trail = trial.worst_trail();
+    const sim::Trail& trail = what_if.worst_trail();
     finding.place = trail.front();
     finding.via.assign(trail.begin() + 1, trail.end());
-    finding.other_place = trial.other_place;
+    finding.other_place = what_if.other_place;
     finding.message = std::move(message);
   }
   return finding;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gpu/check/finding.hpp"
 #include "gpu/cost/limits.hpp"
-#include "gpu/explain/finding.hpp"
 
 namespace ks::cost {
 

@@ -4,7 +4,7 @@
 
 #include "gpu/sim/observer.hpp"
 
-// How a card splits one request of a warp into pieces.
+// How a GPU splits one request of a warp into pieces.
 namespace ks::cost {
 
 constexpr u32 sector_bytes = 32;
@@ -71,7 +71,7 @@ struct Passes {
 };
 Passes passes_of(const sim::Access& access);
 
-// A card interleaves the lanes' local memory word by word, so lanes at one index share a line.
+// A GPU interleaves the lanes' local memory word by word, so lanes at one index share a line.
 struct LocalPieces {
   u32 lines = 0;
   u32 sectors = 0;

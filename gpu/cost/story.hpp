@@ -27,7 +27,7 @@ struct Story {
 
 // Follows a run to find a pixel's story. If it `searches`, it runs the likeliest blocks of each
 // launch first, stops at a writer, and gives up on a launch that has not touched the output.
-class StoryFinder final : public sim::Study {
+class StoryFinder final : public sim::LaunchObserver {
  public:
   StoryFinder(Point pixel, const Layout& output, const Layout& input, bool searches)
       : story_{pixel}, output_(output), input_(input), searches_(searches) {}

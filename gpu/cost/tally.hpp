@@ -30,7 +30,7 @@ struct OpTally {
   Traffic global;
   Traffic shared;
   Traffic local;
-  bool is_predicated = false;  // a branch that a card does without, or an operation under one
+  bool is_predicated = false;  // a branch that a GPU does without, or an operation under one
 
   [[nodiscard]] double instructions() const { return executions * cost.instructions; }
   [[nodiscard]] double requests() const {

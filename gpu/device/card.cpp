@@ -47,7 +47,7 @@ cudaDeviceProp select_device(int index) {
   refuse_if_too_old(index);
   if (driver_version() == 0) {
     throw Refusal(
-        "no NVIDIA driver is installed (CUDA variants need a Turing or later card, and version 580 "
+        "no NVIDIA driver is installed (CUDA variants need a Turing or later GPU, and version 580 "
         "or later)");
   }
   if (driver_version() / 1000 < CUDART_VERSION / 1000) {
@@ -56,14 +56,14 @@ cudaDeviceProp select_device(int index) {
                     cuda_driver_version()));
   }
   int count = 0;
-  // Drivers after the 580 series do not list cards older than Turing at all.
-  check(cudaGetDeviceCount(&count), "find a Turing or later card");
+  // Drivers after the 580 series do not list GPUs older than Turing at all.
+  check(cudaGetDeviceCount(&count), "find a Turing or later GPU");
   if (index >= count) {
-    throw Refusal(std::format("there is no card cuda:{} (the last is cuda:{})", index, count - 1));
+    throw Refusal(std::format("there is no GPU cuda:{} (the last is cuda:{})", index, count - 1));
   }
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, index), "describe the card");
-  check(cudaSetDevice(index), "open the card");
+  check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
+  check(cudaSetDevice(index), "open the GPU");
   return properties;
 }
 
@@ -83,7 +83,7 @@ Card::Card(int index) : index_(index), properties_(select_device(index)) {
 }
 
 void Card::make_current() const {
-  check(cudaSetDevice(index_), "open the card");
+  check(cudaSetDevice(index_), "open the GPU");
 }
 
 std::string cuda_driver_version() {

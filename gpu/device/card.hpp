@@ -9,13 +9,13 @@
 
 namespace ks {
 
-// An NVIDIA card, and the one stream that variants run on.
+// An NVIDIA GPU, and the one stream that variants run on.
 class Card : public Device {
  public:
-  // Throws Refusal, with the remedy, when there is no such card or it cannot run our kernels.
+  // Throws Refusal, with the remedy, when there is no such GPU or it cannot run our kernels.
   explicit Card(int index);
 
-  // Each thread calls this before it uses the card.
+  // Each thread calls this before it uses the GPU.
   void make_current() const;
 
   [[nodiscard]] int index() const { return index_; }
@@ -52,7 +52,7 @@ class Card : public Device {
 // "13.0", or nothing where there is no driver.
 std::string cuda_driver_version();
 
-// The card, or why there is none.
+// The GPU, or why there is none.
 struct Machine {
   std::unique_ptr<Card> card;
   std::string why_no_card;

@@ -1,4 +1,4 @@
-// How the card launches kernels, and what it knows of them.
+// How the GPU launches kernels, and what it knows of them.
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -16,7 +16,7 @@ double instruction_rate(const cudaDeviceProp& card) {
   return card.multiProcessorCount * integer_lanes * slow_clock;
 }
 
-// A kernel gets more than 48 KiB of shared memory only if it asks. It asks for all that the card
+// A kernel gets more than 48 KiB of shared memory only if it asks. It asks for all that the GPU
 // has, since other threads may launch it with other sizes.
 void allow_shared_memory(KernelHandle kernel, std::size_t bytes, const cudaDeviceProp& card) {
   if (bytes <= card.sharedMemPerBlock) return;
@@ -61,7 +61,7 @@ Launch Card::in_bands(Workload work, LaunchBand launch) const {
   return [this, work, band, part = std::move(launch)](Progress& progress) {
     // Bands that are only being recorded, for their kernels' facts, cannot be waited for.
     const bool is_recorded = is_recording();
-    // One band runs while the next is queued, so the card never idles between them.
+    // One band runs while the next is queued, so the GPU never idles between them.
     std::array<Event, 2> done;
     for (int first = 0; first < work.items; first += band) {
       part(first, std::min(band, work.items - first));
@@ -77,7 +77,7 @@ Launch Card::in_bands(Workload work, LaunchBand launch) const {
 int Card::f64_cost() const {
   int ratio = 0;
   check(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index_),
-        "describe the card");
+        "describe the GPU");
   return ratio;
 }
 

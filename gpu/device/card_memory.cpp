@@ -1,4 +1,4 @@
-// The card's memory: allocation, copies, fills and textures, all in the order of its stream.
+// The GPU's memory: allocation, copies, fills and textures, all in the order of its stream.
 #include <format>
 
 #include "gpu/core/errors.hpp"
@@ -14,8 +14,8 @@ std::byte* Card::allocate(std::size_t bytes) const {
     cudaGetLastError();
     std::size_t free = 0;
     std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "count the card's memory");
-    throw Refusal(std::format("this needs {} more of the card's memory, and only {} is free",
+    check(cudaMemGetInfo(&free, &total), "count the GPU's memory");
+    throw Refusal(std::format("this needs {} more of the GPU's memory, and only {} is free",
                               bytes_text(bytes), bytes_text(free)));
   }
   check(status, "allocate memory");
@@ -27,12 +27,12 @@ void Card::release(std::byte* memory) const {
 }
 
 void Card::upload(void* to, const void* from, std::size_t bytes) const {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()), "copy to the card");
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()), "copy to the GPU");
   wait();
 }
 
 void Card::download(void* to, const void* from, std::size_t bytes) const {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream()), "copy from the card");
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream()), "copy from the GPU");
   wait();
 }
 

@@ -1,4 +1,4 @@
-// How the card loads code that was compiled while the program ran.
+// How the GPU loads code that was compiled while the program ran.
 #include <bit>
 #include <format>
 #include <map>
@@ -37,9 +37,8 @@ class CardModule final : public Module {
     const auto room =
         static_cast<i64>(card_.properties().sharedMemPerBlockOptin - attributes.sharedSizeBytes);
     if (shared_bytes < 0 || shared_bytes > room) {
-      throw Refusal(
-          std::format("it asks for {} bytes of dynamic shared memory, and the card has {}",
-                      shared_bytes, room));
+      throw Refusal(std::format("it asks for {} bytes of dynamic shared memory, and the GPU has {}",
+                                shared_bytes, room));
     }
     // The limit is only ever raised, since launches that were bound earlier still count on theirs.
     i64& limit =

@@ -68,12 +68,12 @@ class Device {
   virtual void launch(KernelHandle kernel, const Grid& grid, void** arguments) const = 0;
   // Launches the work in bands that each end soon. Nearly always that is one band.
   [[nodiscard]] virtual Launch in_bands(Workload work, LaunchBand launch) const = 0;
-  // How many f32 instructions take as long as one in f64: 2 on an H100, up to 64 on consumer cards.
+  // How many f32 instructions take as long as one in f64: 2 on an H100, up to 64 on consumer GPUs.
   [[nodiscard]] virtual int f64_cost() const = 0;
 
   // How many blocks of so many threads run at once, on all multiprocessors together.
   [[nodiscard]] virtual int resident_blocks(KernelHandle kernel, int threads) const = 0;
-  // Code from PTX older than Hopper's has no clusters, even on a card that has them.
+  // Code from PTX older than Hopper's has no clusters, even on a GPU that has them.
   [[nodiscard]] virtual bool has_clusters(KernelHandle kernel) const = 0;
 };
 

@@ -10,7 +10,7 @@
 
 namespace ks {
 
-// What the compiler made of a kernel, and how one launch of it fills the card.
+// What the compiler made of a kernel, and how one launch of it fills the GPU.
 struct KernelFacts {
   std::string name;
   int launches = 1;  // in one run; the figures are those of the first
@@ -29,7 +29,7 @@ struct KernelFacts {
   std::string limiter;      // of the resident blocks
 };
 
-// Every kernel that `launch` would queue on the card's stream, a library's too, without running
+// Every kernel that `launch` would queue on the GPU's stream, a library's too, without running
 // any. No other thread may use that stream meanwhile.
 std::vector<KernelFacts> facts_of_launch(const Card& card, const std::function<void()>& launch);
 

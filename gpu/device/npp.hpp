@@ -9,10 +9,10 @@
 
 namespace ks {
 
-// NPP is machine code that launches its own kernels, so it needs a real card.
+// NPP is machine code that launches its own kernels, so it needs a real GPU.
 inline NppStreamContext npp_context(const Device& device) {
   const auto* real = dynamic_cast<const Card*>(&device);
-  if (real == nullptr) throw Refusal("NVIDIA's library runs only on a card");
+  if (real == nullptr) throw Refusal("NVIDIA's library runs only on a GPU");
   const Card& card = *real;
   const cudaDeviceProp& properties = card.properties();
   NppStreamContext context{};

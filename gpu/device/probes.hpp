@@ -17,7 +17,7 @@ bool kernels_load();
 // What a launch costs when it does nothing.
 void launch_empty(const Card& card);
 
-// Keeps the card for 40 µs, while a single run and its events are queued. Without it the card may
+// Keeps the GPU for 40 µs, while a single run and its events are queued. Without it the GPU may
 // turn to OpenGL between the first event and the kernel, which adds far more than most kernels
 // take.
 void launch_lead_in(const Card& card);
@@ -29,7 +29,7 @@ void launch_copy(const Card& card, const View& from, const View& to);
 class ClockProbe {
  public:
   explicit ClockProbe(const Card& card);
-  // Waits for the card.
+  // Waits for the GPU.
   double megahertz();
 
  private:
@@ -37,7 +37,7 @@ class ClockProbe {
   HostMapped<double> reading_;
 };
 
-// Holds the card's stream while a batch is queued, so that the batch runs without waiting for the
+// Holds the GPU's stream while a batch is queued, so that the batch runs without waiting for the
 // host. It gives up by itself after 50 ms.
 class StreamGate {
  public:

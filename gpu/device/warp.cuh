@@ -66,7 +66,7 @@ __device__ T reduce_by_shuffles(T value) {
   return value;
 }
 
-// The same result in the quickest way that the card has. A float must not be NaN.
+// The same result in the quickest way that the GPU has. A float must not be NaN.
 template <class Combine, class T>
 __device__ T warp_reduce(T value) {
 #if __CUDA_ARCH__ >= 800

@@ -23,9 +23,9 @@ int lanes_of(const KernelParameter& array) {
 
 std::string_view type_of(const KernelParameter& array) {
   const u32 bytes = sample_bytes(array);
-  if (array.slot.pointee_kind == Slot::Kind::real) return bytes == 4 ? "f32" : "f64";
+  if (array.slot.pointee_kind == ParameterType::Kind::real) return bytes == 4 ? "f32" : "f64";
   if (bytes <= 2) return bytes == 1 ? "u8" : "u16";
-  return array.slot.pointee_kind == Slot::Kind::integer ? "i32" : "u32";
+  return array.slot.pointee_kind == ParameterType::Kind::integer ? "i32" : "u32";
 }
 
 // Too few channels leave the input's bounds, and too many leave the output unfilled.
@@ -122,7 +122,7 @@ class Writer {
 
   void add_slider(const KernelParameter& slider) {
     const std::string& name = slider.own_name;
-    const bool is_real = slider.slot.kind == Slot::Kind::real;
+    const bool is_real = slider.slot.kind == ParameterType::Kind::real;
     const bool is_level = has_word(name, {"threshold", "thresh", "thr", "level", "cutoff"});
     const bool is_side =
         !is_real && has_word(name, {"size", "ksize", "width", "height", "dim", "window"});
@@ -136,14 +136,15 @@ class Writer {
                                                                                : 16),
                            largest);
     if (slider.slot.bytes < 4)
-      most = slider.slot.kind == Slot::Kind::boolean
+      most = slider.slot.kind == ParameterType::Kind::boolean
                  ? 1
                  : std::min(most,
-                            std::ldexp(1, 8 * static_cast<int>(slider.slot.bytes) -
-                                              (slider.slot.kind == Slot::Kind::integer ? 1 : 0)) -
+                            std::ldexp(
+                                1, 8 * static_cast<int>(slider.slot.bytes) -
+                                       (slider.slot.kind == ParameterType::Kind::integer ? 1 : 0)) -
                                 1);
-    const bool is_signed =
-        slider.slot.kind != Slot::Kind::natural && slider.slot.kind != Slot::Kind::boolean;
+    const bool is_signed = slider.slot.kind != ParameterType::Kind::natural &&
+                           slider.slot.kind != ParameterType::Kind::boolean;
     const double least =
         is_signed && (first < 0 || is_offset) ? -most : std::min(is_side ? 1.0 : 0.0, first);
     add(std::format("param {} {} {} {} {} \"The kernel's argument {}.\"", is_real ? "float" : "int",

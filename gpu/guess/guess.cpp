@@ -7,9 +7,9 @@
 
 #include "gpu/filters/filters.hpp"
 #include "gpu/guess/candidate.hpp"
-#include "gpu/measure/verdict.hpp"
-#include "gpu/sim/ptx.hpp"
-#include "gpu/user/description.hpp"
+#include "gpu/plan/description.hpp"
+#include "gpu/ptx/module.hpp"
+#include "gpu/run/verdict.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {
@@ -153,7 +153,7 @@ class Guesser {
   }
 
  private:
-  struct Trial {
+  struct Tried {
     SharedImage output;  // null unless the description holds
     std::string problem;
     bool reads_output = false;
@@ -171,7 +171,7 @@ class Guesser {
   [[nodiscard]] std::string doubt() const {
     std::vector<std::string> numbers;
     for (const KernelParameter& it : reading_.parameters) {
-      if (it.kind == KernelParameter::Kind::slider && it.slot.kind != Slot::Kind::real &&
+      if (it.kind == KernelParameter::Kind::slider && it.slot.kind != ParameterType::Kind::real &&
           !it.first_value)
         numbers.push_back('`' + it.own_name + '`');
     }
@@ -187,22 +187,22 @@ class Guesser {
   // Dense rows are right whichever arrays a pitch is for. Padded ones are what the program has, so
   // they are taken if they give the same output.
   std::optional<Candidate> holding_form(Candidate dense) {
-    const Trial& first = tried(dense);
+    const Tried& first = tried(dense);
     const SharedImage expected = first.output;
     dense.is_zeroed = first.reads_output;
     Candidate padded = dense;
     padded.is_padded = true;
     if (reading_.has(Meaning::pitch)) {
-      const Trial& trial = tried(padded);
-      if (trial.output &&
-          (expected ? tried(dense).output && are_identical(*tried(dense).output, *trial.output)
+      const Tried& attempt = tried(padded);
+      if (attempt.output &&
+          (expected ? tried(dense).output && are_identical(*tried(dense).output, *attempt.output)
                     : first.is_misaligned))
         return padded;
     }
     return expected ? std::optional(dense) : std::nullopt;
   }
 
-  const Trial& tried(const Candidate& candidate) {
+  const Tried& tried(const Candidate& candidate) {
     latest_ = text(candidate);
     const auto [known, is_new] = outcomes_.try_emplace(latest_);
     if (!is_new) return known->second;
@@ -221,7 +221,7 @@ class Guesser {
   }
 
   // A race or an uninitialised read is the kernel's own mistake, and is shown once it runs.
-  Trial simulated(const Candidate& candidate) {
+  Tried simulated(const Candidate& candidate) {
     const UserKernel kernel("the guess", source_, nullptr, {flags_, latest_});
     Run run(Machine{}, request_for(kernel, input_));
     Progress progress;
@@ -229,19 +229,21 @@ class Guesser {
     for (const Finding& finding : result.findings()) {
       using enum Finding::Kind;
       // An index that leaves its row but not its array says nothing of the arguments.
-      const bool is_stray = (finding.kind == out_of_bounds || finding.kind == misaligned) &&
-                            result.is_stopped();
+      const bool is_stray =
+          (finding.kind == out_of_bounds || finding.kind == misaligned) && result.is_stopped();
       if (!is_stray && finding.kind != unwritten) continue;
       if (finding.kind == unwritten && finding.pixel == std::array{0, 0} &&
           candidate.ignored_border == 0 && !candidate.is_padded)
         unfilled_.push_back(candidate);
       const std::string sentence = finding.message.substr(0, finding.message.find(". "));
-      return {nullptr, std::format("on {}×{} pixels, line {} is {}: {}", input_->stored->width(),
-                                   input_->stored->height(), finding.place.line,
-                                   name_of(finding.kind), sentence), false, finding.kind == misaligned};
+      return {nullptr,
+              std::format("on {}×{} pixels, line {} is {}: {}", input_->stored->width(),
+                          input_->stored->height(), finding.place.line, name_of(finding.kind),
+                          sentence),
+              false, finding.kind == misaligned};
     }
     const SharedImage& output = result.image;
-    const Slot& input = candidate.input->slot;
+    const ParameterType& input = candidate.input->slot;
     if (candidate.input_channels > 1 && input.pointee_bytes == input.pointee_sample_bytes &&
         !reading_.has(Meaning::channels) && !heeds_lower_half(kernel, *output))
       return {nullptr, "it reads only a part of a colour image"};
@@ -258,7 +260,7 @@ class Guesser {
   const Reading& reading_;
   std::string filter_;
   SharedInput input_ = trial_input();
-  std::map<std::string, Trial> outcomes_;  // by description
+  std::map<std::string, Tried> outcomes_;  // by description
   std::string latest_;
   std::vector<Candidate> unfilled_;  // that may only skip a border
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/user/source_text.hpp"
+#include "gpu/source/source_text.hpp"
 
 namespace ks {
 

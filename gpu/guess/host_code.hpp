@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "gpu/user/expression.hpp"
-#include "gpu/user/outline.hpp"
+#include "gpu/source/expression.hpp"
+#include "gpu/source/outline.hpp"
 
 namespace ks {
 

@@ -4,7 +4,7 @@
 #include <format>
 #include <utility>
 
-#include "gpu/user/description.hpp"
+#include "gpu/plan/description.hpp"
 
 namespace ks {
 namespace {
@@ -57,7 +57,7 @@ class Reader {
     const Signature signature = signature_of(reading_.kernel, declared_.size());
     if (signature.parameters != declared_.size())
       throw Refusal("a macro makes its parameters, so their names are unclear");
-    for (const Slot& slot : signature.slots) add_parameter(slot);
+    for (const ParameterType& slot : signature.slots) add_parameter(slot);
     for (const char* axis : {"y", "z"}) {
       if (has_tokens(code_, {"blockIdx", ".", axis}) || has_tokens(code_, {"threadIdx", ".", axis}))
         reading_.dimensions = axis[0] == 'y' ? 2 : 3;
@@ -110,19 +110,20 @@ class Reader {
     return name;
   }
 
-  void add_parameter(const Slot& slot) {
+  void add_parameter(const ParameterType& slot) {
     const std::size_t index = reading_.parameters.size();
     const std::string name(declared_name(declared_[index]));
     KernelParameter it{.name = free_name(name),
                        .own_name = name,
                        .slot = slot,
                        .host_text = text_of(host_.argument(index))};
-    if (slot.kind == Slot::Kind::structure || slot.pointee_kind == Slot::Kind::pointer) {
-      throw Refusal(
-          std::format("its argument `{}` is unclear, since it is {}", text_of(declared_[index]),
-                      slot.kind == Slot::Kind::structure ? "a struct" : "an array of pointers"));
+    if (slot.kind == ParameterType::Kind::structure ||
+        slot.pointee_kind == ParameterType::Kind::pointer) {
+      throw Refusal(std::format(
+          "its argument `{}` is unclear, since it is {}", text_of(declared_[index]),
+          slot.kind == ParameterType::Kind::structure ? "a struct" : "an array of pointers"));
     }
-    if (slot.kind == Slot::Kind::pointer) {
+    if (slot.kind == ParameterType::Kind::pointer) {
       it.kind = Kind::pointer;
       it.is_counted_into = has_tokens(kernel_.body, {"atomicAdd", "(", "&", name}) ||
                            has_tokens(kernel_.body, {"atomicAdd", "(", "&", "(", name}) ||
@@ -135,20 +136,20 @@ class Reader {
       it.slot = texel_slot();
     } else {
       it.first_value = host_.constant_argument(index);
-      if (slot.kind == Slot::Kind::integer || slot.kind == Slot::Kind::natural)
+      if (slot.kind == ParameterType::Kind::integer || slot.kind == ParameterType::Kind::natural)
         it.meaning = meaning_of_argument(index, it);
     }
     reading_.parameters.push_back(std::move(it));
   }
 
-  [[nodiscard]] Slot texel_slot() const {
+  [[nodiscard]] ParameterType texel_slot() const {
     const std::string type =
         host_.plain_type(inside_group(code_, find_tokens(code_, {"tex2D", "<"}) + 1));
     if (type.ends_with('4') || type.ends_with('2'))
       throw Refusal("its texture is unclear, since only grey textures can be described");
     const bool is_float = type == "float";
     const u32 bytes = is_float ? 4 : type.ends_with("short") || type.ends_with("16_t") ? 2 : 1;
-    return {.pointee_kind = is_float ? Slot::Kind::real : Slot::Kind::natural,
+    return {.pointee_kind = is_float ? ParameterType::Kind::real : ParameterType::Kind::natural,
             .pointee_sample_bytes = bytes,
             .pointee_bytes = bytes};
   }
@@ -177,7 +178,7 @@ class Reader {
   void name_two_sides() {
     std::vector<KernelParameter*> sides;
     for (KernelParameter& it : reading_.parameters) {
-      if (it.kind == Kind::slider && it.slot.kind != Slot::Kind::real &&
+      if (it.kind == Kind::slider && it.slot.kind != ParameterType::Kind::real &&
           (it.meaning == Meaning::count || has_word(it.own_name, {"m", "x", "y"})))
         sides.push_back(&it);
     }
@@ -320,7 +321,7 @@ class Reader {
       if (it.meaning == Meaning::width) renames[it.host_text] = "width";
       if (it.meaning == Meaning::height) renames[it.host_text] = "height";
       if (it.meaning == Meaning::count) renames[it.host_text] = "(width * height)";
-      if (it.kind == Kind::slider && it.slot.kind != Slot::Kind::real)
+      if (it.kind == Kind::slider && it.slot.kind != ParameterType::Kind::real)
         renames[it.host_text] = it.name;
     }
     const std::string grid = comma_list(host_.grid(renames));

@@ -2,7 +2,7 @@
 
 #include "gpu/guess/host_code.hpp"
 #include "gpu/guess/meaning.hpp"
-#include "gpu/user/slots.hpp"
+#include "gpu/plan/signature.hpp"
 
 namespace ks {
 
@@ -13,7 +13,7 @@ struct KernelParameter {
   Kind kind = Kind::slider;
   std::string name;  // one that a description may have
   std::string own_name;
-  Slot slot;
+  ParameterType slot;
   Meaning meaning = Meaning::other;  // of a size
   std::optional<Number> first_value;
   std::vector<std::string> values;  // of a table

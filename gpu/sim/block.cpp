@@ -34,7 +34,7 @@ u32 preset_value(const Preset& preset, const KernelLaunch& launch, u32 thread) {
   return 0;
 }
 
-void write_wide(Warp& warp, const Path& path, const Op& op, u64 value) {
+void write_wide(Warp& warp, const LaneGroup& path, const Op& op, u64 value) {
   for_each_lane(path.lanes, [&](int lane) {
     warp.registers[op.out[0]][lane] = static_cast<u32>(value);
     warp.registers[op.out[1]][lane] = static_cast<u32>(value >> 32);
@@ -42,7 +42,7 @@ void write_wide(Warp& warp, const Path& path, const Op& op, u64 value) {
 }
 
 bool is_ready(const Warp& warp) {
-  return std::ranges::count(warp.paths, Path::State::ready, &Path::state) > 0;
+  return std::ranges::count(warp.paths, LaneGroup::State::ready, &LaneGroup::state) > 0;
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ Region* Block::region_near(u64 address, Warp& warp) {
   return shared_array_at(address) < shared_.size() ? &shared_[shared_array_at(address)] : nullptr;
 }
 
-Witness Block::witness(const Warp& warp, const Path& path, int lane) const {
+Witness Block::witness(const Warp& warp, const LaneGroup& path, int lane) const {
   Trail trail = kernel_.sites[kernel_.ops[path.op].site];
   for (const u32 call : warp.calls_of(path)) {
     for (const SourceLine& line : kernel_.sites[kernel_.ops[call].site]) {
@@ -147,12 +147,12 @@ void Block::start_warp(Warp& warp) {
     if (preset.kind == Preset::Kind::block) warp.registers[preset.slot].fill(block[preset.value]);
   }
   const u32 threads = launch_.threads() - warp.index * lane_count;
-  Path all{.lanes = threads >= lane_count ? every_lane : (1U << threads) - 1};
+  LaneGroup all{.lanes = threads >= lane_count ? every_lane : (1U << threads) - 1};
   enter(warp, all, 0);
   warp.start(all);
 }
 
-void Block::enter(Warp& warp, Path& path, u32 routine_index) {
+void Block::enter(Warp& warp, LaneGroup& path, u32 routine_index) {
   const Routine& routine = kernel_.routines[routine_index];
   path.op = routine.first_op;
   path.stack_bytes += routine.frame_bytes;
@@ -195,10 +195,10 @@ void Block::run_warps() {
 void Block::run_warp(Warp& warp) {
   turn_start_ = warp.instructions;
   while (warp.live != 0) {
-    std::optional<Path> path = warp.take_ready_path();
+    std::optional<LaneGroup> path = warp.take_ready_path();
     if (!path) {
       if (resolve_meetings(*this, warp) || warp.release_a_join(true)) continue;
-      if (std::ranges::count(warp.paths, Path::State::meeting, &Path::state) > 0)
+      if (std::ranges::count(warp.paths, LaneGroup::State::meeting, &LaneGroup::state) > 0)
         blame_meeting(*this, warp);
       break;
     }
@@ -226,7 +226,7 @@ void Block::report_instructions() {
                                  static_cast<double>(launch_.blocks()));
 }
 
-Block::Turn Block::run_path(Warp& warp, Path& path) {
+Block::Turn Block::run_path(Warp& warp, LaneGroup& path) {
   Lanes* const registers = warp.registers.data();
   const Op* const ops = kernel_.ops.data();
   const auto end_stretch = [&](u32 first, u32 end) {
@@ -264,7 +264,7 @@ Block::Turn Block::run_path(Warp& warp, Path& path) {
   }
 }
 
-Block::Turn Block::execute(Warp& warp, Path& path, const Op& op) {
+Block::Turn Block::execute(Warp& warp, LaneGroup& path, const Op& op) {
   const Step step{*this, warp, path, op};
   const int first_lane = std::countr_zero(path.lanes);
   switch (op.action) {
@@ -281,7 +281,8 @@ Block::Turn Block::execute(Warp& warp, Path& path, const Op& op) {
     if (meet_at_once(*this, warp, path)) break;
     [[fallthrough]];
   case Action::barrier:
-    path.state = op.action == Action::meet ? Path::State::meeting : Path::State::at_barrier;
+    path.state =
+        op.action == Action::meet ? LaneGroup::State::meeting : LaneGroup::State::at_barrier;
     warp.paths.push_back(path);
     return Turn::ends_path;
   case Action::fence:
@@ -308,7 +309,7 @@ Block::Turn Block::execute(Warp& warp, Path& path, const Op& op) {
   return Turn::goes_on;
 }
 
-Block::Turn Block::call(Warp& warp, Path& path, const Op& op) {
+Block::Turn Block::call(Warp& warp, LaneGroup& path, const Op& op) {
   const Routine& routine = kernel_.routines[op.target];
   if (path.depth + 1 == deepest_call || path.stack_bytes + routine.frame_bytes > most_stack_bytes) {
     throw Fault(Fault::Kind::stack_overflow, witness(warp, path, std::countr_zero(path.lanes)),
@@ -321,7 +322,7 @@ Block::Turn Block::call(Warp& warp, Path& path, const Op& op) {
   return turn;
 }
 
-Block::Turn Block::branch(Warp& warp, Path& path, const Op& op) {
+Block::Turn Block::branch(Warp& warp, LaneGroup& path, const Op& op) {
   LaneMask taken = path.lanes;
   if (op.action == Action::branch) {
     const LaneMask set = nonzero_lanes(warp.registers[op.in[0]]);
@@ -334,7 +335,7 @@ Block::Turn Block::branch(Warp& warp, Path& path, const Op& op) {
   }
   for (const auto& observer : observers_) observer->parting(path.op);
   if (op.join != warp.join_op(path)) warp.open_join(path, op.join, op.join);
-  Path& others = warp.paths.emplace_back(path);
+  LaneGroup& others = warp.paths.emplace_back(path);
   others.op = op.target;
   others.lanes = taken;
   path.lanes &= ~taken;
@@ -343,7 +344,7 @@ Block::Turn Block::branch(Warp& warp, Path& path, const Op& op) {
 }
 
 // At each backward branch and call, since only those can keep a warp going for long.
-Block::Turn Block::pace(Warp& warp, const Path& path) {
+Block::Turn Block::pace(Warp& warp, const LaneGroup& path) {
   if (warp.instructions > launch_.warp_budget / 2) {
     // The loop to blame is the outermost that still goes round.
     const Op& op = kernel_.ops[path.op];

@@ -20,7 +20,7 @@ class Block {
   [[nodiscard]] const Observers& observers() const { return observers_; }
   // Null where nothing is near.
   [[nodiscard]] Region* region_near(u64 address, Warp& warp);
-  [[nodiscard]] Witness witness(const Warp& warp, const Path& path, int lane) const;
+  [[nodiscard]] Witness witness(const Warp& warp, const LaneGroup& path, int lane) const;
 
  private:
   enum class Turn : u8 { goes_on, ends_path, yields };
@@ -28,12 +28,12 @@ class Block {
   void start_warp(Warp& warp);
   void run_warps();
   void run_warp(Warp& warp);
-  Turn run_path(Warp& warp, Path& path);
-  Turn execute(Warp& warp, Path& path, const Op& op);
-  Turn branch(Warp& warp, Path& path, const Op& op);
-  Turn call(Warp& warp, Path& path, const Op& op);
-  Turn pace(Warp& warp, const Path& path);
-  void enter(Warp& warp, Path& path, u32 routine_index);
+  Turn run_path(Warp& warp, LaneGroup& path);
+  Turn execute(Warp& warp, LaneGroup& path, const Op& op);
+  Turn branch(Warp& warp, LaneGroup& path, const Op& op);
+  Turn call(Warp& warp, LaneGroup& path, const Op& op);
+  Turn pace(Warp& warp, const LaneGroup& path);
+  void enter(Warp& warp, LaneGroup& path, u32 routine_index);
   void end_turn(const Warp& warp);
   void report_instructions();
 
@@ -55,7 +55,7 @@ void perform_computation(const Step& step);
 void perform_access(Block& block, const Step& step);
 
 // In meetings.cpp. Lets the lanes of a meeting go on if all that it names have come.
-bool meet_at_once(const Block& block, Warp& warp, const Path& path);
+bool meet_at_once(const Block& block, Warp& warp, const LaneGroup& path);
 bool resolve_meetings(const Block& block, Warp& warp);
 [[noreturn]] void blame_meeting(const Block& block, const Warp& warp);
 // Once every live lane waits at a barrier. Throws Fault unless that is one barrier.

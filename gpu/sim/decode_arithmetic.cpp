@@ -126,7 +126,7 @@ T wrapped_negative(T value) {
   return static_cast<T>(-static_cast<std::make_unsigned_t<T>>(value));
 }
 
-// PTX leaves a division by zero open. A card gives all ones.
+// PTX leaves a division by zero open. A GPU gives all ones.
 template <class T>
 T quotient(T a, T b) {
   if (b == 0) return static_cast<T>(-1);
@@ -166,8 +166,9 @@ constexpr Undefined bad_index{
           value_in<i64>(registers, op.in.data(), lane), value_in<i64>(registers, &op.in[2], lane));
     }};
 
-// `index RESULT, INDEX, EXTENT` is no PTX, but ours: gpu/user/index_checks.hpp puts it around each
-// subscript. A bad index becomes 0, so that a read whose value is dropped does not end the run.
+// `index RESULT, INDEX, EXTENT` is no PTX, but ours: gpu/source/index_checks.hpp puts it around
+// each subscript. A bad index becomes 0, so that a read whose value is dropped does not end the
+// run.
 void decode_index(Instruction& it) {
   const Value index = it.emit().rare([](u64 x, u64 extent) { return x < extent ? x : 0; },
                                      it.read(1, b64), it.read(2, b64));

@@ -1,5 +1,5 @@
 // Arithmetic on halves, floats and doubles. An approximate instruction gets the nearest float to
-// the true result, which is within the error that PTX allows a card.
+// the true result, which is within the error that PTX allows a GPU.
 #include <algorithm>
 #include <cmath>
 

@@ -6,7 +6,7 @@
 namespace ks::sim {
 
 // Takes the labels out, points the branches at operations, and gives each the place where its lanes
-// meet again: its immediate post-dominator, as on a card. `first` is where the function will start
+// meet again: its immediate post-dominator, as on a GPU. `first` is where the function will start
 // among the kernel's operations. Throws Unsupported for a label that is missing.
 void link_branches(std::vector<Op>& ops, u32 first);
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/sim/ptx.hpp"
+#include "gpu/ptx/module.hpp"
 
 // A kernel as the simulator runs it: an array of operations on slots.
 namespace ks::sim {

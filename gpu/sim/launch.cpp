@@ -16,7 +16,8 @@ namespace {
 Observers observers_for(const KernelLaunch& launch) {
   const Observe& observe = launch.supervision.observe;
   Observers observers = observe ? observe(launch.kernel, launch.claims == nullptr) : Observers{};
-  if (Study* study = launch.supervision.study) observers.push_back(study->observer(launch));
+  if (LaunchObserver* launch_observer = launch.supervision.launch_observer)
+    observers.push_back(launch_observer->observer(launch));
   return observers;
 }
 
@@ -65,14 +66,15 @@ bool try_side_by_side(KernelLaunch& launch) {
     std::exchange(launch.claims, nullptr)->undo();
     launch.is_abandoned = false;
     launch.instructions = 0;
-    if (Study* study = launch.supervision.study) study->begin_launch(launch);
+    if (LaunchObserver* launch_observer = launch.supervision.launch_observer)
+      launch_observer->begin_launch(launch);
     return false;
   }
 }
 
-void run_sample(KernelLaunch& launch, Study& study) {
+void run_sample(KernelLaunch& launch, LaunchObserver& launch_observer) {
   Block block(launch, observers_for(launch));
-  while (const std::optional<u64> index = study.next_block(launch)) {
+  while (const std::optional<u64> index = launch_observer.next_block(launch)) {
     try {
       block.run(*index);
     } catch (const Fault&) {
@@ -99,10 +101,10 @@ void run(KernelLaunch& launch) {
   if (supervision.warp_budget)
     launch.warp_budget = supervision.warp_budget(launch.blocks() * launch.threads());
   const bool prints = std::ranges::count(launch.kernel.ops, Action::print, &Op::action) > 0;
-  Study* const study = supervision.study;
-  if (study != nullptr) study->begin_launch(launch);
-  if (study != nullptr && study->samples()) {
-    run_sample(launch, *study);
+  LaunchObserver* const launch_observer = supervision.launch_observer;
+  if (launch_observer != nullptr) launch_observer->begin_launch(launch);
+  if (launch_observer != nullptr && launch_observer->samples()) {
+    run_sample(launch, *launch_observer);
   } else if (prints || supervision.is_reversed || !try_side_by_side(launch)) {
     Block block(launch, observers_for(launch));
     std::atomic<u64> next = 0;
@@ -110,7 +112,7 @@ void run(KernelLaunch& launch) {
   }
   launch.require_budget(launch.instructions);
   supervision.instructions += launch.instructions;
-  if (study != nullptr) study->end_launch(launch);
+  if (launch_observer != nullptr) launch_observer->end_launch(launch);
 }
 
 }  // namespace ks::sim

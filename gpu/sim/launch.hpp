@@ -12,12 +12,12 @@ class Claims;
 struct KernelLaunch;
 
 // Follows whole launches, where an observer follows blocks.
-class Study {
+class LaunchObserver {
  public:
-  Study() = default;
-  Study(const Study&) = delete;
-  Study& operator=(const Study&) = delete;
-  virtual ~Study() = default;
+  LaunchObserver() = default;
+  LaunchObserver(const LaunchObserver&) = delete;
+  LaunchObserver& operator=(const LaunchObserver&) = delete;
+  virtual ~LaunchObserver() = default;
 
   // Told again if the launch starts over, with its blocks in order.
   virtual void begin_launch(const KernelLaunch& launch) = 0;
@@ -28,7 +28,7 @@ class Study {
   virtual void fill(std::size_t /*bytes*/) {}
 
   [[nodiscard]] virtual bool wants_checks() const { return false; }
-  // A study that samples names each block to run, and nothing once it has seen enough. Memory is
+  // One that samples names each block to run, and nothing once it has seen enough. Memory is
   // then left unfinished, so nothing is checked, and a block that faults is only cut short.
   [[nodiscard]] virtual bool samples() const = 0;
   virtual std::optional<u64> next_block(const KernelLaunch& launch) = 0;
@@ -45,7 +45,7 @@ struct Supervision {
 
   u64 instructions = 0;  // of all warps so far
   std::string printed;
-  Study* study = nullptr;
+  LaunchObserver* launch_observer = nullptr;
 };
 
 // All that the blocks of one launch share.

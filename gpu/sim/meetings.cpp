@@ -8,7 +8,7 @@
 namespace ks::sim {
 namespace {
 
-const Op& op_at(const Block& block, const Path& path) {
+const Op& op_at(const Block& block, const LaneGroup& path) {
   return block.launch().kernel.ops[path.op];
 }
 
@@ -31,25 +31,26 @@ void note_who_came(const Block& block, Warp& warp, const Op& op, LaneMask lanes)
 
 // Two branches may each have their own shuffle. But lanes that have passed the end of a branch and
 // come to a later one were not meant to meet those that are still inside.
-bool can_meet(const Block& block, const Path& a, const Path& b) {
-  if (a.state != Path::State::meeting || b.state != Path::State::meeting) return false;
+bool can_meet(const Block& block, const LaneGroup& a, const LaneGroup& b) {
+  if (a.state != LaneGroup::State::meeting || b.state != LaneGroup::State::meeting) return false;
   return a.op == b.op ||
          (op_at(block, a).meeting == op_at(block, b).meeting && !a.is_early && !b.is_early);
 }
 
-LaneMask partners_of(const Block& block, const Warp& warp, const Path& path) {
+LaneMask partners_of(const Block& block, const Warp& warp, const LaneGroup& path) {
   LaneMask partners = 0;
-  for (const Path& other : warp.paths) partners |= can_meet(block, path, other) ? other.lanes : 0;
+  for (const LaneGroup& other : warp.paths)
+    partners |= can_meet(block, path, other) ? other.lanes : 0;
   return partners;
 }
 
 // The waiting lanes all of whose named lanes are among them.
 LaneMask lanes_with_company(const Block& block, const Warp& warp) {
   LaneMask complete = 0;
-  for (const Path& path : warp.paths)
-    complete |= path.state == Path::State::meeting ? path.lanes : 0;
+  for (const LaneGroup& path : warp.paths)
+    complete |= path.state == LaneGroup::State::meeting ? path.lanes : 0;
   for (LaneMask before = 0; std::exchange(before, complete) != complete;) {
-    for (const Path& path : warp.paths) {
+    for (const LaneGroup& path : warp.paths) {
       const LaneMask partners = partners_of(block, warp, path);
       for_each_lane(path.lanes & complete, [&](int lane) {
         if ((named_by(warp, op_at(block, path), lane) & ~(partners & complete)) != 0)
@@ -75,7 +76,7 @@ bool is_same_barrier(const Step& a, const Step& b) {
 
 }  // namespace
 
-bool meet_at_once(const Block& block, Warp& warp, const Path& path) {
+bool meet_at_once(const Block& block, Warp& warp, const LaneGroup& path) {
   const Op& op = op_at(block, path);
   LaneMask named = 0;
   if (path.lanes != warp.live)
@@ -88,12 +89,12 @@ bool meet_at_once(const Block& block, Warp& warp, const Path& path) {
 bool resolve_meetings(const Block& block, Warp& warp) {
   const LaneMask complete = lanes_with_company(block, warp);
   if (complete == 0) return false;
-  std::vector<Path> freed;
-  for (Path& waiting : warp.paths) {
+  std::vector<LaneGroup> freed;
+  for (LaneGroup& waiting : warp.paths) {
     if ((waiting.lanes & complete) == 0) continue;
-    Path& path = freed.emplace_back(waiting);
+    LaneGroup& path = freed.emplace_back(waiting);
     path.lanes &= complete;
-    path.state = Path::State::ready;
+    path.state = LaneGroup::State::ready;
     path.is_early = false;
     waiting.lanes &= ~complete;
     const Op& meeting = op_at(block, path);
@@ -114,9 +115,9 @@ bool resolve_meetings(const Block& block, Warp& warp) {
 }
 
 void blame_meeting(const Block& block, const Warp& warp) {
-  const Path* stuck = nullptr;
-  for (const Path& path : warp.paths) {
-    if (path.state == Path::State::meeting &&
+  const LaneGroup* stuck = nullptr;
+  for (const LaneGroup& path : warp.paths) {
+    if (path.state == LaneGroup::State::meeting &&
         (stuck == nullptr || (stuck->is_early && !path.is_early)))
       stuck = &path;
   }
@@ -131,7 +132,7 @@ void blame_meeting(const Block& block, const Warp& warp) {
       std::format("waits at this {} for the lanes of its mask {:#010x}, but {} of them never come",
                   names.at(static_cast<std::size_t>(op.meeting)), warp.registers[op.in[0]][lane],
                   std::popcount(absent)));
-  for (const Path& path : warp.paths) {
+  for (const LaneGroup& path : warp.paths) {
     if ((path.lanes & absent) != 0) fault.other = block.witness(warp, path, 0).trail;
   }
   throw std::move(fault);
@@ -139,7 +140,7 @@ void blame_meeting(const Block& block, const Warp& warp) {
 
 void pass_barrier(const Block& block, std::span<Warp> warps) {
   Warp& first_warp = *std::ranges::find_if(warps, [](const Warp& warp) { return warp.live != 0; });
-  const auto step_of = [&](Warp& warp, const Path& path) {
+  const auto step_of = [&](Warp& warp, const LaneGroup& path) {
     return Step{block, warp, path, op_at(block, path)};
   };
   const Step first = step_of(first_warp, first_warp.paths.front());
@@ -148,7 +149,7 @@ void pass_barrier(const Block& block, std::span<Warp> warps) {
   u32 ayes = 0;
   Trail other;
   for (Warp& warp : warps) {
-    for (const Path& path : warp.paths) {
+    for (const LaneGroup& path : warp.paths) {
       const Step step = step_of(warp, path);
       const bool is_same =
           is_same_barrier(first, step) &&
@@ -169,14 +170,14 @@ void pass_barrier(const Block& block, std::span<Warp> warps) {
   }
   for (const auto& observer : block.observers()) observer->block_barrier(first);
   for (Warp& warp : warps) {
-    for (Path& path : warp.paths) {
+    for (LaneGroup& path : warp.paths) {
       const Op& op = op_at(block, path);
       for_each_lane(op.out_count > 0 ? path.lanes : 0, [&](int lane) {
         warp.registers[op.out[0]][lane] = ayes;
         warp.registers[op.out[1]][lane] = here;
       });
       ++path.op;
-      path.state = Path::State::ready;
+      path.state = LaneGroup::State::ready;
       path.is_early = false;
     }
     if (warp.paths.size() > 1) warp.merge_paths();

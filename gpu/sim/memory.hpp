@@ -41,7 +41,7 @@ struct Region {
   }
 };
 
-// A simulated card's global memory.
+// A simulated GPU's global memory.
 class Memory {
  public:
   static constexpr std::size_t largest_buffer = std::size_t{1} << 31;

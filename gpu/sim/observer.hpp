@@ -12,7 +12,7 @@ class Block;
 struct Step {
   const Block& block;
   Warp& warp;
-  const Path& path;
+  const LaneGroup& path;
   const Op& op;
 
   [[nodiscard]] u32 thread(int lane) const { return warp.index * lane_count + lane; }

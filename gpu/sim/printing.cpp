@@ -7,7 +7,7 @@
 namespace ks::sim {
 namespace {
 
-// As on a card, what is printed beyond a limit is lost.
+// As on a GPU, what is printed beyond a limit is lost.
 constexpr std::size_t most_printed = 1 << 20;
 
 // From the address to the end of its region; nothing for a wild one.

@@ -7,7 +7,7 @@ namespace ks::sim {
 
 constexpr Type f16{Type::Kind::real, 16};
 
-// A card's float arithmetic gives this one NaN, whatever went in. Doubles keep their payloads.
+// A GPU's float arithmetic gives this one NaN, whatever went in. Doubles keep their payloads.
 inline float canonical(float value) {
   const auto bits = std::bit_cast<u32>(value);
   constexpr u32 magnitude = 0x7fffffff;

@@ -149,14 +149,14 @@ void Simulator::download(void* to, const void* from, std::size_t bytes) const {
 
 void Simulator::fill(void* to, u8 byte, std::size_t bytes) const {
   std::ranges::fill(bytes_at(to, bytes, true), std::byte{byte});
-  if (supervision_.study != nullptr) supervision_.study->fill(bytes);
+  if (supervision_.launch_observer != nullptr) supervision_.launch_observer->fill(bytes);
 }
 
 void Simulator::fill_rows(const View& view, u8 byte) const {
   for (int y = 0; y < view.height; ++y)
     std::ranges::fill(bytes_at(view.data + y * view.pitch(), view.row_bytes(), true),
                       std::byte{byte});
-  if (supervision_.study != nullptr) supervision_.study->fill(view.bytes());
+  if (supervision_.launch_observer != nullptr) supervision_.launch_observer->fill(view.bytes());
 }
 
 void Simulator::copy_rows(const View& to, const View& from) const {
@@ -179,7 +179,7 @@ void Simulator::check_block(const sim::Kernel& kernel, u64 threads, i64 shared_b
   auto room = static_cast<i64>(properties_.sharedMemPerBlockOptin);
   for (const sim::Array& array : kernel.shared_arrays) room -= array.bytes;
   if (shared_bytes < 0 || shared_bytes > room) {
-    throw Refusal(std::format("it asks for {} bytes of dynamic shared memory, and the card has {}",
+    throw Refusal(std::format("it asks for {} bytes of dynamic shared memory, and the GPU has {}",
                               shared_bytes, room));
   }
 }

@@ -7,17 +7,17 @@
 
 namespace ks {
 
-// The figures of an H200, which the simulator stands for where there is no card.
+// The figures of an H200, which the simulator stands for where there is no GPU.
 const cudaDeviceProp& usual_card();
 
 // A device that executes compute_75 PTX on the processor. Every call waits for its work, and a
-// launch throws sim::Fault for a mistake that would stop or hang a card. For one thread at a time.
+// launch throws sim::Fault for a mistake that would stop or hang a GPU. For one thread at a time.
 class Simulator : public Device {
  public:
   // How users' kernels are compiled for it.
   enum class Build : u8 { optimised, debug };
 
-  // Launches are sized as for that card.
+  // Launches are sized as for that GPU.
   explicit Simulator(const cudaDeviceProp& card = usual_card(), Build build = Build::optimised);
 
   [[nodiscard]] Build build() const { return build_; }
@@ -65,7 +65,7 @@ class Simulator : public Device {
   cudaDeviceProp properties_;
   Build build_;
   int gpu_architecture_;
-  // A Device's methods are const, as they leave a card's own settings alone.
+  // A Device's methods are const, as they leave a GPU's own settings alone.
   mutable sim::Memory memory_;
   mutable sim::Supervision supervision_;
   mutable std::map<KernelHandle, Loaded> loaded_;

@@ -5,7 +5,7 @@
 
 namespace ks::sim {
 
-void Warp::start(const Path& all) {
+void Warp::start(const LaneGroup& all) {
   live = all.lanes;
   paths.assign(1, all);
   joins_.clear();
@@ -16,21 +16,21 @@ void Warp::start(const Path& all) {
   polls = 0;
 }
 
-std::optional<Path> Warp::take_ready_path() {
+std::optional<LaneGroup> Warp::take_ready_path() {
   for (auto path = paths.end(); path != paths.begin();) {
-    if ((--path)->state != Path::State::ready) continue;
-    const Path taken = *path;
+    if ((--path)->state != LaneGroup::State::ready) continue;
+    const LaneGroup taken = *path;
     paths.erase(path);
     return taken;
   }
   return std::nullopt;
 }
 
-void Warp::open_join(Path& path, u32 op, u32 next_op) {
+void Warp::open_join(LaneGroup& path, u32 op, u32 next_op) {
   Join join{.op = op,
             .expected = path.lanes,
             .next = path,
-            .nesting = path.join == Path::no_join ? 0 : joins_[path.join].nesting + 1,
+            .nesting = path.join == LaneGroup::no_join ? 0 : joins_[path.join].nesting + 1,
             .ends_call = op != next_op};
   join.next.op = next_op;
   auto place = std::ranges::find(joins_, 0U, &Join::expected);
@@ -40,20 +40,20 @@ void Warp::open_join(Path& path, u32 op, u32 next_op) {
 }
 
 void Warp::go_on_from(Join& join, bool is_early) {
-  Path& path = paths.emplace_back(join.next);
+  LaneGroup& path = paths.emplace_back(join.next);
   path.lanes = join.arrived;
   path.is_early |= is_early;
   join.expected &= ~join.arrived;
   join.arrived = 0;
 }
 
-void Warp::arrive(const Path& path) {
+void Warp::arrive(const LaneGroup& path) {
   Join& join = joins_[path.join];
   join.arrived |= path.lanes;
   if (join.arrived == join.expected) go_on_from(join, false);
 }
 
-void Warp::leave_kernel(const Path& path) {
+void Warp::leave_kernel(const LaneGroup& path) {
   live &= ~path.lanes;
   for (Join& join : joins_) {
     join.expected &= live;
@@ -73,19 +73,19 @@ bool Warp::release_a_join(bool is_early) {
 
 void Warp::merge_paths() {
   for (auto path = paths.begin(); path != paths.end(); ++path) {
-    const auto is_twin = [&](const Path& other) {
-      return path->state == Path::State::ready && other.state == path->state &&
+    const auto is_twin = [&](const LaneGroup& other) {
+      return path->state == LaneGroup::State::ready && other.state == path->state &&
              other.op == path->op && other.join == path->join;
     };
     if (const auto twin = std::find_if(path + 1, paths.end(), is_twin); twin != paths.end())
       twin->lanes |= std::exchange(path->lanes, 0);
   }
-  std::erase_if(paths, [](const Path& path) { return path.lanes == 0; });
+  std::erase_if(paths, [](const LaneGroup& path) { return path.lanes == 0; });
 }
 
-std::vector<u32> Warp::calls_of(const Path& path) const {
+std::vector<u32> Warp::calls_of(const LaneGroup& path) const {
   std::vector<u32> calls;
-  for (int join = path.join; join != Path::no_join; join = joins_[join].next.join) {
+  for (int join = path.join; join != LaneGroup::no_join; join = joins_[join].next.join) {
     if (joins_[join].ends_call) calls.push_back(joins_[join].next.op - 1);
   }
   return calls;

@@ -8,7 +8,7 @@
 namespace ks::sim {
 
 // Lanes of a warp that are at one operation.
-struct Path {
+struct LaneGroup {
   enum class State : u8 { ready, at_barrier, meeting };
   static constexpr int no_join = -1;
 
@@ -28,7 +28,7 @@ struct Join {
   u32 op = 0;
   LaneMask expected = 0;  // none once it is free
   LaneMask arrived = 0;
-  Path next;  // how they go on
+  LaneGroup next;  // how they go on
   int nesting = 0;
   bool ends_call = false;
 };
@@ -39,7 +39,7 @@ class Warp {
   int index = 0;
   std::vector<Lanes> registers;
   LaneMask live = 0;
-  std::vector<Path> paths;  // the last that is ready runs next
+  std::vector<LaneGroup> paths;  // the last that is ready runs next
   u64 instructions = 0;
   bool is_traced = false;  // set by an observer that wants to see every operation
 
@@ -55,23 +55,23 @@ class Warp {
 
   std::map<u32, Region> frames;  // by zone
 
-  void start(const Path& all);
-  [[nodiscard]] std::optional<Path> take_ready_path();
+  void start(const LaneGroup& all);
+  [[nodiscard]] std::optional<LaneGroup> take_ready_path();
   // The operation at which the path's lanes must wait; none for the kernel's own end.
-  [[nodiscard]] u32 join_op(const Path& path) const {
-    return path.join == Path::no_join ? ~0U : joins_[path.join].op;
+  [[nodiscard]] u32 join_op(const LaneGroup& path) const {
+    return path.join == LaneGroup::no_join ? ~0U : joins_[path.join].op;
   }
   // Makes the path's lanes wait at `op` for each other, and then go on from `next_op`.
-  void open_join(Path& path, u32 op, u32 next_op);
-  void arrive(const Path& path);
-  void leave_kernel(const Path& path);
+  void open_join(LaneGroup& path, u32 op, u32 next_op);
+  void arrive(const LaneGroup& path);
+  void leave_kernel(const LaneGroup& path);
   // Lets lanes that wait at a join go on alone, since those that they wait for may be waiting for
   // them. False if there are none.
   bool release_a_join(bool is_early);
   // Paths that are ready at one place become one.
   void merge_paths();
   // The operations that called the functions which the path is in, innermost first.
-  [[nodiscard]] std::vector<u32> calls_of(const Path& path) const;
+  [[nodiscard]] std::vector<u32> calls_of(const LaneGroup& path) const;
 
  private:
   void go_on_from(Join& join, bool is_early);

@@ -73,7 +73,7 @@ std::optional<Access> access_in(const std::string& line) {
 }
 
 // Clears ks_outside if all of the access at the shared address ks_word lies in one of the ranges.
-// Where a card puts its reserved shared memory, if it has any, makes no difference to this.
+// Where a GPU puts its reserved shared memory, if it has any, makes no difference to this.
 std::string shared_test(int bytes, const std::vector<SharedRange>& ranges) {
   std::string code;
   for (const SharedRange& range : ranges) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/user/source_text.hpp"
+#include "gpu/source/source_text.hpp"
 
 // A kernel that tests each address before it uses it. A real fault costs more than the child: on an
 // H100 with driver 580 it also stalls OpenGL, in every process. So each case first runs in this

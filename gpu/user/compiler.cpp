@@ -16,13 +16,13 @@
 #include <span>
 
 #include "gpu/sim/machine_code.hpp"
-#include "gpu/user/index_checks.hpp"
-#include "gpu/user/supplies.hpp"
+#include "gpu/source/host_headers.hpp"
+#include "gpu/source/index_checks.hpp"
 
 namespace ks {
 namespace embedded {
 std::string_view kernel_prelude();  // prelude.cuh
-std::string_view slots_prelude();   // slots.cuh
+std::string_view slots_prelude();   // signature.cuh
 }  // namespace embedded
 
 namespace {
@@ -84,7 +84,7 @@ std::string macros_asked_for(const KernelSource& source) {
       for (const Token& word : words) asked.emplace(word.text);
     }
   }
-  return supplied_macros_for(
+  return stand_in_macros_for(
       [&](std::string_view name) { return asked.contains(name) && !own.contains(name); });
 }
 
@@ -308,8 +308,8 @@ Compilation Compiler::attempt(const KernelCase& it, std::optional<int> architect
                         "--include-path=" + (headers / "cccl").string()},
             .writes_padding = declaration_.writes_padding};
   if (excerpt_) {
-    unit.prelude += supplies_for(std::bind_front(&Excerpt::borrows, &*excerpt_),
-                                 std::bind_front(&Excerpt::uses, &*excerpt_));
+    unit.prelude += stand_ins_for(std::bind_front(&Excerpt::borrows, &*excerpt_),
+                                  std::bind_front(&Excerpt::uses, &*excerpt_));
   }
   for (const SourceFile& file : source_) unit.paths.push_back(file.path);
   unit.prelude += prelude(it) + declaration_.flags.macros();

@@ -3,11 +3,11 @@
 #include <optional>
 
 #include "gpu/device/module.hpp"
-#include "gpu/user/contract.hpp"
+#include "gpu/plan/contract.hpp"
+#include "gpu/plan/signature.hpp"
 #include "gpu/user/excerpt.hpp"
-#include "gpu/user/slots.hpp"
 
-// NVRTC, which needs no card.
+// NVRTC, which needs no GPU.
 
 namespace ks {
 
@@ -18,7 +18,7 @@ struct Compilation {
   Diagnostics warnings;
 };
 
-// For machines without a card.
+// For machines without a GPU.
 constexpr int usual_architecture = 90;
 constexpr int simulated_architecture = 75;
 

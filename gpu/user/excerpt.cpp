@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <format>
 
-#include "gpu/user/contract.hpp"
-#include "gpu/user/supplies.hpp"
+#include "gpu/plan/contract.hpp"
+#include "gpu/source/host_headers.hpp"
 
 namespace ks {
 namespace {

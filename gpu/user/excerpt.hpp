@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gpu/user/declaration.hpp"
-#include "gpu/user/outline.hpp"
+#include "gpu/plan/declaration.hpp"
+#include "gpu/source/outline.hpp"
 
 namespace ks {
 

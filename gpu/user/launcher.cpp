@@ -5,10 +5,10 @@
 #include <format>
 
 #include "gpu/device/kernel_facts.hpp"
+#include "gpu/plan/launch_limits.hpp"
+#include "gpu/ptx/module.hpp"
 #include "gpu/sim/machine_code.hpp"
-#include "gpu/sim/ptx.hpp"
 #include "gpu/sim/simulator.hpp"
-#include "gpu/user/launch_limits.hpp"
 
 namespace ks {
 namespace {
@@ -227,7 +227,7 @@ const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it,
   return compiled;
 }
 
-// What compiles only for newer cards is the simulator's lack, and no error of the kernel's.
+// What compiles only for newer GPUs is the simulator's lack, and no error of the kernel's.
 const Launcher::Compiled& Launcher::compiled_for(const KernelCase& it, const Device& device,
                                                  Form form) {
   const auto* simulator = dynamic_cast<const Simulator*>(&device);

@@ -6,13 +6,13 @@
 #include <mutex>
 
 #include "gpu/core/job.hpp"
+#include "gpu/plan/stage.hpp"
 #include "gpu/user/checked_ptx.hpp"
 #include "gpu/user/compiler.hpp"
-#include "gpu/user/stage.hpp"
 
 namespace ks {
 
-// The kernel wrote where it must not, or was about to. Anything else on the card may be damaged
+// The kernel wrote where it must not, or was about to. Anything else on the GPU may be damaged
 // too.
 struct StrayAccess : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -5,8 +5,8 @@
 #include <format>
 #include <ranges>
 
-#include "gpu/user/fill.hpp"
-#include "gpu/user/shape.hpp"
+#include "gpu/plan/fill.hpp"
+#include "gpu/plan/shape.hpp"
 
 namespace ks {
 namespace {

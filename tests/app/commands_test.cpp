@@ -166,7 +166,7 @@ TEST_F(Commands, DoctorAndScreenshotNeedNoCardOrDisplay) {
   EXPECT_EQ(doctor.status, 0);
   for (const auto& [subject, answer] : {std::pair{"CPU", "ok"},
                                         {"simulator", "ok"},
-                                        {"CUDA card", "no"},
+                                        {"CUDA GPU", "no"},
                                         {"OpenGL headless", "ok"},
                                         {"OpenGL window", "no"}}) {
     EXPECT_THAT(doctor.out, HasSubstr(std::format("{:<18}{}", subject, answer)));

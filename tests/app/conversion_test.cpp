@@ -1,5 +1,5 @@
 // Kernels that list only some sample types, and what the commands say of a kernel's outputs.
-#include "gpu/measure/conversion.hpp"
+#include "gpu/run/conversion.hpp"
 #include "app/sources/source.hpp"
 #include "app/stored/race_files.hpp"
 #include "gpu/user/user_kernel.hpp"

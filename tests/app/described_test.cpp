@@ -1,4 +1,4 @@
-// Described and guessed programs, through the commands: on the card where there is one, else on the
+// Described and guessed programs, through the commands: on the GPU where there is one, else on the
 // simulator.
 
 #include <format>
@@ -147,7 +147,8 @@ TEST_F(Described, LaunchesShareBuffersTablesAndVariables) {
                               kernel.variants().data(),
                               {32, 8}}));
   for (Progress progress; const char* which : {"first", "second"}) {
-    EXPECT_THAT(values_of(twice.copy_of_output(twice.launch(progress))), ElementsAre(120, 126, 127, 123, 129, 149))
+    EXPECT_THAT(values_of(twice.copy_of_output(twice.launch(progress))),
+                ElementsAre(120, 126, 127, 123, 129, 149))
         << which;
   }
 
@@ -309,7 +310,7 @@ TEST_F(Described, WhatCannotRunIsRefusedWithItsLine) {
   refusing("buffer b u8[1]", "width * 100", "f.cu:6: 300 does not fit");
 }
 
-// The address tests end the thread before it makes the access, so the card never faults.
+// The address tests end the thread before it makes the access, so the GPU never faults.
 TEST_F(Described, TheCardsGuardsKnowItsArrays) {
   KS_REQUIRE_CARD();
   for (const auto& [statement, cause] :

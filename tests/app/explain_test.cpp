@@ -49,7 +49,7 @@ TEST_F(Explain, TwoVariantsDifferInASentence) {
       explain({"surface", "sample:oct", "--variant", "column", "--variant", "pixel-atomic"}),
       HasSubstr("with latency as its limiter: pixel-atomic has 380,928 threads against 768"));
   EXPECT_THAT(explain({"erode", "sample:noise:64x64", "--variant", "tuned"}),
-              HasSubstr("This is a Turing card's code."));
+              HasSubstr("This is a Turing GPU's code."));
   EXPECT_THAT(explain({"erode", "sample:noise:64x64"}), testing::Not(HasSubstr("Turing")));
 }
 

@@ -17,7 +17,7 @@ class KernelCommands : public Commands {};
 class StartingKernels : public Commands, public testing::WithParamInterface<std::string> {};
 class ExampleKernels : public Commands, public testing::WithParamInterface<std::string> {};
 
-// With a card, `check` also runs it there.
+// With a GPU, `check` also runs it there.
 void expect_to_pass(const Finished& check) {
   EXPECT_EQ(check.status, 0) << check.out;
   // A check that takes a while says how far it has come, and nothing else.
@@ -26,7 +26,7 @@ void expect_to_pass(const Finished& check) {
       "");
   EXPECT_THAT(check.out, HasSubstr("No findings. On the simulator, "));
   EXPECT_THAT(check.out, HasSubstr(" cases.\n"));
-  EXPECT_EQ(check.out.find("On the card, ") != std::string::npos, machine().card != nullptr);
+  EXPECT_EQ(check.out.find("On the GPU, ") != std::string::npos, machine().card != nullptr);
 }
 
 TEST_P(StartingKernels, PassTheirCheck) {
@@ -110,8 +110,8 @@ TEST_F(KernelCommands, ACardBeforeTuringIsNotToldToChangeItsDriver) {
   const Path driver = Path(kernelscope_path()).parent_path() / "old-driver";
   if (!std::filesystem::exists(driver)) GTEST_SKIP() << "the build folder is elsewhere";
   for (const auto& [card, cause] :
-       Assignments{{"61", "A card has compute capability 6.1, and CUDA 13 compiles only for 7.5"},
-                   {"70", "A card has compute capability 7.0"},
+       Assignments{{"61", "A GPU has compute capability 6.1, and CUDA 13 compiles only for 7.5"},
+                   {"70", "A GPU has compute capability 7.0"},
                    {"75", "install version 580"}}) {
     const Finished finished =
         kernelscope({"apply", "sobel", "sample:frame", "-o", "a.png"}, folder,

@@ -1,4 +1,4 @@
-// The child process. Built-in CPU variants stand in for users' kernels where there is no card.
+// The child process. Built-in CPU variants stand in for users' kernels where there is no GPU.
 
 #include "app/kernels/kernel_process.hpp"
 
@@ -226,7 +226,7 @@ TEST_F(Child, LetsLibrariesUseTheirSharedMemory) {
 
 TEST_F(Child, SurvivesAFaultThatTheChecksCannotSee) {
   if (std::getenv("KERNELSCOPE_TEST_FAULTS") == nullptr)
-    GTEST_SKIP() << "a real fault can stall the card's OpenGL";
+    GTEST_SKIP() << "a real fault can stall the GPU's OpenGL";
   KS_REQUIRE_CARD();
   const std::string text =
       sobel_that("if (x + y == 0) printf(\"%p\", malloc(4)); out[-(1LL << 40)] = 1;");

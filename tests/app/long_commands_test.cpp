@@ -3,8 +3,8 @@
 #include <map>
 
 #include "app/stored/race_files.hpp"
-#include "gpu/measure/budgeted_race.hpp"
-#include "gpu/measure/comparison.hpp"
+#include "gpu/bench/budgeted_race.hpp"
+#include "gpu/bench/comparison.hpp"
 #include "tests/support/commands.hpp"
 
 namespace ks::test {

@@ -26,7 +26,7 @@ TEST_F(SavedRaces, CompareSaysWhatChangedAndCanFail) {
   const Finished same = run({"compare", "old.json", "same.json", "--fail-if-slower"});
   EXPECT_EQ(same.status, 0);
   EXPECT_THAT(same.out, ContainsRegex("tuned +10.0 µs +10.2 µs +\\+2.0% +same"));
-  EXPECT_THAT(same.err, HasSubstr("The cards differ: A, then B."));
+  EXPECT_THAT(same.err, HasSubstr("The GPUs differ: A, then B."));
   EXPECT_THAT(run({"compare", "slow.json", "old.json"}).out, HasSubstr("faster"));
   EXPECT_EQ(run({"compare", "old.json", "slow.json"}).status, 0);
   EXPECT_EQ(run({"compare", "old.json", "slow.json", "--fail-if-slower"}).status, 1);

@@ -1,4 +1,4 @@
-// apply, bench, explain and check on the simulator. No test here can reach a card but the last.
+// apply, bench, explain and check on the simulator. No test here can reach a GPU but the last.
 #include <format>
 
 #include "app/stored/json.hpp"
@@ -40,7 +40,7 @@ TEST_F(Simulated, ApplyGivesTheCpusBytesAndSaysWhenItWasNotAskedFor) {
               testing::Pair(bytes, HasSubstr("tile runs on the simulator: ")));
   expect_error(
       {"apply", "erode", "sample:oct", "-o", "b.npy", "--device", "sim", "--variant", "npp"}, 1,
-      "only on a card");
+      "only on a GPU");
 }
 
 TEST_F(Simulated, ApplyTellsAFindingOnceAndWritesNothingAfterAStop) {
@@ -166,7 +166,7 @@ TEST_F(Simulated, ExplainTakesOursOneAfterTheOther) {
               testing::ContainsRegex("ring3 on .*\n\ngpu/filters/erode/ring.cu:[0-9]+: race: "));
   EXPECT_EQ(Json::parse(folder.read("both.json")).size(), 2);
   expect_error({"explain", "sobel", "--variant", "cpu-tuned"}, 2, "explain is for CUDA variants");
-  expect_error({"explain", "sobel", "--variant", "npp"}, 1, "only on a card");
+  expect_error({"explain", "sobel", "--variant", "npp"}, 1, "only on a GPU");
   expect_error({"explain", "surface", "sample:oct", "sample:oct"}, 2, "not a stack of 2");
   expect_error({"explain", "sobel", "--device", "cuda"}, 2, "always runs on the simulator");
 }
@@ -237,7 +237,7 @@ TEST_F(Simulated, ExampleMistakesGetTheirMarkedFindings) {
   }
 }
 
-// Were the screening to miss it, the address guards would still keep the write from the card.
+// Were the screening to miss it, the address guards would still keep the write from the GPU.
 TEST_F(Commands, AStrayWriteFailsByItsFindingCardOrNoCard) {
   const std::string text = sobel_with_illegal_address();
   folder.write("mine.cu", text);

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "app/sources/truth.hpp"
-#include "gpu/measure/surface_statistics.hpp"
+#include "gpu/run/surface_statistics.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/process.hpp"
 

@@ -12,15 +12,15 @@
 #include "app/stored/preferences.hpp"
 #include "app/stored/race_files.hpp"
 #include "app/stored/record_json.hpp"
+#include "gpu/check/inspection.hpp"
 #include "gpu/device/device_image.hpp"
 #include "gpu/device/module.hpp"
-#include "gpu/explain/inspection.hpp"
 #include "gpu/guess/candidate.hpp"
+#include "gpu/plan/contract.hpp"
+#include "gpu/plan/shape.hpp"
+#include "gpu/plan/signature.hpp"
 #include "gpu/sim/simulator.hpp"
-#include "gpu/user/contract.hpp"
 #include "gpu/user/excerpt.hpp"
-#include "gpu/user/shape.hpp"
-#include "gpu/user/slots.hpp"
 
 namespace ks::test {
 namespace {
@@ -124,8 +124,10 @@ void parse_ptx(std::string_view bytes) {
     simulator.launch(kernel, {dim3(2), dim3(40), 256}, arguments.data());
   };
   Progress progress;
-  inspect(simulator, {{NamedArray::Role::input, "the input", in.view()}, {NamedArray::Role::output, "", out.view()}}, launch,
-          {.instruction_limit = 2000}, 0, progress);
+  inspect(simulator,
+          {{NamedArray::Role::input, "the input", in.view()},
+           {NamedArray::Role::output, "", out.view()}},
+          launch, {.instruction_limit = 2000}, 0, progress);
 }
 
 // A screenshot's record, a saved race, the settings or the recent files. Whatever opens must be

@@ -92,7 +92,7 @@ TEST(Memory, ARequestThatCannotFitIsRefusedWithItsSize) {
 TEST(Memory, AndSoOnTheCard) {
   const Simulator simulator;
   const Device& device =
-      venue().simulates ? static_cast<const Device&>(simulator) : require_card(machine());
+      device_choice().simulates ? static_cast<const Device&>(simulator) : require_card(machine());
   EXPECT_THAT([&] { DeviceImage(device, Layout{SampleType::f64, 1 << 20, 1 << 20}); },
               throws<Refusal>("8796 GB"));
   const SharedTask task = task_of("sobel", sample("sample:noise:40x30"));

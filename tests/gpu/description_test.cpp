@@ -1,4 +1,4 @@
-// Contract 2's lines, and what is compiled of a whole program. None of it needs a card.
+// Contract 2's lines, and what is compiled of a whole program. None of it needs a GPU.
 
 #include "gpu/user/user_kernel.hpp"
 #include "tests/support/kernels.hpp"

@@ -1,4 +1,4 @@
-// What is asked of a Device that is not the card.
+// What is asked of a Device that is not the GPU.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -145,7 +145,7 @@ TEST(Card, FinishesPtxThatHasNoCubin) {
   const Card& card = require_card(machine());
   const KernelSource source{{"mine.cu", sobel_kernel()}};
   const Declaration declaration = parse_declaration(source.front());
-  // No card has this architecture, and any can run the PTX of the one before it.
+  // No GPU has this architecture, and any can run the PTX of the one before it.
   const Compilation compilation = compile(source, declaration, plain_case(declaration), 76);
   ASSERT_TRUE(compilation.code->cubin.empty());
   const SharedTask task =

@@ -1,4 +1,4 @@
-// Guessing a launch for a program without a description. The simulator is the judge, so no card is
+// Guessing a launch for a program without a description. The simulator is the judge, so no GPU is
 // needed.
 
 #include "gpu/guess/guess.hpp"

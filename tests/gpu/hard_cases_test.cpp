@@ -27,7 +27,7 @@ class Tuned : public testing::TestWithParam<std::string> {
     return budget_.fault_in(request_of(task, GetParam()));
   }
 
-  // On the card also with the kernel that prunes, which `tuned` keeps for much longer series.
+  // On the GPU also with the kernel that prunes, which `tuned` keeps for much longer series.
   std::string fault_in_pruning(const SharedTask& task) {
     if (GetParam() != "tuned" || task->operand->width() == 1) return fault_in(task);
     Variant pruning = task->filter->variant("tuned");

@@ -1,4 +1,4 @@
-#include "gpu/measure/sweep.hpp"
+#include "gpu/bench/sweep.hpp"
 #include "tests/support/fixtures.hpp"
 #include "ui/model/kernel_file.hpp"
 

@@ -1,4 +1,4 @@
-// `tuned` sizes its launches from the device. These tests give the simulator other cards' figures,
+// `tuned` sizes its launches from the device. These tests give the simulator other GPUs' figures,
 // and sizes on both sides of each choice.
 #include <format>
 
@@ -34,7 +34,7 @@ class RecordingSimulator final : public Simulator {
 class OtherCard : public testing::TestWithParam<Figures> {
  protected:
   // Runs `tuned`, expects the right output, and returns its launches. The simulator refuses a
-  // launch that needs more shared memory than the card has.
+  // launch that needs more shared memory than the GPU has.
   static std::vector<std::pair<KernelHandle, Grid>> launches_for(const SharedTask& task,
                                                                  std::optional<Block> block = {}) {
     cudaDeviceProp card = usual_card();

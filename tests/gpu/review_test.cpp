@@ -1,5 +1,5 @@
 // What a review adds to trace's rows: doubt, corrections, and the help of neighbouring slices.
-#include "gpu/measure/stack_reviewer.hpp"
+#include "gpu/run/stack_reviewer.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace ks::test {

@@ -1,9 +1,9 @@
-// What stands between a user's kernel and the card, which here is only a stand-in.
-#include "gpu/measure/screener.hpp"
+// What stands between a user's kernel and the GPU, which here is only a stand-in.
+#include "gpu/bench/screener.hpp"
 
 #include <list>
 
-#include "gpu/measure/small_case.hpp"
+#include "gpu/run/small_case.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "tests/support/kernels.hpp"
 
@@ -127,7 +127,7 @@ TEST_F(Screened, NoKernelWithAFindingWinsARace) {
 
 TEST_F(Screened, WhatTheSimulatorCannotJudgeGoesOnWithANote) {
   for (const auto& [text, note] :
-       Assignments{{sobel_for_ampere(), "7.5"}, {slow_sobel(), "the card's clock"}}) {
+       Assignments{{sobel_for_ampere(), "7.5"}, {slow_sobel(), "the GPU's clock"}}) {
     const ks::Run run(machine(), request_for(text));
     const RunResult result = run.launch(progress);
     EXPECT_THAT(result.findings(), testing::IsEmpty());

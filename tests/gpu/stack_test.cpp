@@ -1,8 +1,8 @@
 // A stack's surfaces, against the reference run on each slice alone.
 #include <random>
 
+#include "gpu/bench/race.hpp"
 #include "gpu/core/stack.hpp"
-#include "gpu/measure/race.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/random_tasks.hpp"
 
@@ -50,9 +50,9 @@ class StackOn : public testing::TestWithParam<Backend> {
   static void expect_references(const Filter& filter, const std::vector<SharedInput>& slices,
                                 const Settings& settings) {
     Progress progress;
-    const Image rows =
-        compute(machine(), placed(stack_request(stack_task(filter, slices, settings), GetParam())),
-                progress, [](const RunResult& result) { EXPECT_EQ(findings_text(result.findings()), ""); });
+    const Image rows = compute(
+        machine(), placed(stack_request(stack_task(filter, slices, settings), GetParam())),
+        progress, [](const RunResult& result) { EXPECT_EQ(findings_text(result.findings()), ""); });
     EXPECT_EQ(rows.height(), std::ssize(slices));
     EXPECT_EQ(values_of(rows), slice_by_slice(filter, slices, settings))
         << filter.name << " on " << shape_text(*slices.front());
@@ -137,9 +137,9 @@ TEST_P(StackOn, IsRacedLikeAnyTask) {
     Progress progress;
     const Race race =
         run_race(machine(), compute_reference(task, progress), {{request.variant, request.block}},
-                 {.budget_seconds = 0.02, .venue = venue()}, progress);
+                 {.budget_seconds = 0.02, .device_choice = device_choice()}, progress);
     EXPECT_EQ(race.rows.at(0).verdict.outcome, Outcome::matches);
-    EXPECT_EQ(race.rows.at(0).rank, venue().is_simulated(*request.variant) ? 0 : 1)
+    EXPECT_EQ(race.rows.at(0).rank, device_choice().is_simulated(*request.variant) ? 0 : 1)
         << race.rows.at(0).verdict.reason;
     EXPECT_EQ(race.conditions.input_shape, "4 slices of 37×150 u8");
   }
@@ -152,7 +152,7 @@ TEST(StackBlocks, ChangeNothing) {
   const std::vector<SharedInput> slices = wedge_slices({SampleType::u8, 600, 210}, 3);
   const SharedInput stack = stack_input(slices);
   const SharedDeviceImage samples =
-      venue().simulates ? nullptr : on_device(require_card(machine()), *stack->grey);
+      device_choice().simulates ? nullptr : on_device(require_card(machine()), *stack->grey);
   Progress progress;
   for (const char* name : {"surface", "trace"}) {
     const Filter& filter = filter_named(name);

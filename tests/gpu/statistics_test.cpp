@@ -1,7 +1,7 @@
 // Made-up samples, with answers worked out by hand.
-#include "gpu/measure/comparison.hpp"
-#include "gpu/measure/lane.hpp"
-#include "gpu/measure/sweep.hpp"
+#include "gpu/bench/comparison.hpp"
+#include "gpu/bench/sweep.hpp"
+#include "gpu/bench/timed_samples.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace ks::test {
@@ -39,7 +39,8 @@ TEST(Statistics, TiesAreOverlappingIntervals) {
 
 TEST(Statistics, ALaneStopsOnceSettledAndNeverGoesOnForEver) {
   const auto turns = [](const Values& cycle) {
-    Lane lane([&, i = std::size_t{0}](int) mutable { return cycle[i++ % cycle.size()]; }, 10);
+    TimedSamples lane([&, i = std::size_t{0}](int) mutable { return cycle[i++ % cycle.size()]; },
+                      10);
     while (!lane.is_done(1e9)) lane.take_turn();
     return lane.samples().size();
   };

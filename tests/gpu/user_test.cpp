@@ -1,4 +1,4 @@
-// The declarations, the expressions and the compiler of users' kernels. None of it needs a card.
+// The declarations, the expressions and the compiler of users' kernels. None of it needs a GPU.
 
 #include <format>
 #include <regex>
@@ -270,7 +270,7 @@ TEST(Compiler, GivesOnlyPtxForACardThatItDoesNotKnow) {
   EXPECT_THAT(future.code->ptx, testing::ContainsRegex("\\.target sm_1[2-9][0-9]"));
   EXPECT_TRUE(future.code->cubin.empty());
   EXPECT_EQ(count_instructions(future), std::nullopt);
-  // PTX runs on later cards, never on earlier ones.
+  // PTX runs on later GPUs, never on earlier ones.
   EXPECT_THAT(compiled(source, 99).code->ptx, HasSubstr(".target sm_90"));
 }
 

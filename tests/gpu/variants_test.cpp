@@ -67,13 +67,13 @@ std::vector<Block> blocks_to_try(const Variant& variant, int index) {
 
 class EveryVariant : public testing::TestWithParam<Row> {
  protected:
-  // NVIDIA's library, without a card.
+  // NVIDIA's library, without a GPU.
   static bool expect_refusal_if_unavailable() {
     const auto [filter, variant] = GetParam();
-    if (!venue().is_simulated(*variant) || can_be_simulated(*variant)) return false;
+    if (!device_choice().is_simulated(*variant) || can_be_simulated(*variant)) return false;
     EXPECT_THAT(
         [&] { output_of(task_of(filter->name, sample("sample:noise:9x9")), variant->name); },
-        throws<Refusal>("only on a card"));
+        throws<Refusal>("only on a GPU"));
     return true;
   }
 
@@ -94,7 +94,7 @@ TEST_P(EveryVariant, EqualsTheReference) {
         ASSERT_FALSE(variant->name.ends_with("tuned")) << objection_to(request);
         continue;
       }
-      if (venue().is_simulated(*variant) && !is_light(*reference.task)) {
+      if (device_choice().is_simulated(*variant) && !is_light(*reference.task)) {
         budget.leave_out();
         continue;
       }
@@ -122,8 +122,9 @@ INSTANTIATE_TEST_SUITE_P(All, EveryVariant, testing::ValuesIn(correct_variants()
 
 void expect_same_bytes_on_both_devices(const Request& request) {
   Progress progress;
-  const Image simulated = compute(
-      machine(), Venue{true}.request(request.task, *request.variant, request.block), progress);
+  const Image simulated =
+      compute(machine(), DeviceChoice{true}.request(request.task, *request.variant, request.block),
+              progress);
   EXPECT_TRUE(are_identical(simulated, compute(machine(), request, progress))) << describe(request);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/explanation.hpp"
+#include "gpu/run/explanation.hpp"
 #include "tests/sim/tiny_kernel.hpp"
 #include "tests/support/kernels.hpp"
 

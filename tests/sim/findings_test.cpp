@@ -1,4 +1,4 @@
-// A tiny kernel and the report that it must give. None of these may ever reach a card.
+// A tiny kernel and the report that it must give. None of these may ever reach a GPU.
 #include <filesystem>
 #include <fstream>
 

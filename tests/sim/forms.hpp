@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gpu/device/device.hpp"
-#include "gpu/sim/ptx.hpp"
+#include "gpu/ptx/module.hpp"
 
 // Single PTX instructions, run on many operands on any device.
 namespace ks::test {

@@ -1,4 +1,4 @@
-// Each form of each instruction that the simulator has, against the PTX manual and against a card.
+// Each form of each instruction that the simulator has, against the PTX manual and against a GPU.
 #include <bit>
 #include <cmath>
 #include <format>
@@ -225,7 +225,7 @@ void compare_with_card(const std::vector<std::string>& patterns, const Agrees& a
                   for (std::size_t i = 0; i < operands.size(); ++i) {
                     const Results& ours = simulated[form.text][i];
                     if (agrees(form, operands[i], on_card[i], ours) || ++wrong > 3) continue;
-                    examples += std::format("\n  {:x} {:x} {:x}: the card has {}, the simulator {}",
+                    examples += std::format("\n  {:x} {:x} {:x}: the GPU has {}, the simulator {}",
                                             operands[i][0], operands[i][1], operands[i][2],
                                             text(on_card[i]), text(ours));
                   }

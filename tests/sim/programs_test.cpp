@@ -1,4 +1,4 @@
-// Ordinary CUDA C++ on the simulator, against plain C++ and, where there is one, a card.
+// Ordinary CUDA C++ on the simulator, against plain C++ and, where there is one, a GPU.
 #include <tbb/task_arena.h>
 
 #include <algorithm>

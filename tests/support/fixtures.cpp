@@ -9,13 +9,14 @@ const Machine& machine() {
   return found;
 }
 
-Venue venue() {
+DeviceChoice device_choice() {
   return {!machine().card && std::getenv("KERNELSCOPE_REQUIRE_GPU") == nullptr};
 }
 
 Request placed(const Request& request) {
-  return request.simulation ? request
-                            : venue().request(request.task, *request.variant, request.block);
+  return request.simulation
+             ? request
+             : device_choice().request(request.task, *request.variant, request.block);
 }
 
 SharedImage image_of(SampleType type, int width, const Values& samples, int channels) {

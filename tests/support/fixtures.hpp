@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/verdict.hpp"
+#include "gpu/run/verdict.hpp"
 
 namespace ks::test {
 
@@ -18,12 +18,12 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 const Machine& machine();
 
-// The card or, where there is none, the simulator. KERNELSCOPE_REQUIRE_GPU rules that out.
-Venue venue();
+// The GPU or, where there is none, the simulator. KERNELSCOPE_REQUIRE_GPU rules that out.
+DeviceChoice device_choice();
 // The request as it runs there.
 Request placed(const Request& request);
 
-// Skips the test where there is no card, or fails it if KERNELSCOPE_REQUIRE_GPU is set.
+// Skips the test where there is no GPU, or fails it if KERNELSCOPE_REQUIRE_GPU is set.
 #define KS_REQUIRE_CARD()                                      \
   if (!::ks::test::machine().card) {                           \
     ASSERT_EQ(std::getenv("KERNELSCOPE_REQUIRE_GPU"), nullptr) \

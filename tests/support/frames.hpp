@@ -26,7 +26,7 @@ class Frames : public testing::Test {
     settle();
   }
 
-  // For CUDA variants: the card where there is one.
+  // For CUDA variants: the GPU where there is one.
   static std::string cuda_device() { return machine().card ? "cuda" : "sim"; }
 
   void close() { screen_.reset(); }

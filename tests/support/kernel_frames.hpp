@@ -51,7 +51,7 @@ class KernelFrames : public Frames {
                        testing::HasSubstr("%s ##.cu:" + std::to_string(finding.place.line))));
   }
 
-  // A new version starts one only on a card.
+  // A new version starts one only on a GPU.
   const Race& race() {
     if (scene().chosen.is_simulated()) press(ImGuiKey_R);
     return scene().measurements.race.races.at(0);

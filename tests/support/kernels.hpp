@@ -75,7 +75,7 @@ inline std::string sobel_for_ampere() {
   return sobel_that("strength += __reduce_min_sync(__activemask(), 0);");
 }
 
-// It waits for three seconds of the card's clock, and then ends.
+// It waits for three seconds of the GPU's clock, and then ends.
 inline std::string slow_sobel() {
   return sobel_that(R"(
     const auto now = [] { uint64_t t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); return t; };

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "app/session/keeper.hpp"
+#include "app/session/preference_store.hpp"
 #include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
 
@@ -52,7 +52,7 @@ TEST_F(Faults, AFullDisk) {
 
 TEST_F(Faults, AReadOnlyFolder) {
   open_and_race();
-  Keeper keeper(screen().workbench(), true, folder / "config", folder / "state");
+  PreferenceStore keeper(screen().workbench(), true, folder / "config", folder / "state");
   using std::filesystem::perms;
   std::filesystem::permissions(folder.path(), perms{0555});
   const uid_t user = geteuid();
@@ -89,7 +89,7 @@ TEST_F(Faults, QuittingDuringAnExport) {
   EXPECT_EQ(folder.read("old.npy"), "old");
 }
 
-// CUDA itself refuses the call, which needs no card and harms none.
+// CUDA itself refuses the call, which needs no GPU and harms none.
 TEST_F(Faults, ACudaErrorInOneOfOurVariants) {
   const bool has_card = machine().card != nullptr;
   const Variant& sound = filter_named("sobel").fastest(has_card ? Backend::cuda : Backend::cpu);
@@ -120,7 +120,7 @@ TEST_F(Faults, ACudaErrorInOneOfOurVariants) {
   close();  // before the variant goes
 }
 
-// A small pool stands for a full card, and leaves the real one to others.
+// A small pool stands for a full GPU, and leaves the real one to others.
 TEST_F(Faults, TheCardsMemoryRunsOut) {
   KS_REQUIRE_CARD();
   open({.inputs = {"sample:noise:64x64"}, .filter = "sobel", .device = "cuda"});
@@ -133,7 +133,7 @@ TEST_F(Faults, TheCardsMemoryRunsOut) {
   check(cudaMemPoolCreate(&small, &limit), "make a pool");
   check(cudaDeviceSetMemPool(0, small), "change pools");
   apply(edit::Open{{"sample:noise:4000x4000:f32"}});
-  EXPECT_THAT(scene().live.problem, HasSubstr("more of the card's memory"));
+  EXPECT_THAT(scene().live.problem, HasSubstr("more of the GPU's memory"));
   press(ImGuiKey_R);
   EXPECT_EQ(scene().measurements.race.races.at(0).row("tuned")->verdict.outcome, Outcome::refused);
   EXPECT_EQ(scene().measurements.race.races.at(0).row("cpu-tuned")->rank, 1);
@@ -152,7 +152,7 @@ TEST_F(Faults, AnOldDriverIsNamedAndTheCpuRuns) {
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(
       finished.err,
-      HasSubstr("cpu-tuned runs, since the card cannot: the NVIDIA driver offers only CUDA 12.2"));
+      HasSubstr("cpu-tuned runs, since the GPU cannot: the NVIDIA driver offers only CUDA 12.2"));
 }
 
 TEST_F(Faults, OddNamesStayText) {

@@ -1,7 +1,7 @@
 // What is kept from run to run, reloading, and the examples.
 #include <regex>
 
-#include "app/session/keeper.hpp"
+#include "app/session/preference_store.hpp"
 #include "app/stored/race_files.hpp"
 #include "tests/support/frames.hpp"
 
@@ -21,7 +21,7 @@ class Habits : public Frames {
     settle();
   }
 
-  std::optional<Keeper> keeper;
+  std::optional<PreferenceStore> keeper;
 };
 
 TEST_F(Habits, SettingsLayoutAndRecentFilesComeBack) {

@@ -114,7 +114,7 @@ TEST_F(KernelFrames, AKernelWithAFindingCannotWinAndABadAddressStaysOffTheCard) 
 
   save(sobel_with_illegal_address());
   EXPECT_EQ(diagnosis().findings.at(0).place.line, line_of(sobel_with_illegal_address(), "1LL"));
-  EXPECT_EQ(scene().live.problem.find("not sent to the card") != std::string::npos,
+  EXPECT_EQ(scene().live.problem.find("not sent to the GPU") != std::string::npos,
             machine().card != nullptr);
 }
 

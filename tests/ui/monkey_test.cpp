@@ -97,7 +97,7 @@ class Monkey : public Frames {
       check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &usage.card_bytes),
             "count its memory");
     }
-    std::cout << std::format("host {}, card {}, {} textures, {} open files\n",
+    std::cout << std::format("host {}, GPU {}, {} textures, {} open files\n",
                              bytes_text(usage.host_bytes), bytes_text(usage.card_bytes),
                              usage.textures, usage.descriptors);
     return usage;

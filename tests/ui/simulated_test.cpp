@@ -28,7 +28,7 @@ TEST_F(SimulatedFrames, EveryVariantButNppRunsOnceWithAVerdictAndNoTime) {
     SCOPED_TRACE(variant->name);
     apply(edit::ChooseVariant{variant});
     if (variant->name == "npp") {
-      EXPECT_THAT(scene().live.problem, HasSubstr("only on a card"));
+      EXPECT_THAT(scene().live.problem, HasSubstr("only on a GPU"));
       continue;
     }
     EXPECT_EQ(scene().live.verdict.value().outcome, Outcome::matches);

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 class RealWindow : public testing::Test {
  protected:
   void SetUp() override {
-    // A server that is already there, one that a card draws on say, can be named instead.
+    // A server that is already there, one that a GPU draws on say, can be named instead.
     if (const char* given = std::getenv("KERNELSCOPE_TEST_DISPLAY")) {
       display_ = given;
     } else {

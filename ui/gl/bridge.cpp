@@ -45,7 +45,7 @@ Bridge::Bridge(const Machine& machine, bool allow_interop) {
   } else if (!allow_interop) {
     why_no_interop_ = "--no-interop was given";
   } else if (machine.card->make_current(); !opengl_runs_on(*machine.card)) {
-    why_no_interop_ = "OpenGL does not run on the CUDA card, but on " + opengl_description();
+    why_no_interop_ = "OpenGL does not run on the CUDA GPU, but on " + opengl_description();
   } else {
     stream_.emplace();
     std::optional<InteropTexture> trial;

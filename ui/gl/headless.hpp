@@ -4,7 +4,7 @@
 
 namespace ks {
 
-// A current OpenGL context that needs no display: on the card if EGL offers it, else on whatever
+// A current OpenGL context that needs no display: on the GPU if EGL offers it, else on whatever
 // EGL has, which may be Mesa's software renderer. Draw into a RenderTarget.
 class HeadlessContext {
  public:

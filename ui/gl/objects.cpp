@@ -134,7 +134,7 @@ void Program::use() const {
 
 void load_opengl(GLADloadproc find_function) {
   if (gladLoadGLLoader(find_function) == 0 || GLAD_GL_VERSION_3_3 == 0) {
-    throw std::runtime_error("OpenGL 3.3 or later is needed; install the card's driver or Mesa");
+    throw std::runtime_error("OpenGL 3.3 or later is needed; install the GPU's driver or Mesa");
   }
 }
 

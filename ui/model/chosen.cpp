@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/bench/block_search.hpp"
 #include "gpu/cost/maps.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/block_search.hpp"
 
 namespace ks {
 
@@ -17,7 +17,7 @@ const Variant* Chosen::variant_named(std::string_view name) const {
 }
 
 std::string Chosen::why_unavailable(const Variant& any) const {
-  if (std::string why = venue.why_unavailable(any, *machine); !why.empty()) return why;
+  if (std::string why = device_choice.why_unavailable(any, *machine); !why.empty()) return why;
   return task ? objection_to({task, &any, any.blocks.preferred}) : "";
 }
 

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "gpu/measure/sweep.hpp"
+#include "gpu/bench/sweep.hpp"
 
 namespace ks {
 
 // What the user has chosen to run and to look at, and what else there is to choose from.
 struct Chosen {
   const Machine* machine = nullptr;
-  Venue venue;
+  DeviceChoice device_choice;
   const Filter* filter = nullptr;
   Settings settings;
   const Variant* variant = nullptr;
@@ -39,10 +39,10 @@ struct Chosen {
   [[nodiscard]] std::string why_unavailable(const Variant& any) const;
   [[nodiscard]] Block block_of(const Variant& any) const;
   [[nodiscard]] Block block() const { return block_of(*variant); }
-  [[nodiscard]] Request request() const { return venue.request(task, *variant, block()); }
-  [[nodiscard]] bool is_simulated() const { return venue.is_simulated(*variant); }
-  // Whether CUDA variants run on the card, and so have times.
-  [[nodiscard]] bool uses_card() const { return machine->card && !venue.simulates; }
+  [[nodiscard]] Request request() const { return device_choice.request(task, *variant, block()); }
+  [[nodiscard]] bool is_simulated() const { return device_choice.is_simulated(*variant); }
+  // Whether CUDA variants run on the GPU, and so have times.
+  [[nodiscard]] bool uses_card() const { return machine->card && !device_choice.simulates; }
   [[nodiscard]] bool finds_surface() const { return task && task->kind == OutputKind::rows; }
   // The number that the threshold stands at, if there is one.
   [[nodiscard]] std::optional<double> threshold() const;

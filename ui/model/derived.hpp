@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/difference.hpp"
+#include "gpu/run/difference.hpp"
 
 namespace ks {
 

@@ -63,7 +63,7 @@ struct ChooseVariant {
 struct ChooseBlock {
   Block block;
 };
-// For the CUDA variants. Without a card there is no choice.
+// For the CUDA variants. Without a GPU there is no choice.
 struct ChooseDevice {
   bool simulates;
 };
@@ -138,13 +138,24 @@ struct Quit {};
 }  // namespace edit
 
 // Those that change the model. One that no owner of a part takes does not compile.
-using ModelEdit = std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns, edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue, edit::ChooseVariant, edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView, edit::ChooseAgainst, edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan, edit::Measure, edit::NewKernel, edit::SaveGuess, edit::RemoveKernel, edit::AcceptVersion, edit::ToggleSanitizer, edit::CloseRecording, edit::Export, edit::StopExport, edit::DismissNotice, edit::OpenRecent, edit::ForgetRecent, edit::OpenExample, edit::ResetFilter, edit::ResetEverything, edit::Say, edit::GoToDoubt, edit::Correct, edit::UndoCorrection, edit::RedoCorrection>;
+using ModelEdit =
+    std::variant<edit::Open, edit::Reread, edit::PreviewRaw, edit::DismissRaw, edit::DismissColumns,
+                 edit::GoToSlice, edit::TogglePlayback, edit::ChooseFilter, edit::SetValue,
+                 edit::ChooseVariant, edit::ChooseBlock, edit::ChooseDevice, edit::ChooseView,
+                 edit::ChooseAgainst, edit::ToggleCompanion, edit::TogglePause, edit::ChangePlan,
+                 edit::Measure, edit::NewKernel, edit::SaveGuess, edit::RemoveKernel,
+                 edit::AcceptVersion, edit::ToggleSanitizer, edit::CloseRecording, edit::Export,
+                 edit::StopExport, edit::DismissNotice, edit::OpenRecent, edit::ForgetRecent,
+                 edit::OpenExample, edit::ResetFilter, edit::ResetEverything, edit::Say,
+                 edit::GoToDoubt, edit::Correct, edit::UndoCorrection, edit::RedoCorrection>;
 
 template <class... More, class... Own>
 std::variant<Own..., More...> with_alternatives(std::variant<Own...>);
 
 // With those that the window carries out itself.
-using Edit = decltype(with_alternatives<edit::Quit, edit::SaveWindow, edit::SaveOutput, edit::SaveFigure, edit::SaveRaces, edit::CopyCommand, edit::CopyText, edit::CopyExplanation>(ModelEdit{}));
+using Edit = decltype(with_alternatives<edit::Quit, edit::SaveWindow, edit::SaveOutput,
+                                        edit::SaveFigure, edit::SaveRaces, edit::CopyCommand,
+                                        edit::CopyText, edit::CopyExplanation>(ModelEdit{}));
 using Edits = std::vector<Edit>;
 // How the owner of one part of the model has another part changed.
 using AskFor = std::function<void(const ModelEdit&)>;

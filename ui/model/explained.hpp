@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/explanation.hpp"
+#include "gpu/run/explanation.hpp"
 #include "ui/model/map_picture.hpp"
 
 namespace ks {

@@ -126,7 +126,7 @@ std::string newer_cards_sentence(const Explanation& explanation) {
           code.find("__CUDA_ARCH__ >") != std::string::npos &&
           counted.lower_bound(place) != counted.lower_bound({file, place.line + reach});
       if (is_packed || chooses)
-        return "This is a Turing card's code. A newer card has other instructions at " +
+        return "This is a Turing GPU's code. A newer GPU has other instructions at " +
                line_label(place) + ", and may well be faster.";
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/measure/explanation.hpp"
+#include "gpu/run/explanation.hpp"
 #include "ui/model/race_tables.hpp"
 
 // Explanations as the window, the terminal and Markdown all put them.
@@ -12,7 +12,7 @@ std::string estimate_sentence(const cost::Profile& profile);
 std::string limiter_sentences(const cost::Profile& profile);
 // Empty if all blocks were counted.
 std::string sample_sentence(const cost::Profile& profile);
-// Names a line that ran and that depends on the card's generation, by an #if or as a packed
+// Names a line that ran and that depends on the GPU's generation, by an #if or as a packed
 // intrinsic such as __vminu2, which Turing has to emulate. Empty if there is none.
 std::string newer_cards_sentence(const Explanation& explanation);
 // "would save about 40% of the estimate"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/verdict.hpp"
+#include "gpu/run/verdict.hpp"
 #include "gpu/user/user_kernel.hpp"
 
 namespace ks {

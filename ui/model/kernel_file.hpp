@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gpu/core/filter.hpp"
-#include "gpu/user/source_text.hpp"
+#include "gpu/source/source_text.hpp"
 
 namespace ks {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gpu/check/finding.hpp"
 #include "gpu/core/filter.hpp"
-#include "gpu/explain/finding.hpp"
 
 namespace ks {
 

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "gpu/measure/statistics.hpp"
+#include "gpu/bench/statistics.hpp"
 
 namespace ks {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "gpu/measure/verdict.hpp"
+#include "gpu/run/verdict.hpp"
 
 namespace ks {
 
@@ -13,7 +13,7 @@ struct Diagnosis {
   std::vector<Finding> findings;
   bool is_stopped = false;  // so there is no finished output
   std::string printed;      // by its printf
-  std::string note;         // why a kernel went to the card without having been simulated
+  std::string note;         // why a kernel went to the GPU without having been simulated
 };
 
 using SharedDiagnosis = std::shared_ptr<const Diagnosis>;

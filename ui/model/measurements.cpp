@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/measure/block_search.hpp"
+#include "gpu/bench/block_search.hpp"
 
 namespace ks {
 

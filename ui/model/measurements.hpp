@@ -31,7 +31,7 @@ struct Measurements {
   std::optional<Measurement> under_way;
   double progress = 0;
 
-  // Only the card's cache can be cold, so a race of CPU variants alone is warm whatever the plan.
+  // Only the GPU's cache can be cold, so a race of CPU variants alone is warm whatever the plan.
   [[nodiscard]] bool races_on_card(const Chosen& chosen) const;
   [[nodiscard]] const Measured& of(Measurement kind) const;
   // Whether measuring again would measure the same.

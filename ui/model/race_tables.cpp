@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "gpu/bench/sweep.hpp"
 #include "gpu/filters/filters.hpp"
-#include "gpu/measure/sweep.hpp"
 
 namespace ks {
 namespace {
@@ -279,7 +279,7 @@ Table stages_table(const Race& race) {
                          : race.display->through_interop ? "interop copy"
                                                          : "to the texture";
   Table table{{{"variant", false},
-               {"upload", true, "The input, from pageable memory to the card. Once per image."},
+               {"upload", true, "The input, from pageable memory to the GPU. Once per image."},
                {"kernel"},
                {handover, true, "The output's way from where it was computed to where it is used."},
                {"drawing", true, "A frame of the whole interface, until OpenGL has finished it."},

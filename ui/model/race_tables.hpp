@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/measure/comparison.hpp"
+#include "gpu/bench/comparison.hpp"
 
 // Results as tables of text, which the window, the terminal and Markdown all show.
 namespace ks {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "gpu/measure/results.hpp"
+#include "gpu/bench/results.hpp"
 #include "ui/model/source_options.hpp"
 
 // An experiment by its names alone, as a screenshot keeps it. Any name may be unknown here.

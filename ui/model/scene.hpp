@@ -29,7 +29,7 @@ struct Scene {
   Derived derived;                        // Deriver
   Explained explained;                    // Explainer
   Correcting correcting;                  // Corrector
-  Surfaces surfaces;                      // Surveyor
+  Surfaces surfaces;                      // SurfaceOwner
   Measurements measurements;              // Measurer
   Replay replay;                          // Replayer
   std::optional<double> export_progress;  // Exporter

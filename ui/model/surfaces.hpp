@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/core/filter.hpp"
-#include "gpu/measure/surface_statistics.hpp"
+#include "gpu/run/surface_statistics.hpp"
 
 namespace ks {
 
@@ -11,7 +11,7 @@ struct OtherSurface {
   SharedImage rows;  // null if there is none
 };
 
-// The surfaces of a whole stack, by the card or the CPU: the simulator would take minutes.
+// The surfaces of a whole stack, by the GPU or the CPU: the simulator would take minutes.
 struct HeightMap {
   const Filter* filter = nullptr;
   Settings settings;

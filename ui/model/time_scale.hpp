@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/measure/results.hpp"
+#include "gpu/bench/results.hpp"
 
 namespace ks {
 

@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "gpu/check/finding.hpp"
 #include "gpu/core/filter.hpp"
 #include "gpu/core/spacing.hpp"
-#include "gpu/explain/finding.hpp"
-#include "gpu/measure/surface_statistics.hpp"
+#include "gpu/run/surface_statistics.hpp"
 
 namespace ks {
 

@@ -130,7 +130,7 @@ void choose_variant(const ImageFrame& frame) {
 
 void choose_device(const ImageFrame& frame) {
   const Machine& machine = *frame.chosen.machine;
-  const bool simulates = frame.chosen.venue.simulates;
+  const bool simulates = frame.chosen.device_choice.simulates;
   field_label("device", "Where the CUDA variants run.");
   const float gap = scaled(3);
   const float width = (ImGui::GetContentRegionAvail().x - gap) / 2;
@@ -142,7 +142,7 @@ void choose_device(const ImageFrame& frame) {
   if (toggle_button("simulator", simulates, width))
     frame.edits.emplace_back(edit::ChooseDevice{true});
   tooltip(
-      "Executes the kernel on the CPU and names its mistakes by line. It gives the card's output, "
+      "Executes the kernel on the CPU and names its mistakes by line. It gives the GPU's output, "
       "but no time.");
 }
 

@@ -120,7 +120,7 @@ std::vector<Finding> findings_on_display(const ImageFrame& frame) {
   std::vector<Finding> findings = frame.live.diagnosis->findings;
   if (!frame.explained.chosen) return findings;
   const Explanation& explanation = *frame.explained.chosen;
-  // On a card the live findings are a small case's, which name no pixel.
+  // On a GPU the live findings are a small case's, which name no pixel.
   if (explanation.is_wrong() &&
       (findings.empty() || (!findings.front().pixel && frame.explained.is_current)))
     return explanation.findings;

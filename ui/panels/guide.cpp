@@ -10,12 +10,12 @@ void draw_guide(const Example& example, const ImageFrame& frame) {
   align_right(ImGui::GetFrameHeight());
   if (ImGui::SmallButton("×##guide")) frame.edits.emplace_back(edit::OpenExample{nullptr});
   tooltip("Close this text.");
-  paragraph(
-      example.text + (chosen.uses_card()       ? ""
-                      : chosen.venue.simulates ? " With no GPU here, ≈ marks an estimate, and the "
-                                                 "button recorded gives times from one."
-                                               : " With no card here, the answer is a recording."),
-      colour::text);
+  paragraph(example.text + (chosen.uses_card() ? ""
+                            : chosen.device_choice.simulates
+                                ? " With no GPU here, ≈ marks an estimate, and the "
+                                  "button recorded gives times from one."
+                                : " With no GPU here, the answer is a recording."),
+            colour::text);
   for (const std::string& answer : frame.explained.answers) paragraph("→ " + answer, colour::good);
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/user/declaration.hpp"
+#include "gpu/plan/declaration.hpp"
 #include "ui/panels/dialogs.hpp"
 #include "ui/style/widgets.hpp"
 

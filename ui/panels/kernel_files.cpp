@@ -23,7 +23,7 @@ std::string state_of(const KernelFile& file, const Chosen& chosen) {
   if (file.versions.empty()) return "cannot run";
   const std::string& newest = file.versions.back()->name;
   if (file.has_errors) return "does not compile; the picture is of the last save that did";
-  if (!chosen.machine->card && !chosen.venue.simulates)
+  if (!chosen.machine->card && !chosen.device_choice.simulates)
     return "compiles, but cannot run: " + chosen.machine->why_no_card;
   const bool is_reference = is_same_kernel(*file.versions.back(), file.filter->reference());
   if (file.accepted != nullptr && !is_reference) {
@@ -57,14 +57,14 @@ void draw_tools(const Kernels& kernels, const Chosen& chosen, Edits& edits) {
     edits.emplace_back(edit::ToggleSanitizer{});
   ImGui::EndDisabled();
   tooltip(
-      "Has NVIDIA's tool look for stray accesses and missing barriers, on the card and this "
+      "Has NVIDIA's tool look for stray accesses and missing barriers, on the GPU and this "
       "input.");
   same_line_if_fits(button_width("Copy block and constants"));
   if (ImGui::Button("Copy block and constants") && kernel != nullptr)
     edits.emplace_back(edit::CopyText{kernel->lines_to_paste(*chosen.variant, chosen.block())});
   tooltip("As lines to paste into the file. Apply the best, in the blocks tab, finds them.");
   ImGui::EndDisabled();
-  const char* hint = chosen.machine->card || chosen.venue.simulates
+  const char* hint = chosen.machine->card || chosen.device_choice.simulates
                          ? "Save the file, and it runs."
                          : "Save the file, and it is compiled.";
   next_text(kernels.is_compiling ? "compiling …" : hint,

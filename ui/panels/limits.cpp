@@ -16,7 +16,7 @@ struct LimitBar {
   double baseline = 0;
 };
 
-// On the card, with a warm cache as the estimates assume: from such a race of these settings, and
+// On the GPU, with a warm cache as the estimates assume: from such a race of these settings, and
 // else live.
 double measured_time(const Frame& frame, const Request& request) {
   const Shown shown = frame.races().live(Measurement::race);
@@ -46,7 +46,7 @@ std::vector<LimitBar> bars_for(const Frame& frame, const Explanation& own,
   bars.push_back({"estimate", estimate_sentence(own.profile), colour::text, limits.estimate_us,
                   others.estimate_us});
   bars.push_back({"measured",
-                  "On the card: the median of a race with a warm cache, else the live time, which "
+                  "On the GPU: the median of a race with a warm cache, else the live time, which "
                   "includes some 3 µs for its events.",
                   colour::good, measured_time(frame, own.request),
                   baseline != nullptr ? measured_time(frame, baseline->request) : 0});

@@ -50,9 +50,9 @@ void examples_menu(const Frame& frame) {
 void device_label(const Frame& frame) {
   const Machine& machine = *frame.scene.chosen.machine;
   const Bridge& bridge = frame.pictures.bridge();
-  const bool simulates = frame.scene.chosen.venue.simulates;
+  const bool simulates = frame.scene.chosen.device_choice.simulates;
   const std::string label =
-      !machine.card ? (simulates ? "no card  ·  CUDA is simulated" : "CPU only")
+      !machine.card ? (simulates ? "no GPU  ·  CUDA is simulated" : "CPU only")
       : simulates   ? machine.card->name() + "  ·  CUDA is simulated"
                     : machine.card->name() + (bridge.has_interop()
                                                   ? "  ·  interop"
@@ -60,7 +60,7 @@ void device_label(const Frame& frame) {
   const float room = ImGui::GetWindowWidth() - ImGui::CalcTextSize(label.c_str()).x - scaled(12);
   ImGui::SetCursorPosX(std::max(room, ImGui::GetCursorPosX()));
   text_within(label, colour::quiet);
-  tooltip(bridge.has_interop() ? "Results go from CUDA to OpenGL without leaving the card."
+  tooltip(bridge.has_interop() ? "Results go from CUDA to OpenGL without leaving the GPU."
                                : bridge.why_no_interop());
 }
 

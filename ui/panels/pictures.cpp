@@ -18,7 +18,7 @@ bool take_if_new(std::weak_ptr<T>& shown, const std::shared_ptr<T>& wanted) {
 
 void Pictures::update(const ImageFrame& frame) {
   // A texture goes with its image, or that of a large one would stay until its view is next used.
-  for (Slot* slot :
+  for (ShownTexture* slot :
        {&derived_, &expected_, &truth_, &companion_, &reviewed_, &doubtful_, &height_map_}) {
     if (slot->shown.expired() && !frame.live.result) slot->shared.reset();
   }
@@ -53,7 +53,7 @@ void Pictures::update(const ImageFrame& frame) {
   }
 }
 
-void Pictures::show(const SharedImage& image, Slot& slot, int reduction) {
+void Pictures::show(const SharedImage& image, ShownTexture& slot, int reduction) {
   if (!take_if_new(slot.shown, image)) return;
   if (reduction == 1) {
     bridge_.show(image->view(), slot.shared);
@@ -64,7 +64,7 @@ void Pictures::show(const SharedImage& image, Slot& slot, int reduction) {
 }
 
 // No texture that can be filtered holds i32, u32 or f64.
-void Pictures::show_picture(const SharedImage& image, Slot& slot) {
+void Pictures::show_picture(const SharedImage& image, ShownTexture& slot) {
   if (!image || is_pixel_type(image->type())) {
     show(image, slot, reduction_);
   } else if (slot.shown.lock() != image) {

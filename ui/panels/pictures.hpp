@@ -39,15 +39,15 @@ class Pictures {
   [[nodiscard]] std::span<const double> plotted_values() const { return plotted_values_; }
 
  private:
-  struct Slot {
+  struct ShownTexture {
     std::optional<InteropTexture> shared;
     std::weak_ptr<const Image> shown;
 
     [[nodiscard]] const GlTexture* texture() const { return shared ? &shared->texture : nullptr; }
   };
 
-  void show(const SharedImage& image, Slot& slot, int reduction);
-  void show_picture(const SharedImage& image, Slot& slot);
+  void show(const SharedImage& image, ShownTexture& slot, int reduction);
+  void show_picture(const SharedImage& image, ShownTexture& slot);
   void keep_plotted(const ImageFrame& frame);
   void show_result(const Result& result);
   [[nodiscard]] Side map_side(const ImageFrame& frame, const MapPicture& map) const;
@@ -55,15 +55,15 @@ class Pictures {
 
   Bridge bridge_;
   int reduction_ = 1;
-  Slot input_;
-  Slot output_;
-  Slot derived_;
-  Slot expected_;
-  Slot truth_;
-  Slot companion_;
-  Slot reviewed_;
-  Slot doubtful_;
-  Slot height_map_;
+  ShownTexture input_;
+  ShownTexture output_;
+  ShownTexture derived_;
+  ShownTexture expected_;
+  ShownTexture truth_;
+  ShownTexture companion_;
+  ShownTexture reviewed_;
+  ShownTexture doubtful_;
+  ShownTexture height_map_;
   // Weak, because a result that is held keeps its buffer from being used again.
   std::weak_ptr<const Result> shown_result_;
   std::weak_ptr<const Image> plotted_;

@@ -14,10 +14,10 @@ void edit_plan(const RaceFrame& frame) {
   ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, scaled(5));
   const bool uses_card = frame.measurements.races_on_card(frame.chosen);
   ImGui::BeginDisabled(!uses_card);
-  if (const auto cache = switch_buttons(
-          {"cold", "warm"}, static_cast<int>(uses_card ? plan.cache : Cache::warm),
-          "The card's cache. Cold goes round many sets of buffers, so that every run "
-          "reads from memory. The CPU is always measured warm.")) {
+  if (const auto cache =
+          switch_buttons({"cold", "warm"}, static_cast<int>(uses_card ? plan.cache : Cache::warm),
+                         "The GPU's cache. Cold goes round many sets of buffers, so that every run "
+                         "reads from memory. The CPU is always measured warm.")) {
     plan.cache = static_cast<Cache>(*cache);
     is_changed = true;
   }
@@ -75,10 +75,11 @@ void draw_race(const RaceFrame& frame) {
   }
   if (frame.chosen.machine->card) return;
   if (!frame.replay.recording && frame.chosen.filter->own_reference == nullptr &&
-      ImGui::Button("Show a race recorded on a card", {-FLT_MIN, 0}))
+      ImGui::Button("Show a race recorded on a GPU", {-FLT_MIN, 0}))
     frame.edits.emplace_back(edit::Open{{"recording:" + frame.chosen.filter->name}});
-  paragraph((frame.chosen.venue.simulates ? "CUDA variants are simulated, and have no times: "
-                                          : "CUDA variants are greyed out: ") +
+  paragraph((frame.chosen.device_choice.simulates
+                 ? "CUDA variants are simulated, and have no times: "
+                 : "CUDA variants are greyed out: ") +
             frame.chosen.machine->why_no_card + '.');
 }
 

@@ -111,11 +111,11 @@ void draw_measured(const RaceFrame& frame, const Shown& shown, const RaceRow& ro
 void draw_unmeasured(const RaceFrame& frame, const Variant& variant) {
   const Box bar = begin_row(frame, {variant.name}, "", true);
   const Chosen& chosen = frame.chosen;
-  const bool needs_card = !chosen.venue.why_unavailable(variant, *chosen.machine).empty();
-  text_at_right(needs_card                           ? "needs a card"
-                : variant.pitfall                    ? "pitfall"
-                : chosen.venue.is_simulated(variant) ? "simulated"
-                                                     : name_of(variant.backend),
+  const bool needs_card = !chosen.device_choice.why_unavailable(variant, *chosen.machine).empty();
+  text_at_right(needs_card                                   ? "needs a GPU"
+                : variant.pitfall                            ? "pitfall"
+                : chosen.device_choice.is_simulated(variant) ? "simulated"
+                                                             : name_of(variant.backend),
                 needs_card ? colour::absent : colour::quiet);
   end_row(bar);
 }

@@ -171,8 +171,8 @@ void draw_kernels(const RaceFrame& frame) {
     draw_table(frame, "kernels", table);
     return;
   }
-  paragraph("No CUDA variant ran on a card in this race.");
-  if (ImGui::Button("Show a race recorded on a card"))
+  paragraph("No CUDA variant ran on a GPU in this race.");
+  if (ImGui::Button("Show a race recorded on a GPU"))
     frame.edits.emplace_back(edit::Open{{"recording:" + frame.chosen.filter->name}});
 }
 

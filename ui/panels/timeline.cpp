@@ -13,13 +13,13 @@ void draw_timeline(const Live& live, const Chosen& chosen) {
   text("Live time", colour::text, Font::strong);
   if (chosen.is_simulated()) {
     paragraph(
-        "A simulated run has no time: how long the simulator takes says nothing of a card. It runs "
+        "A simulated run has no time: how long the simulator takes says nothing of a GPU. It runs "
         "once for each change.");
     return;
   }
   text_at_right(std::format("last {} runs, a guide", times.size()), colour::quiet);
   tooltip(
-      "One run per frame, and fewer at rest. On a card the two events that time it add about 3 µs, "
+      "One run per frame, and fewer at rest. On a GPU the two events that time it add about 3 µs, "
       "so use the race to "
       "compare kernels.");
   if (times.empty() ||

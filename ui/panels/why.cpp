@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <format>
 
-#include "gpu/measure/difference.hpp"
+#include "gpu/run/difference.hpp"
 #include "ui/model/explanation_words.hpp"
 #include "ui/panels/difference.hpp"
 #include "ui/panels/findings.hpp"

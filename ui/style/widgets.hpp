@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpu/measure/verdict.hpp"
+#include "gpu/run/verdict.hpp"
 #include "ui/model/words.hpp"
 #include "ui/style/theme.hpp"
 

@@ -79,7 +79,7 @@ struct Steps {
 [[nodiscard]] bool needs_scratch(const Params& params);
 // The whole filter from its steps. `scratch` is like the input, where one is needed.
 Launch compose(const Job& job, const View& scratch, const Steps& steps);
-// The same on the card, with shared kernels around a variant's pass.
+// The same on the GPU, with shared kernels around a variant's pass.
 Launch compose_on_device(const Job& job, const std::function<PreparePass>& pass);
 
 Prepare prepare_reference, prepare_cpu;

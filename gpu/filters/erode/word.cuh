@@ -8,7 +8,7 @@ namespace ks::erode {
 
 // The samples of a 32-bit word. `pick` takes the minimum (to dilate, the maximum) of two or three
 // words, sample by sample. Hopper's DPX instructions do that for three pairs of 16-bit numbers at
-// once; on older cards the compiler expands the same intrinsics.
+// once; on older GPUs the compiler expands the same intrinsics.
 template <class T, class Pick>
 struct Word {
   u32 held;

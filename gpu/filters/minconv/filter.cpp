@@ -66,7 +66,7 @@ std::vector<Variant> variants() {
        "Eight vectors of outputs stay in registers, and values that cannot win are passed over."},
       {"thread", Backend::cuda, prepare_thread, cuda_line(256), "A thread per output."},
       {"block", Backend::cuda, prepare_block, cuda_line(256),
-       "A block per output with a reduction in shared memory; only as many blocks as fit the card, "
+       "A block per output with a reduction in shared memory; only as many blocks as fit the GPU, "
        "each taking several outputs."},
       {"warp", Backend::cuda, prepare_warp, cuda_line(256, warp_size),
        "A warp per output, reduced by shuffles."},

@@ -29,7 +29,7 @@ struct alignas(16) TileOperands {
   T b[2 * tile_length<T>];
 };
 
-// Three ways to take the least of an output's best and two new sums. The card does half as many
+// Three ways to take the least of an output's best and two new sums. The GPU does half as many
 // minima as additions in a cycle, so the minima are the limit. Hopper has a minimum of three (DPX)
 // that halves their number, but only for integers. The first way does without it.
 struct LeastOfAny {

@@ -45,7 +45,7 @@ struct Window {
   }
 };
 
-// Plain values as an array on the card.
+// Plain values as an array on the GPU.
 template <class Value>
 SharedDeviceImage table_on_device(const Device& device, const std::vector<Value>& values) {
   Image table({SampleType::u8, static_cast<int>(values.size() * sizeof(Value)), 1});

@@ -1,7 +1,7 @@
 // surface, tuned for a stack of scans: read as few rows as possible.
 //
-// Problem: tuned.cu reads every row at once, because one scan leaves the card waiting. A stack
-// fills the card, so now the bytes and the instructions are what counts.
+// Problem: tuned.cu reads every row at once, because one scan leaves the GPU waiting. A stack
+// fills the GPU, so now the bytes and the instructions are what counts.
 //
 // Idea: a block takes a strip of one slice, 512 bytes wide. Each of its warps walks down one band
 // of the strip, 8 rows at a time, and the warps meet by atomicMin in shared memory.

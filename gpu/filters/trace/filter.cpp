@@ -63,7 +63,7 @@ std::vector<Variant> variants() {
       {"tuned", Backend::cuda, prepare_tuned, path_blocks,
        "Two blocks find half of a slice's path each, with the totals in shared memory and one "
        "instruction "
-       "for each move. It takes a stack to fill the card."},
+       "for each move. It takes a stack to fill the GPU."},
   };
 }
 

@@ -6,7 +6,7 @@
 //   tuned_path.cu        costs   → the best move into each pixel
 //   tuned_backtrack.cu   moves   → a row, or a gap, for each column
 //
-// The path through a slice is sequential and has two blocks, so it takes a stack to fill the card.
+// The path through a slice is sequential and has two blocks, so it takes a stack to fill the GPU.
 // Every kernel therefore works on a batch of slices. This file cuts a stack into batches that fit
 // the scratch memory, and the path into bands of columns, so that no launch runs for long.
 #include "gpu/core/progress.hpp"

@@ -1,7 +1,7 @@
 // trace, the end of stage 4, and stage 5: join the halves of the path, follow the best moves back
 // from there, and make gaps where the path has no edge.
 //
-// Problem: the reference reads one move after another. On a card each would be a trip to memory.
+// Problem: the reference reads one move after another. On a GPU each would be a trip to memory.
 //
 // Idea: the best paths to different rows soon merge, when they are followed back. So a block cuts a
 // slice's path into pieces, and a thread follows each from a guess. Wherever a piece does not begin

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "gpu/bench/results.hpp"
+
+namespace ks {
+
+enum class Change : u8 { same, faster, slower, broken, mended, not_comparable, gone, added };
+
+std::string_view name_of(Change change);
+
+// One variant in an older race and a newer one. Either row is null where its race lacks it.
+struct RowChange {
+  const RaceRow* before = nullptr;
+  const RaceRow* after = nullptr;
+  Change change = Change::same;
+
+  [[nodiscard]] const RaceRow& either() const { return after != nullptr ? *after : *before; }
+  [[nodiscard]] bool is_regression() const {
+    return change == Change::slower || change == Change::broken;
+  }
+};
+
+// Two processes agree less well than two rows of one race do.
+constexpr double default_tolerance = 0.03;
+
+// Rows are paired by variant and block, or by variant alone where its block was changed. They are
+// the same if they tie, or are within `tolerance` of the older one. The races must outlive this.
+std::vector<RowChange> compare_races(const Race& before, const Race& after,
+                                     double tolerance = default_tolerance);
+
+// Under another name it is still the same input.
+bool have_same_input(const Race& a, const Race& b);
+
+// A sentence for each way in which the two were not measured alike.
+std::vector<std::string> unlike_conditions(const Race& before, const Race& after);
+
+}  // namespace ks

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "gpu/bench/race.hpp"
+
+namespace ks {
+
+// Gives each CUDA row that ran its estimate and its limiter, from a sample of its blocks, and puts
+// the simulated rows in the order of their estimates. A task of over 128 MB gets none.
+Race with_estimates(const Machine& machine, const SharedTask& task,
+                    const std::vector<Entry>& entries, Race race, Progress& progress);
+
+}  // namespace ks

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpu/bench/race.hpp"
+
+namespace ks {
+
+// Gives an entry's row its verdict from the simulator: on the reference's task if that should take
+// at most `budget` instructions, else on a small case, which the row then names. Throws as Run
+// does.
+void judge_by_simulation(const Machine& machine, const Reference& reference, const Entry& entry,
+                         const RaceOptions& options, u64 budget, RaceRow& row, Progress& progress);
+
+}  // namespace ks

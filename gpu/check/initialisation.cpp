@@ -1,0 +1,357 @@
+// Follows each undefined bit through registers and memory, and reports where it came from once it
+// reaches an output, an address or a branch.
+#include <algorithm>
+#include <cstring>
+#include <format>
+#include <utility>
+
+#include "gpu/check/evidence.hpp"
+#include "gpu/check/shadows.hpp"
+#include "gpu/check/undefined_bits.hpp"
+#include "gpu/sim/block.hpp"
+#include "gpu/sim/lanewise.hpp"
+
+namespace ks {
+namespace {
+
+using sim::Action;
+using sim::for_each_lane;
+using sim::LaneMask;
+using sim::Slot;
+
+using Cause = sim::Undefined::Cause;
+using LaneOrigins = std::array<u16, sim::lane_count>;
+
+// Whether the code between a branch and its join only works out values, as `a > b ? a : b` does in
+// a debug build.
+bool only_chooses(const sim::Kernel& kernel, u32 branch) {
+  constexpr u32 longest = 100;
+  const u32 join = kernel.ops[branch].join;
+  if (join <= branch || join > branch + longest || kernel.ops[join].action == Action::exit)
+    return false;
+  for (u32 i = branch; i < join; ++i) {
+    const sim::Op& op = kernel.ops[i];
+    const bool turns = op.action == Action::jump || op.action == Action::branch;
+    if (turns ? op.target <= i || op.target > join : op.action > Action::load) return false;
+  }
+  return true;
+}
+
+// Such a branch on an undefined value. All that either side writes is undefined after the join.
+struct Choice {
+  u32 branch;
+  LaneMask lanes;
+  u16 origin;
+};
+
+class Initialisation : public sim::Observer {
+ public:
+  Initialisation(Evidence& evidence, bool is_in_order)
+      : evidence_(evidence), is_in_order_(is_in_order) {}
+
+  void begin_block(sim::Block& block) override {
+    shadows_.resize(ceil_div<u32>(block.launch().threads(), sim::lane_count));
+    choices_.assign(shadows_.size(), {});
+    for (sim::Region& array : block.shared_arrays()) forget(array, 0, array.size);
+  }
+
+  void enter_frame(sim::Region& frame, LaneMask lanes) override {
+    for_each_lane(lanes,
+                  [&](int lane) { forget(frame, lane * frame.lane_stride, frame.lane_stride); });
+  }
+
+  void step(const sim::Step& step) override {
+    const sim::Op& op = step.op;
+    Shadows& shadows = shadows_[step.warp.index];
+    std::vector<Choice>& choices = choices_[step.warp.index];
+    if (!choices.empty()) end_choices(step, shadows, choices);
+    if (op.action == Action::branch) {
+      follow_branch(step, shadows, choices);
+    } else if (op.action >= Action::load && op.action <= Action::texture) {
+      if (!op.is_in_frame) follow_address(step, shadows);
+    } else if (op.action == Action::compute && shadows.tainted_among(op.ins()) != 0) {
+      propagate(step, shadows);
+    } else {
+      for (const Slot slot : op.outs()) shadows.define(slot, step.path.lanes);
+    }
+    if (shadows.is_clean() && choices.empty()) step.warp.is_traced = false;
+  }
+
+  void undefined(const sim::Step& step, LaneMask lanes) override {
+    const sim::Op& op = step.op;
+    const Cause cause = op.undefined->cause;
+    const bool is_unset = cause == Cause::unset_variable;
+    Shadows& shadows = traced(step);
+    // A shuffle's second result only says whether the source was in range.
+    const std::span<const Slot> results =
+        op.outs().first(cause == Cause::bad_mask ? 1 : op.out_count);
+    const LaneMask had_origin = shadows.tainted_among(results);
+    for_each_lane(lanes, [&](int lane) {
+      const u16 origin =
+          (had_origin >> lane & 1) != 0
+              ? shadows.origin_among(results, lane)
+              : origin_for(op, is_unset ? 0 : lane, [&] {
+                  return Origin{cause, is_unset ? sim::Trail{} : step.witness(lane).trail,
+                                op.undefined->text(op, step.warp.registers.data(), lane)};
+                });
+      for (const Slot slot : results) shadows.set(slot, lane, ~0U, origin);
+    });
+  }
+
+  void access(const sim::Access& access) override {
+    const Action action = access.step.op.action;
+    if (action == Action::store) store(access);
+    if (action == Action::load || action == Action::texture) load(access);
+  }
+
+  void update(const sim::Access& access, int lane) override {
+    const sim::Op& op = access.step.op;
+    const sim::Contents& contents = access.region.contents;
+    const u32 offset = access.offsets[lane];
+    std::array<u64, 3> undefined{undefined_at(contents, offset, op.bytes())};
+    if (undefined[0] == 0 && !access.step.warp.is_traced) return;
+    Shadows& shadows = traced(access.step);
+    std::array<u64, 3> values{};
+    std::memcpy(values.data(), &contents.bytes[offset], op.bytes());
+    for (int i = 1; i < 3; ++i) {
+      values[i] = sim::value_in<u64>(access.step.warp.registers.data(), &op.in[2 * i], lane);
+      undefined[i] = sim::value_in<u64>(shadows.undefined(), &op.in[2 * i], lane);
+    }
+    const u16 origin = undefined[0] != 0 ? origin_at(access, offset, op.bytes())
+                                         : shadows.origin_among(op.ins().subspan(2), lane);
+    const u64 result =
+        undefined == std::array<u64, 3>{} ? 0 : undefined_result(op.combine, values, undefined);
+    for (u32 byte = 0; byte < op.bytes(); ++byte)
+      mark(access, lane, byte, static_cast<u8>(result >> (8 * byte)), origin);
+    for (u32 word = 0; word < op.words; ++word)
+      shadows.set(op.out[word], lane, static_cast<u32>(undefined[0] >> (32 * word)), origin);
+  }
+
+ private:
+  static void forget(sim::Region& region, u32 first, u32 count) {
+    sim::Contents& contents = region.contents;
+    contents.undefined_bits.resize(contents.bytes.size());
+    std::fill_n(contents.undefined_bits.begin() + first, count, 0xff);
+    if (!contents.origins.empty()) std::fill_n(contents.origins.begin() + first, count, 0);
+  }
+
+  // Of up to 8 bytes.
+  static u64 undefined_at(const sim::Contents& contents, u32 offset, u32 bytes) {
+    if (contents.undefined_bits.empty()) return 0;
+    const auto as = [&]<class Word>(Word word) -> u64 {
+      std::memcpy(&word, &contents.undefined_bits[offset], sizeof word);
+      return word;
+    };
+    return bytes == 4 ? as(u32{}) : bytes == 1 ? as(u8{}) : bytes == 2 ? as(u16{}) : as(u64{});
+  }
+
+  // A warp's operations are followed only while it has an undefined bit.
+  Shadows& traced(const sim::Step& step) {
+    Shadows& shadows = shadows_[step.warp.index];
+    if (!std::exchange(step.warp.is_traced, true)) shadows.reset(step.warp.registers.size());
+    return shadows;
+  }
+
+  // The number of the origin that the operation and `detail` stand for. `make` describes a new one.
+  template <class Make>
+  u16 origin_for(const sim::Op& op, u64 detail, Make make) {
+    const std::pair key{&op, detail};
+    if (key == last_origin_.first) return last_origin_.second;
+    const auto [own, is_new_here] = origin_numbers_.try_emplace(key);
+    if (is_new_here) {
+      const std::scoped_lock lock(evidence_.mutex);
+      constexpr std::size_t last_number = std::numeric_limits<u16>::max();
+      const auto [known, is_new] = evidence_.origin_numbers.try_emplace(
+          key, std::min(evidence_.origins.size(), last_number));
+      if (is_new) evidence_.origins.push_back(make());
+      own->second = known->second;
+    }
+    return (last_origin_ = *own).second;
+  }
+
+  // The list is shared with other threads of the host, so this keeps a copy.
+  const Origin& origin_numbered(u16 number) {
+    if (number >= origins_.size()) {
+      const std::scoped_lock lock(evidence_.mutex);
+      origins_.insert(origins_.end(), evidence_.origins.begin() + std::ssize(origins_),
+                      evidence_.origins.end());
+    }
+    return origins_[number];
+  }
+
+  // An unset variable is blamed on the first operation that does more than copy it.
+  u16 as_used_by(const sim::Step& step, u16 number) {
+    if (step.op.is_move || step.op.is_in_frame) return number;
+    const Origin& origin = origin_numbered(number);
+    if (origin.cause != Cause::unset_variable || !origin.trail.empty()) return number;
+    return origin_for(step.op, ~u64{0},
+                      [&] { return Origin{origin.cause, step.witness(0).trail, origin.text}; });
+  }
+
+  void propagate(const sim::Step& step, Shadows& shadows) {
+    const sim::Op& op = step.op;
+    const auto results =
+        undefined_results(op, step.warp.registers.data(), shadows.undefined(), step.path.lanes);
+    LaneOrigins origins{};
+    LaneMask tainted = 0;
+    for (u32 i = 0; i < op.out_count; ++i) tainted |= sim::nonzero_lanes(results[i]);
+    for_each_lane(tainted, [&](int lane) {
+      origins[lane] = as_used_by(step, shadows.origin_among(op.ins(), lane));
+    });
+    for (u32 i = 0; i < op.out_count; ++i) {
+      shadows.define(op.out[i], step.path.lanes);
+      for_each_lane(tainted, [&](int lane) {
+        shadows.set(op.out[i], lane, results[i][lane], origins[lane]);
+      });
+    }
+  }
+
+  void follow_branch(const sim::Step& step, const Shadows& shadows, std::vector<Choice>& choices) {
+    const LaneMask lanes = shadows.tainted_among(step.op.ins()) & step.path.lanes;
+    if (lanes == 0) return;
+    if (!only_chooses(step.block.launch().kernel, step.path.op)) {
+      report(step, step.op.ins(), lanes, "a branch");
+      return;
+    }
+    const u16 origin = shadows.origin_among(step.op.ins(), std::countr_zero(lanes));
+    choices.push_back({step.path.op, lanes, as_used_by(step, origin)});
+  }
+
+  static void end_choices(const sim::Step& step, Shadows& shadows, std::vector<Choice>& choices) {
+    const std::vector<sim::Op>& ops = step.block.launch().kernel.ops;
+    for (Choice& choice : choices) {
+      if (ops[choice.branch].join != step.path.op) continue;
+      for (u32 i = choice.branch; i < step.path.op; ++i) {
+        for (const Slot slot : ops[i].outs())
+          for_each_lane(choice.lanes & step.path.lanes,
+                        [&](int lane) { shadows.set(slot, lane, ~0U, choice.origin); });
+      }
+      choice.lanes &= ~step.path.lanes;
+    }
+    std::erase_if(choices, [](const Choice& choice) { return choice.lanes == 0; });
+  }
+
+  // A read through a bad index does harm only if its value is used, so that value is undefined.
+  void follow_address(const sim::Step& step, const Shadows& shadows) {
+    const std::span<const Slot> address =
+        step.op.ins().first(step.op.action == Action::texture ? 4 : 2);
+    const LaneMask lanes = shadows.tainted_among(address) & step.path.lanes;
+    for_each_lane(step.op.action == Action::load ? lanes : 0, [&](int lane) {
+      misread_origins_[lane] = shadows.origin_among(address, lane);
+      if (origin_numbered(misread_origins_[lane]).cause == Cause::bad_index) misread_ |= 1U << lane;
+    });
+    if ((lanes & ~misread_) != 0) report(step, address, lanes & ~misread_, "an address");
+  }
+
+  // The earlier read that these bytes were stored from, or else this read itself.
+  u16 origin_at(const sim::Access& access, u32 offset, u32 bytes) {
+    const sim::Contents& contents = access.region.contents;
+    for (u32 byte = offset; byte < offset + bytes && !contents.origins.empty(); ++byte) {
+      if (contents.undefined_bits[byte] != 0 && contents.origins[byte] != 0)
+        return contents.origins[byte];
+    }
+    const sim::Region& region = access.region;
+    return origin_for(access.step.op, region.address, [&] {
+      return Origin{Cause::unwritten_memory, access.step.witness(0).trail,
+                    std::format("This reads a part of {} that nobody has written", region.name),
+                    region.kind == sim::Region::Kind::local ? "" : region.name};
+    });
+  }
+
+  void load(const sim::Access& access) {
+    const sim::Step& step = access.step;
+    const sim::Contents& contents = access.region.contents;
+    for (u32 word = 0; word < step.op.words; ++word) {
+      const Slot slot = step.op.out[word];
+      if (step.warp.is_traced) shadows_[step.warp.index].define(slot, access.lanes);
+      for_each_lane(contents.undefined_bits.empty() ? 0 : access.lanes, [&](int lane) {
+        const u32 offset = access.offsets[lane] + word * access.word_bytes;
+        if (const u64 bits = undefined_at(contents, offset, access.word_bytes); bits != 0)
+          traced(step).set(slot, lane, static_cast<u32>(bits),
+                           origin_at(access, offset, access.word_bytes));
+      });
+      for_each_lane(misread_ & access.lanes,
+                    [&](int lane) { traced(step).set(slot, lane, ~0U, misread_origins_[lane]); });
+    }
+    misread_ &= ~access.lanes;
+  }
+
+  void store(const sim::Access& access) {
+    const sim::Step& step = access.step;
+    const Shadows& shadows = shadows_[step.warp.index];
+    const LaneMask tainted =
+        step.warp.is_traced ? shadows.tainted_among(step.op.ins().subspan(2)) : 0;
+    std::vector<u8>& undefined = access.region.contents.undefined_bits;
+    const u32 bytes = access.bytes();
+    if (access.is_dense && tainted == 0 && !undefined.empty()) {
+      std::memset(&undefined[access.offsets[0]], 0, sim::lane_count * bytes);
+      return;
+    }
+    for_each_lane(undefined.empty() ? 0 : access.lanes & ~tainted, [&](int lane) {
+      u8* bits = &undefined[access.offsets[lane]];
+      if (bytes == 1) {
+        *bits = 0;
+      } else {
+        std::memset(bits, 0, bytes);
+      }
+    });
+    for_each_lane(access.lanes & tainted, [&](int lane) {
+      for (u32 byte = 0; byte < bytes; ++byte) {
+        const u16 origin = shadows.origin(step.op.in[2 + byte / access.word_bytes], lane);
+        mark(access, lane, byte, access.stored_byte(shadows.undefined(), lane, byte), origin);
+      }
+    });
+  }
+
+  // Undefined bits in the output are reported only if they are still there at the end.
+  void mark(const sim::Access& access, int lane, u32 byte, u8 bits, u16 origin) {
+    sim::Region& region = access.region;
+    sim::Contents& contents = region.contents;
+    const u32 offset = access.offsets[lane] + byte;
+    if (bits == 0 && contents.undefined_bits.empty()) return;
+    contents.undefined_bits.resize(contents.bytes.size());
+    contents.undefined_bits[offset] = bits;
+    if (bits == 0) return;
+    origin = as_used_by(access.step, origin);
+    std::unique_lock lock(evidence_.mutex, std::defer_lock);
+    if (region.kind == sim::Region::Kind::global) lock.lock();
+    contents.origins.resize(contents.bytes.size());
+    contents.origins[offset] = origin;
+    if (!region.is_output || region.is_padding(offset)) return;
+    if (!is_in_order_) throw sim::NeedsOrder{};
+    if (!evidence_.in_output.contains(origin))
+      evidence_.in_output[origin] =
+          clue_for(evidence_, origin, access.step.witness(lane), output_name);
+  }
+
+  void report(const sim::Step& step, std::span<const Slot> slots, LaneMask lanes,
+              std::string_view sink) {
+    if (!is_in_order_) throw sim::NeedsOrder{};
+    const int lane = std::countr_zero(lanes);
+    const u16 origin = shadows_[step.warp.index].origin_among(slots, lane);
+    const auto is_known = [&](const Clue& clue) { return clue.steers && clue.origin == origin; };
+    if (std::ranges::any_of(evidence_.clues, is_known)) return;
+    Clue& clue =
+        evidence_.clues.emplace_back(clue_for(evidence_, origin, step.witness(lane), sink));
+    clue.steers = true;
+    clue.victim = step.thread(lane);
+  }
+
+  Evidence& evidence_;
+  bool is_in_order_;
+  std::vector<Shadows> shadows_;              // by warp
+  std::vector<std::vector<Choice>> choices_;  // likewise
+  LaneMask misread_ = 0;                      // lanes of the coming load that have a bad index
+  LaneOrigins misread_origins_{};
+  std::vector<Origin> origins_;
+  std::map<std::pair<const sim::Op*, u64>, u16> origin_numbers_;
+  std::pair<std::pair<const sim::Op*, u64>, u16> last_origin_;
+};
+
+}  // namespace
+
+std::unique_ptr<sim::Observer> watch_initialisation(Evidence& evidence, bool is_in_order) {
+  return std::make_unique<Initialisation>(evidence, is_in_order);
+}
+
+}  // namespace ks

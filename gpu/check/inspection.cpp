@@ -1,0 +1,175 @@
+#include "gpu/check/inspection.hpp"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "gpu/check/evidence.hpp"
+#include "gpu/sim/simulator.hpp"
+
+namespace ks {
+namespace {
+
+using Kind = Finding::Kind;
+
+// Returns the output.
+const sim::Region& prepare(const Simulator& simulator, const std::vector<NamedArray>& arrays) {
+  using enum NamedArray::Role;
+  for (const auto& [role, name, view] : arrays) {
+    sim::Region& buffer = simulator.buffer_of(view);
+    buffer.name = role == output ? output_name : name;
+    buffer.is_read_only = role == input;
+    buffer.is_output = role == output;
+    if (role == scratch) continue;
+    buffer.contents.undefined_bits = std::vector<u8>(role == output ? buffer.size : 0, 0xff);
+    buffer.contents.origins.clear();
+  }
+  return simulator.buffer_of(std::ranges::find(arrays, output, &NamedArray::role)->view);
+}
+
+// Adds a clue for each read whose garbage is in the output, and one for the pixels that nobody
+// wrote.
+void examine_output(const sim::Region& output, const sim::Trail& kernel_line, bool is_finished,
+                    Evidence& evidence) {
+  const sim::Contents& contents = output.contents;
+  const Layout& rows = *output.rows;
+  u64 unwritten = 0;
+  std::optional<std::array<int, 2>> first;
+  std::optional<std::array<int, 2>> last;
+  for (int y = 0; y < rows.height; ++y) {
+    const auto row = std::span(contents.undefined_bits).subspan(y * rows.pitch(), rows.row_bytes());
+    if (std::ranges::max(row) == 0) continue;
+    for (u32 offset = y * rows.pitch(); offset < y * rows.pitch() + row.size(); ++offset) {
+      if (contents.undefined_bits[offset] == 0) continue;
+      const std::array<int, 2> pixel = rows.pixel_at(offset);
+      if (const u16 origin = contents.origins.empty() ? 0 : contents.origins[offset]; origin == 0) {
+        unwritten += std::exchange(last, pixel) != pixel ? 1 : 0;
+        first = first.value_or(pixel);
+      } else if (auto stored = evidence.in_output.extract(origin)) {
+        stored.mapped().finding.pixel = pixel;
+        evidence.clues.push_back(std::move(stored.mapped()));
+      }
+    }
+  }
+  if (unwritten == 0 || !is_finished) return;
+  evidence.clues.push_back(
+      {Finding{.kind = Kind::unwritten,
+               .place = kernel_line.empty() ? SourceLine{} : kernel_line.front(),
+               .message = std::format(
+                   "No thread writes {} of the {} outputs, the first at ({}, "
+                   "{}) and the last at ({}, {}). On a GPU they keep "
+                   "whatever was there before, which may even look right. Round "
+                   "the grid up so that it covers the output, write "
+                   "the border and every other case too, or declare `fill` (`= 0` in contract 2).",
+                   unwritten, i64{rows.width} * rows.height, (*first)[0], (*first)[1], (*last)[0],
+                   (*last)[1]),
+               .pixel = first}});
+}
+
+// One missing barrier shows in several arrays, and in a loop after several other barriers.
+bool have_one_cause(const Clue& a, const Clue& b) {
+  if (a.finding.kind != b.finding.kind) return false;
+  if (a.finding.kind != Kind::race)
+    return (!a.region.empty() && a.region == b.region) || a.finding.place == b.finding.place;
+  return a.region == b.region || (a.is_shared == b.is_shared && a.last_barrier == b.last_barrier);
+}
+
+bool follows_from(const Clue& effect, const Clue& cause) {
+  const Kind kind = cause.finding.kind;
+  if (effect.origin != 0)
+    return kind == Kind::divergent_barrier || (kind == Kind::race && cause.region == effect.region);
+  switch (effect.finding.kind) {
+  case Kind::race: return kind == Kind::divergent_barrier;
+  case Kind::unwritten: return cause.steers || cause.region == output_name;
+  case Kind::divergent_barrier: return false;
+  default: return cause.steers;
+  }
+}
+
+std::vector<Finding> causes_among(const std::vector<Clue>& clues) {
+  std::vector<Finding> findings;
+  for (auto clue = clues.begin(); clue != clues.end(); ++clue) {
+    const auto is_twin = [&](const Clue& other) { return have_one_cause(*clue, other); };
+    const auto is_cause = [&](const Clue& other) { return follows_from(*clue, other); };
+    if (std::none_of(clues.begin(), clue, is_twin) && std::ranges::none_of(clues, is_cause))
+      findings.emplace_back(clue->finding).array = clue->region;
+  }
+  return findings;
+}
+
+// The other checks are better made on the optimised build, which is the one that a GPU runs.
+bool is_about_source(const Clue& clue, const Evidence& evidence) {
+  const Origin& origin = evidence.origins[clue.origin];
+  return clue.origin != 0 && origin.region.empty() &&
+         origin.cause != sim::Undefined::Cause::bad_mask;
+}
+
+sim::Observers observers_for(Checks checks, Evidence& evidence, bool is_in_order) {
+  sim::Observers observers;
+  observers.push_back(checks == Checks::source ? watch_barriers()
+                                               : watch_races(evidence, is_in_order));
+  if (checks != Checks::order) observers.push_back(watch_initialisation(evidence, is_in_order));
+  if (is_in_order) observers.push_back(watch_victims(evidence));
+  return observers;
+}
+
+u64 samples_in(const std::vector<NamedArray>& arrays) {
+  u64 samples = 0;
+  for (const auto& [role, name, view] : arrays)
+    samples += role == NamedArray::Role::scratch ? 0 : view.row_samples() * view.height;
+  return samples;
+}
+
+}  // namespace
+
+Inspection inspect(const Simulator& simulator, const std::vector<NamedArray>& arrays,
+                   const Launch& steps, const Simulation& options, u64 leeway, Progress& progress,
+                   Checks checks) {
+  const sim::Region& output = prepare(simulator, arrays);
+  Evidence evidence;
+  sim::Trail last_kernel_line;
+  const auto observe = [&](const sim::Kernel& kernel, bool is_in_order) {
+    const std::scoped_lock lock(evidence.mutex);
+    last_kernel_line = kernel.sites.front();
+    return observers_for(checks, evidence, is_in_order);
+  };
+  const u64 samples = samples_in(arrays);
+  const auto warp_budget = [&](u64 threads) {
+    return options.instruction_limit.value_or(1'000'000 + leeway + 1000 * (samples / threads));
+  };
+
+  // The supervision points at this function's variables, so it ends with them, however that is.
+  const auto end = [](sim::Supervision* supervision) { *supervision = {}; };
+  const std::unique_ptr<sim::Supervision, decltype(end)> supervision(&simulator.supervision());
+  sim::LaunchObserver* const launch_observer = supervision->launch_observer;
+  Inspection inspection{.is_checked =
+                            launch_observer == nullptr || launch_observer->wants_checks()};
+  *supervision = {inspection.is_checked ? sim::Observe(observe) : nullptr, &progress, warp_budget,
+                  options.total_budget, checks == Checks::order};
+  supervision->launch_observer = launch_observer;
+  std::optional<Clue> stop;
+  try {
+    steps(progress);
+  } catch (const sim::Fault& fault) {
+    // A second look ends at other faults too, as where a block waits for one that now comes later.
+    if (checks == Checks::all || fault.kind == sim::Fault::Kind::skipped_barrier)
+      stop = {finding_for(fault)};
+  } catch (const sim::OverBudget&) {
+    if (checks == Checks::all) throw;
+    supervision->instructions = options.total_budget;
+  }
+  inspection.is_stopped = stop.has_value();
+  if (inspection.is_checked && checks != Checks::order)
+    examine_output(output, last_kernel_line, checks == Checks::all && !stop, evidence);
+  if (checks == Checks::source)
+    std::erase_if(evidence.clues,
+                  [&](const Clue& clue) { return !is_about_source(clue, evidence); });
+  if (stop) evidence.clues.push_back(*stop);
+  inspection.depends_on_order = evidence.depends_on_order;
+  inspection.findings = causes_among(evidence.clues);
+  inspection.printed = std::move(supervision->printed);
+  inspection.instructions = supervision->instructions;
+  return inspection;
+}
+
+}  // namespace ks

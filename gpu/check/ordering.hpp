@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "gpu/check/fences.hpp"
+#include "gpu/sim/observer.hpp"
+
+namespace ks {
+
+// Which earlier accesses a thread is sure to come after, among blocks that run one at a time. A
+// moment is a count of the events that order threads, from 1.
+class Ordering {
+ public:
+  [[nodiscard]] u32 now() const { return now_; }
+  [[nodiscard]] bool is_in_this_block(u32 moment) const { return moment >= block_start_; }
+  // The index of the block that ran then.
+  [[nodiscard]] u64 block_at(u32 moment) const;
+
+  // Whether what `earlier` did at that moment happens before what `thread` does now.
+  [[nodiscard]] bool is_ordered_by_barrier(u32 moment, u32 earlier, u32 thread) const {
+    if (!is_in_this_block(moment)) return false;
+    return moment < last_barrier_ || earlier == thread ||
+           is_ordered_in_warp(moment, earlier, thread);
+  }
+  // An access that goes past the L1 cache `is_fresh`, and needs no fence after the flag is read.
+  [[nodiscard]] bool is_ordered_by_fence(u32 moment, u32 earlier, u32 thread, bool is_fresh) const;
+  [[nodiscard]] bool has_fences() const { return !fences_.empty(); }
+  [[nodiscard]] bool has_released(u32 thread) const { return known_.has_released(thread); }
+
+  void begin_block(u64 index, u32 warps);
+  void block_barrier();
+  void meeting(u32 warp, sim::Meeting kind, sim::LaneMask lanes);
+  void fence(const sim::Step& step);
+  // One lane's atomic or volatile access, which may read or set a flag.
+  void pass_on_fences(const sim::Access& access, int lane);
+
+ private:
+  using LaneMoments = std::array<u32, sim::lane_count>;
+
+  struct WarpOrder {
+    u32 last_full_barrier = 0;
+    u32 last_barrier = 0;  // of any of its lanes
+    // [a][b]: until when lane b is known to lane a. Empty until a barrier of only some lanes.
+    std::vector<LaneMoments> known;
+  };
+
+  // Lanes of a warp at a fence. The passages of the n-th have the numbers 32 n + lane.
+  struct Fence {
+    u32 moment;
+    u32 warp;
+    u32 block_start;
+    u32 last_barrier;
+    u32 last_warp_barrier;
+  };
+
+  struct BlockStart {
+    u32 moment;
+    u64 index;
+  };
+
+  [[nodiscard]] bool is_ordered_in_warp(u32 moment, u32 earlier, u32 thread) const;
+  [[nodiscard]] bool has_fence_after(const FenceSet& set, u32 moment, u32 earlier) const;
+
+  u32 now_ = 0;
+  u32 block_start_ = 0;
+  u32 last_barrier_ = 0;
+  std::vector<BlockStart> block_starts_;
+  std::vector<WarpOrder> warps_;
+  std::vector<Fence> fences_;
+  FenceKnowledge known_;
+};
+
+}  // namespace ks

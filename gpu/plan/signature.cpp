@@ -1,0 +1,209 @@
+#include "gpu/plan/signature.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <format>
+#include <ranges>
+#include <set>
+
+#include "gpu/source/tokens.hpp"
+
+namespace ks {
+namespace {
+
+// "SlotList<PlainSlot, SlotList<PlainSlot, PlainSlot>>"
+std::string shapes_of(const PlannedLaunch& launch) {
+  std::string text = "kernelscope::SlotList<";
+  std::vector<std::size_t> left{launch.argument_count};
+  const auto close_lists = [&] {
+    for (; !left.empty() && left.back() == 0; left.pop_back()) text += '>';
+  };
+  close_lists();
+  for (const Argument& argument : launch.arguments) {
+    text += text.ends_with('<') ? "" : ", ";
+    --left.back();
+    const bool has_braces = argument.kind == Argument::Kind::braces;
+    text += has_braces ? "kernelscope::SlotList<" : "kernelscope::PlainSlot";
+    if (has_braces) left.push_back(argument.members);
+    close_lists();
+  }
+  return text;
+}
+
+// A struct has so many members if it takes so many initialisers, and no more.
+std::string bindings_for(std::size_t count) {
+  std::string names;
+  std::string types;
+  std::string empties;
+  for (std::size_t i = 0; i < count; ++i) {
+    const char* comma = i == 0 ? "" : ", ";
+    names += std::format("{}kernelscope_{}", comma, i);
+    types += std::format("{}decltype(kernelscope_{})", comma, i);
+    empties += std::format("{}{{}}", comma);
+  }
+  return std::format(
+      "namespace kernelscope {{ template <class Whole_> auto bindings_of(Whole_& whole_, "
+      "SlotCount<{0}>) {{ if constexpr (!__is_aggregate(Whole_) || (requires {{ Whole_{{{1}}}; }} "
+      "&& "
+      "!requires {{ Whole_{{{1}, {{}}}}; }})) {{ auto& [{2}] = whole_; return SlotList<{3}>{{}}; "
+      "}} "
+      "else {{ return SlotList<>{{}}; }} }} }} ",
+      count, empties, names, types);
+}
+
+std::string table_name(std::size_t place) {
+  return std::format("kernelscope_slots_{}", place);
+}
+
+std::string_view wanted_by(const ParameterType& slot) {
+  switch (slot.kind) {
+  case ParameterType::Kind::pointer: return "an array or nullptr";
+  case ParameterType::Kind::structure: return "a struct, written {MEMBER, MEMBER, …}";
+  default: return "a number";
+  }
+}
+
+bool fits(const Argument& argument, const ParameterType& slot) {
+  switch (argument.kind) {
+  case Argument::Kind::array:
+  case Argument::Kind::null: return slot.kind == ParameterType::Kind::pointer;
+  case Argument::Kind::texture:
+    return slot.kind == ParameterType::Kind::natural && slot.bytes == sizeof(u64);
+  case Argument::Kind::braces: return slot.kind == ParameterType::Kind::structure;
+  case Argument::Kind::number: break;
+  }
+  return slot.kind != ParameterType::Kind::pointer && slot.kind != ParameterType::Kind::structure;
+}
+
+// As C converts it, except that a whole number which does not fit is refused.
+void store_number(Number number, ParameterType::Kind kind, u32 bytes, std::byte* to) {
+  const double value = real_of(number);
+  const auto store = [&](auto converted) { std::memcpy(to, &converted, bytes); };
+  if (kind == ParameterType::Kind::real) {
+    bytes == sizeof(float) ? store(static_cast<float>(value)) : store(value);
+  } else if (kind == ParameterType::Kind::boolean) {
+    store(value != 0);
+  } else {
+    const double span = std::ldexp(1, 8 * static_cast<int>(bytes));
+    const bool is_signed = kind == ParameterType::Kind::integer || bytes == sizeof(i64);
+    if (std::isnan(value) || value < -span / 2 || value >= (is_signed ? span / 2 : span))
+      throw Refusal(std::format("{} does not fit in a {}-bit integer", value, 8 * bytes));
+    store(static_cast<i64>(value));
+  }
+}
+
+}  // namespace
+
+std::string slots_epilogue(const Plan& plan) {
+  std::string text;
+  std::size_t place = 0;
+  const auto add_table = [&](const std::string& before, const std::string& value) {
+    ++place;
+    text += std::format("\n#line {} \"{}\"\n{}__device__ auto {} = kernelscope::{};\n", place,
+                        slots_file, before, table_name(place), value);
+  };
+  std::set<std::size_t> counts{0};
+  for (const PlannedLaunch& launch : plan.launches) {
+    std::string bindings;
+    for (const Argument& argument : launch.arguments) {
+      if (counts.insert(argument.members).second) bindings += bindings_for(argument.members);
+    }
+    add_table(bindings,
+              std::format("parameters_of<{}>(static_cast<decltype(&{})>(nullptr), {}{{}})",
+                          launch.arguments.size() - launch.argument_count, launch.kernel,
+                          shapes_of(launch)));
+  }
+  for (const PlannedConstant& constant : plan.constants)
+    add_table("", std::format("variable_of<decltype({})>()", constant.symbol));
+  return text;
+}
+
+// Such as ".global .align 4 .b8 kernelscope_slots_1[40] = {1, 0, 0, 0, 1};"
+Signature signature_in(std::string_view ptx, std::size_t place) {
+  const std::size_t start = ptx.find(table_name(place) + '[');
+  if (start == std::string_view::npos) throw std::runtime_error("NVRTC left out a table of types");
+  const std::vector<Token> tokens = tokens_in(ptx.substr(start, ptx.find(';', start) - start));
+  std::vector<u8> bytes;
+  for (const Tokens value : split_at_commas(inside_group(tokens, find_tokens(tokens, {"{"}))))
+    bytes.push_back(static_cast<u8>(parse_int(text_of(value)).value_or(0)));
+  bytes.resize(static_cast<std::size_t>(parse_int(tokens.at(2).text).value()));
+  std::array<u32, 2> counts{};
+  std::memcpy(counts.data(), bytes.data(), sizeof counts);
+  Signature signature{.parameters = counts[0], .slots = std::vector<ParameterType>(counts[1])};
+  std::copy_n(bytes.begin() + sizeof counts, counts[1] * sizeof(ParameterType),
+              reinterpret_cast<u8*>(signature.slots.data()));
+  return signature;
+}
+
+void check_arguments(const PlannedLaunch& launch, const Signature& signature) {
+  if (signature.parameters != launch.argument_count) {
+    throw Refusal(std::format("{} takes {} argument{}, and this launch gives {}", launch.kernel,
+                              signature.parameters, signature.parameters == 1 ? "" : "s",
+                              launch.argument_count));
+  }
+  for (std::size_t i = 0, number = 0, members = 0; i < launch.arguments.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
+    const ParameterType& slot = signature.slots.at(i);
+    members > 0 ? --members : ++number;
+    members += argument.members;
+    if (!fits(argument, slot)) {
+      throw Refusal(std::format("in argument {}, {} takes {} where this launch gives {}", number,
+                                launch.kernel, wanted_by(slot), argument.text));
+    }
+    if (slot.members != argument.members) {
+      throw Refusal(std::format(
+          "in argument {}, {} does not match the struct: it needs one value for each member, with "
+          "inner braces for an array or a struct, and no member may be packed or have alignas",
+          number, argument.text));
+    }
+  }
+}
+
+void check_constant(const PlannedConstant& constant, const Signature& signature) {
+  const ParameterType& variable = signature.slots.at(0);
+  if (variable.is_constant != 0)
+    throw Refusal(constant.symbol + " is const, so its values are compiled in and cannot be set");
+  if (variable.pointee_kind == ParameterType::Kind::pointer ||
+      variable.pointee_kind == ParameterType::Kind::structure ||
+      variable.kind == ParameterType::Kind::structure)
+    throw Refusal(constant.symbol + " must hold numbers, or vectors such as float4");
+  const std::size_t given = split_at_commas(tokens_in(constant.list)).size();
+  if (const u32 room = variable.bytes / variable.pointee_sample_bytes; given > room)
+    throw Refusal(
+        std::format("{} holds {} values, and the list has {}", constant.symbol, room, given));
+}
+
+PackedArguments::PackedArguments(const PlannedLaunch& launch, const Signature& signature,
+                                 const Names& names,
+                                 const std::function<u64(const Argument&)>& handle_of) {
+  for (std::size_t i = 0, members = 0; i < launch.arguments.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
+    const ParameterType& slot = signature.slots.at(i);
+    if (members == 0) {
+      pointers_.push_back(values_.emplace_back(slot.bytes).data());
+    } else {
+      --members;
+    }
+    members += argument.members;
+    std::byte* to = &values_.back().at(slot.offset);
+    if (argument.kind == Argument::Kind::number) {
+      store_number(evaluate_numbers(argument.text, names).front(), slot.kind, slot.bytes, to);
+    } else if (argument.kind == Argument::Kind::array || argument.kind == Argument::Kind::texture) {
+      const u64 handle = handle_of(argument);
+      std::memcpy(to, &handle, sizeof handle);
+    }
+  }
+}
+
+std::vector<std::byte> packed_constant(const std::vector<Number>& values,
+                                       const ParameterType& variable) {
+  std::vector<std::byte> bytes(variable.bytes);
+  for (std::size_t at = 0; const Number value : values) {
+    store_number(value, variable.pointee_kind, variable.pointee_sample_bytes, &bytes.at(at));
+    at += variable.pointee_sample_bytes;
+  }
+  return bytes;
+}
+
+}  // namespace ks

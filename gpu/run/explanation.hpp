@@ -1,0 +1,57 @@
+#pragma once
+
+#include "gpu/cost/maps.hpp"
+#include "gpu/cost/profile.hpp"
+#include "gpu/cost/story.hpp"
+#include "gpu/run/run.hpp"
+
+namespace ks {
+
+// Why a CUDA variant is wrong or slow, from a run on the simulator.
+struct Explanation {
+  Request request;
+  std::vector<Finding> findings;  // the wrong ones, then the slow ones by their savings
+  bool is_stopped = false;        // by a mistake, so there is no profile
+  std::string printed;
+  cost::Profile profile;
+  std::optional<cost::Maps> maps;
+  u64 executed = 0;  // instructions of PTX
+
+  [[nodiscard]] bool is_wrong() const { return !findings.empty() && findings.front().is_wrong(); }
+  [[nodiscard]] bool is_whole() const { return is_stopped || profile.sampled == 1; }
+  // The instructions that all its blocks would take.
+  [[nodiscard]] double work() const { return static_cast<double>(executed) / profile.sampled; }
+  // What a smaller case has shown, unless this run has mistakes of its own.
+  void put_first(const std::vector<Finding>& wrong);
+};
+
+using SharedExplanation = std::shared_ptr<const Explanation>;
+
+// Of the machine's GPU, else of an H200.
+cost::CardFigures figures_of(const Machine& machine);
+
+struct ExplainOptions {
+  cost::CardFigures card;
+  // Instructions for an even sample of the blocks; without it, all are run.
+  std::optional<u64> budget;
+  bool checks = false;  // for mistakes, which needs all blocks
+  bool makes_maps = false;
+};
+
+// Wherever the request would run, it is simulated here. Safe on any thread. Throws Refusal for what
+// the simulator cannot run, and Cancelled.
+Explanation explain(const Machine& machine, Request request, const ExplainOptions& options,
+                    Progress& progress);
+
+// From a small sample, then from ever larger ones, each of which `publish` is shown, until all
+// blocks are counted or `seconds` are up. Mistakes come from a small case
+// at first. They are looked for in the whole too if `options.checks`, or if the small case had one.
+Explanation explain_in_rounds(const Machine& machine, const Request& request,
+                              ExplainOptions options, double seconds, Progress& progress,
+                              const std::function<void(const Explanation&)>& publish = {});
+
+// `work` is that of the request's explanation.
+cost::Story story_of(const Machine& machine, Request request, cost::Point pixel, double work,
+                     Progress& progress);
+
+}  // namespace ks
