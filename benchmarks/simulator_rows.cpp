@@ -49,15 +49,19 @@ std::string simulator_table(const SharedInput& photograph) {
       image_input(photograph->name, share(cut_or_mirrored(*photograph->grey, {3264, 2448}))));
   const Run checked(machine, large);
   const Run unchecked(std::make_shared<const Simulator>(), large);
-  const double checked_time = median_microseconds(1, [&] { checked.launch(progress); });
-  const double unchecked_time = median_microseconds(1, [&] { unchecked.launch(progress); });
+  RunResult with_checks;
+  RunResult without_checks;
+  const double checked_time =
+      median_microseconds(1, [&] { with_checks = checked.launch(progress); });
+  const double unchecked_time =
+      median_microseconds(1, [&] { without_checks = unchecked.launch(progress); });
   const double counted_time =
       median_microseconds(1, [&] { explain(machine, large, {.checks = true}, progress); });
   const Reference reference = compute_reference(large.task, progress);
-  if (!are_identical(*reference.output, *checked.received()) ||
-      !are_identical(*reference.output, *unchecked.received()))
+  if (!are_identical(*reference.output, *with_checks.image) ||
+      !are_identical(*reference.output, *without_checks.image))
     throw std::runtime_error("the simulator's Sobel is not the reference's");
-  const auto instructions = static_cast<double>(checked.inspection()->instructions);
+  const auto instructions = static_cast<double>(with_checks.inspection->instructions);
 
   // As after each move of a slider: a new run, from the upload to the download.
   const Request small = plain_sobel(Source({"sample:oct"}).load());

@@ -81,8 +81,8 @@ ReviewStream::Slice ReviewStream::next() {
 
 void ReviewStream::take_note_of(const Review& review) {
   for (const Treatment& treatment : review.treatments) {
-    auto same = std::ranges::find(treated_, std::string_view(treatment.parameter),
-                                  [](const Treated& it) { return it.treatment.parameter; });
+    auto same = std::ranges::find(treated_, std::string_view(treatment.description),
+                                  [](const Treated& it) { return it.treatment.description; });
     if (same == treated_.end()) same = treated_.insert(same, {treatment});
     same->slices.push_back(static_cast<int>(doubtful_.size()));
   }

@@ -5,6 +5,7 @@
 
 #include "app/kernels/orders.hpp"
 #include "app/stored/race_files.hpp"
+#include "gpu/bench/race.hpp"
 
 namespace ks {
 namespace {

@@ -76,12 +76,16 @@ bool have_one_cause(const Clue& a, const Clue& b) {
 
 bool follows_from(const Clue& effect, const Clue& cause) {
   const Kind kind = cause.finding.kind;
+  // For a loop whose step is 0, the compiler's own count of its rounds divides by that.
+  if (effect.finding.kind == Kind::division_by_zero && effect.steers && kind == Kind::endless)
+    return true;
   if (effect.origin != 0)
     return kind == Kind::divergent_barrier || (kind == Kind::race && cause.region == effect.region);
   switch (effect.finding.kind) {
   case Kind::race: return kind == Kind::divergent_barrier;
   case Kind::unwritten: return cause.steers || cause.region == output_name;
   case Kind::divergent_barrier: return false;
+  case Kind::endless: return cause.steers && kind != Kind::division_by_zero;
   default: return cause.steers;
   }
 }

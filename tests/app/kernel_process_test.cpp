@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "app/kernels/sanitizer.hpp"
+#include "gpu/bench/race.hpp"
 #include "gpu/user/user_kernel.hpp"
 #include "tests/support/kernels.hpp"
 

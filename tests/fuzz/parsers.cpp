@@ -98,8 +98,9 @@ void parse_program(std::string_view bytes) {
     Signature signature{.parameters = count};
     for (const Tokens parameter : split_at_commas(kernel.parameters, Angles::enclose)) {
       const bool is_pointer = has_tokens(parameter, {"*"});
-      signature.slots.push_back({is_pointer ? Slot::Kind::pointer : Slot::Kind::integer, 0, 4, 0, 0,
-                                 Slot::Kind::natural, 1, 1});
+      signature.slots.push_back(
+          {is_pointer ? ParameterType::Kind::pointer : ParameterType::Kind::integer, 0, 4, 0, 0,
+           ParameterType::Kind::natural, 1, 1});
     }
     signature.slots.resize(count);
     return signature;

@@ -94,7 +94,8 @@ TEST_F(Why, ListingsAreLinkedToTheSource) {
                  ? ""
                  : code_at(*scene().chosen.variant, line->trail.back());
     };
-    const char* store = variant == "mine.cu" ? "out[y * pitch + x] =" : "store_pack(";
+    const char* store =
+        variant == "mine.cu" ? "out[y * pitch + x] =" : "(out + y * pitch + first) =";
     EXPECT_THAT(code_behind(kernel.ptx, "st.global"), HasSubstr(store));
     EXPECT_THAT(code_behind(explained().disassembly->by_entry.at(kernel.entry), "STG"),
                 HasSubstr(store));
