@@ -41,7 +41,7 @@ class CaseRunner {
       progress_.report(static_cast<double>(verdicts_.size()) / static_cast<double>(order.size()));
       if (failure_in(index) == nullptr) continue;
       left_ = budget_;
-      left_for_rechecks_ = budget_ / 5;
+      left_for_rechecks_ = budget_ / 10;
       report_.failure = failure_from(index);
       break;
     }
@@ -145,8 +145,10 @@ class CaseRunner {
     }
     Inspection seen = *result.inspection;
     charge(seen.instructions);
-    // Rechecks have a budget of their own, so that they crowd out no case.
-    const u64 share = std::min(recheck_budget, left_for_rechecks_ / 4);
+    // Rechecks have a budget of their own, so that they crowd out no case. Many cases need less
+    // than an even share of it, so each may take three.
+    const u64 share =
+        std::min(recheck_budget, 3 * left_for_rechecks_ / (cases_.size() - verdicts_.size() + 3));
     left_for_rechecks_ -=
         std::min(left_for_rechecks_, recheck(usual_card(), request, seen, part, share));
     Verdict verdict;
@@ -162,7 +164,7 @@ class CaseRunner {
   Simulation simulation_;
   u64 budget_;
   u64 left_;
-  u64 left_for_rechecks_ = budget_ / 5;
+  u64 left_for_rechecks_ = budget_ / 10;
   Progress& progress_;
   std::map<std::size_t, std::optional<Verdict>> verdicts_;
   std::map<Family, double> instructions_per_work_;  // in the family's latest case

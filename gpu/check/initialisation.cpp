@@ -74,7 +74,8 @@ class Initialisation : public sim::Observer {
     } else {
       for (const Slot slot : op.outs()) shadows.define(slot, step.path.lanes);
     }
-    if (shadows.is_clean() && choices.empty()) step.warp.is_traced = false;
+    step.warp.is_traced = !shadows.is_clean() || !choices.empty();
+    step.warp.slots_to_trace = choices.empty() ? shadows.tainted_lanes() : nullptr;
   }
 
   void undefined(const sim::Step& step, LaneMask lanes) override {

@@ -12,8 +12,24 @@ namespace ks {
 // moment is a count of the events that order threads, from 1.
 class Ordering {
  public:
+  // What a warp can tell of an earlier access at a glance. It is a copy, to stay in registers.
+  struct Glance {
+    u32 other_blocks;  // the moments from 1 to this one, which shared memory does not have
+    u32 last_barrier;
+    bool is_final;  // nothing else can have ordered an access
+
+    [[nodiscard]] bool is_ordered(u32 moment, u32 earlier, u32 thread) const {
+      return moment - 1 >= other_blocks && (moment < last_barrier || earlier == thread);
+    }
+  };
+
+  [[nodiscard]] Glance glance(u32 warp, bool is_shared) const {
+    return {is_shared ? 0 : block_start_ - 1, last_barrier_,
+            fences_.empty() && warps_[warp].last_barrier < last_barrier_};
+  }
   [[nodiscard]] u32 now() const { return now_; }
   [[nodiscard]] bool is_in_this_block(u32 moment) const { return moment >= block_start_; }
+  [[nodiscard]] bool is_before_barrier(u32 moment) const { return moment < last_barrier_; }
   // The index of the block that ran then.
   [[nodiscard]] u64 block_at(u32 moment) const;
 

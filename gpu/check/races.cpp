@@ -23,7 +23,8 @@ using Marks = std::vector<Mark>;  // one for each cell; empty until needed
 struct History {
   u32 cell_bytes = sim::widest_access;  // shrinks to the narrowest access
   std::array<std::array<Marks, 2>, touch_count> marks;
-  std::vector<Touch> touches;  // that have marks
+  std::vector<Touch> touches;             // that have marks
+  std::array<u32, touch_count> latest{};  // the moment of each kind's newest mark
   // The thread that has seen the latest value, through an atomic or by waiting for it.
   Marks watchers;
 
@@ -72,12 +73,11 @@ class Races : public sim::Observer {
         (region.kind != sim::Region::Kind::shared && !is_in_order_))
       return;
     begin_access(access);
-    if (op.action != sim::Action::atomic)
-      sim::for_each_lane(access.lanes, [&](int lane) { touch_cells(access, lane); });
+    if (op.action != sim::Action::atomic) touch_cells(access, access.lanes);
   }
 
   void update(const sim::Access& access, int lane) override {
-    if (history_ != nullptr) touch_cells(access, lane);
+    if (history_ != nullptr) touch_cells(access, 1U << lane);
   }
 
  private:
@@ -91,14 +91,18 @@ class Races : public sim::Observer {
                          order_.has_released(access.step.thread(std::countr_zero(access.lanes))));
     Marks& firsts = history.of(touch_)[0];
     if (firsts.empty()) {
-      firsts.resize(round_up(access.region.size, sim::widest_access) / history.cell_bytes);
+      make_room(firsts, access);
       history.touches.insert(std::ranges::upper_bound(history.touches, touch_), touch_);
     }
     is_watching_ = touch_ >= Touch::poll ||
                    (op.action == sim::Action::atomic && op.purpose != sim::Purpose::none);
     if (is_watching_) history.watchers.resize(firsts.size());
     rivals_.clear();
+    history.latest[static_cast<std::size_t>(touch_)] = order_.now();
+    const bool is_shared = access.region.kind == sim::Region::Kind::shared;
     for (const Touch other : history.touches) {
+      if (is_shared && order_.is_before_barrier(history.latest[static_cast<std::size_t>(other)]))
+        continue;
       const Conflict conflict = conflict_of(touch_, other);
       for (const Marks& marks : history.of(other)) {
         if (conflict != Conflict::never && (!marks.empty() || other == touch_))
@@ -107,15 +111,47 @@ class Races : public sim::Observer {
     }
   }
 
-  void touch_cells(const sim::Access& access, int lane) {
+  // Most of a checked run's time goes here.
+  [[gnu::flatten]] void touch_cells(const sim::Access& access, sim::LaneMask lanes) {
     const sim::Op& op = access.step.op;
+    const Ordering::Glance glance =
+        order_.glance(access.step.warp.index, access.region.kind == sim::Region::Kind::shared);
+    const auto is_doubtful = [glance](const Mark& mark, u32 thread) {
+      return !glance.is_ordered(mark.moment, mark.thread, thread);
+    };
     const int shift = std::countr_zero(history_->cell_bytes);
-    const u32 first = access.offsets[lane] >> shift;
-    for (u32 cell = 0; cell < access.bytes() >> shift; ++cell) {
-      if ((op.unused_bytes >> (cell << shift) & 1) == 0) touch_cell(access, lane, first + cell);
-    }
+    const u32 cells = access.bytes() >> shift;
+    const u32 unused = op.unused_bytes;
+    const u32 first_thread = access.step.thread(0);
+    const std::span<const Rival> rivals = rivals_;
+    Mark* const firsts = history_->of(touch_)[0].data();
+    Marks& seconds = history_->of(touch_)[1];
+    Mark* const watchers = is_watching_ || is_write(touch_) ? history_->watchers.data() : nullptr;
+    const auto touch_cell = [&, now = order_.now(), site = op.site](int lane, u32 cell) {
+      const u32 thread = first_thread + lane;
+      for (const Rival& rival : rivals) {
+        if (!rival.marks->empty() && is_doubtful((*rival.marks)[cell], thread))
+          judge(access, lane, cell, rival);
+      }
+      const Mark mark{now, thread & 0x3ff, site & 0x3fffff};
+      const bool keeps_first = is_doubtful(firsts[cell], thread) &&
+                               (glance.is_final || is_unordered(firsts[cell], access, thread));
+      if (keeps_first && seconds.empty()) make_room(seconds, access);
+      (keeps_first ? seconds.data() : firsts)[cell] = mark;
+      if (watchers != nullptr) watchers[cell] = is_watching_ ? mark : Mark{};
+    };
+    sim::for_each_lane(lanes, [&](int lane) {
+      for (u32 cell = 0; cell < cells; ++cell) {
+        if ((unused >> (cell << shift) & 1) == 0)
+          touch_cell(lane, (access.offsets[lane] >> shift) + cell);
+      }
+    });
     if (op.strength != sim::Strength::plain && order_.has_fences())
-      order_.pass_on_fences(access, lane);
+      sim::for_each_lane(lanes, [&](int lane) { order_.pass_on_fences(access, lane); });
+  }
+
+  [[gnu::noinline]] void make_room(Marks& marks, const sim::Access& access) const {
+    marks.resize(round_up(access.region.size, sim::widest_access) / history_->cell_bytes);
   }
 
   // Shared memory starts afresh with each block.
@@ -124,7 +160,8 @@ class Races : public sim::Observer {
                                 order_.is_in_this_block(mark.moment));
   }
 
-  [[nodiscard]] bool is_unordered(const Mark& mark, const sim::Access& access, u32 thread) const {
+  [[nodiscard, gnu::noinline]] bool is_unordered(const Mark& mark, const sim::Access& access,
+                                                 u32 thread) const {
     if (!is_current(mark, access) || order_.is_ordered_by_barrier(mark.moment, mark.thread, thread))
       return false;
     if (!order_.has_fences() ||
@@ -133,21 +170,6 @@ class Races : public sim::Observer {
       return true;
     evidence_.depends_on_order = true;
     return false;
-  }
-
-  void touch_cell(const sim::Access& access, int lane, u32 cell) {
-    const u32 thread = access.step.thread(lane);
-    for (const Rival& rival : rivals_) {
-      if (!rival.marks->empty() && is_unordered((*rival.marks)[cell], access, thread))
-        judge(access, lane, cell, rival);
-    }
-    const Mark mark{order_.now(), thread & 0x3ff, access.step.op.site & 0x3fffff};
-    auto& [firsts, seconds] = history_->of(touch_);
-    const bool keeps_first = is_unordered(firsts[cell], access, thread);
-    if (keeps_first && seconds.empty()) seconds.resize(firsts.size());
-    (keeps_first ? seconds : firsts)[cell] = mark;
-    if (!history_->watchers.empty() && (is_watching_ || is_write(touch_)))
-      history_->watchers[cell] = is_watching_ ? mark : Mark{};
   }
 
   // A thread that has seen a counter's or a flag's latest value comes after all that wrote it, so
@@ -162,6 +184,7 @@ class Races : public sim::Observer {
 
   [[gnu::noinline]] void judge(const sim::Access& access, int lane, u32 cell, const Rival& rival) {
     const Mark& mark = (*rival.marks)[cell];
+    if (!is_unordered(mark, access, access.step.thread(lane))) return;
     const u32 offset = cell * history_->cell_bytes;
     if (rival.conflict == Conflict::across_blocks) {
       if (order_.is_in_this_block(mark.moment)) return;

@@ -9,6 +9,7 @@ class Shadows {
  public:
   [[nodiscard]] const sim::Lanes* undefined() const { return undefined_.data(); }
   [[nodiscard]] u16 origin(sim::Slot slot, int lane) const { return origins_[slot][lane]; }
+  [[nodiscard]] const sim::LaneMask* tainted_lanes() const { return tainted_.data(); }  // by slot
   [[nodiscard]] bool is_clean() const { return tainted_slots_ == 0; }
 
   // The lanes in which one of the slots has an undefined bit.

@@ -161,7 +161,7 @@ std::vector<LaunchTime> Run::launch_times(Progress& progress) const {
   return times;
 }
 
-void Run::overwrite_output(const Image& content) {
+void Run::overwrite_output(const Image& content) const {
   if (buffers().output) {
     buffers().output->upload(content);
     staging().adopt_output();

@@ -64,7 +64,7 @@ class Run {
   // several. Nothing for any other run.
   [[nodiscard]] std::vector<LaunchTime> launch_times(Progress& progress) const;
 
-  void overwrite_output(const Image& content);
+  void overwrite_output(const Image& content) const;
   // The output of the last launch, which gave that result.
   [[nodiscard]] Image copy_of_output(const RunResult& result) const;
 

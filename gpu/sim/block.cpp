@@ -41,6 +41,24 @@ void write_wide(Warp& warp, const LaneGroup& path, const Op& op, u64 value) {
   });
 }
 
+// Runs the path's computations for as long as no observer needs to see them. Nearly all the time
+// goes here.
+template <class IsUnseen>
+void compute_straight(const Op* ops, Warp& warp, LaneGroup& path, u32 join, IsUnseen is_unseen) {
+  Lanes* const registers = warp.registers.data();
+  const LaneMask lanes = path.lanes;
+  u32 at = path.op;
+  u64 instructions = 0;
+  for (; at != join; ++at) {
+    const Op& op = ops[at];
+    if (op.action != Action::compute || op.undefined != nullptr || !is_unseen(op)) break;
+    op.compute(op, registers, lanes);
+    instructions += static_cast<u64>(op.starts_instruction);
+  }
+  path.op = at;
+  warp.instructions += instructions;
+}
+
 bool is_ready(const Warp& warp) {
   return std::ranges::count(warp.paths, LaneGroup::State::ready, &LaneGroup::state) > 0;
 }
@@ -227,7 +245,6 @@ void Block::report_instructions() {
 }
 
 Block::Turn Block::run_path(Warp& warp, LaneGroup& path) {
-  Lanes* const registers = warp.registers.data();
   const Op* const ops = kernel_.ops.data();
   const auto end_stretch = [&](u32 first, u32 end) {
     for (const auto& observer : observers_) observer->stretch(warp, path.lanes, first, end);
@@ -235,17 +252,14 @@ Block::Turn Block::run_path(Warp& warp, LaneGroup& path) {
   for (u32 first = path.op;;) {
     const u32 join = warp.join_op(path);
     if (!warp.is_traced) {
-      // Nearly all the time goes here.
-      const LaneMask lanes = path.lanes;
-      u32 at = path.op;
-      u64 instructions = 0;
-      for (; at != join && ops[at].action == Action::compute && ops[at].undefined == nullptr;
-           ++at) {
-        ops[at].compute(ops[at], registers, lanes);
-        instructions += static_cast<u64>(ops[at].starts_instruction);
-      }
-      path.op = at;
-      warp.instructions += instructions;
+      compute_straight(ops, warp, path, join, [](const Op&) { return true; });
+    } else if (const LaneMask* traced = warp.slots_to_trace) {
+      compute_straight(ops, warp, path, join, [traced](const Op& op) {
+        LaneMask any = 0;
+        for (const Slot slot : op.ins()) any |= traced[slot];
+        for (const Slot slot : op.outs()) any |= traced[slot];
+        return any == 0;
+      });
     }
     if (path.op == join) {
       end_stretch(first, join);

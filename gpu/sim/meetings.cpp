@@ -18,13 +18,19 @@ LaneMask named_by(const Warp& warp, const Op& op, int lane) {
 }
 
 void note_who_came(const Block& block, Warp& warp, const Op& op, LaneMask lanes) {
+  const Lanes& masks = warp.registers[op.in[0]];
+  if (lanes == every_lane && std::ranges::count(masks, every_lane) == lane_count) {
+    warp.registers[op.out[0]].fill(every_lane);
+    for (const auto& observer : block.observers()) observer->meeting(warp, op.meeting, every_lane);
+    return;
+  }
   LaneMask told = 0;
   for_each_lane(lanes, [&](int lane) {
     const LaneMask came = warp.registers[op.out[0]][lane] = named_by(warp, op, lane);
     if ((told >> lane & 1) != 0) return;
     told |= came;
     // What a named lane did before it left the kernel is ordered too.
-    const LaneMask ordered = came | warp.registers[op.in[0]][lane];
+    const LaneMask ordered = came | masks[lane];
     for (const auto& observer : block.observers()) observer->meeting(warp, op.meeting, ordered);
   });
 }

@@ -41,7 +41,9 @@ class Warp {
   LaneMask live = 0;
   std::vector<LaneGroup> paths;  // the last that is ready runs next
   u64 instructions = 0;
-  bool is_traced = false;  // set by an observer that wants to see every operation
+  bool is_traced = false;  // set by an observer that wants to see each operation
+  // If it also sets this, it is spared the computations all of whose slots have 0 here.
+  const LaneMask* slots_to_trace = nullptr;
 
   // The outermost loop that has gone round since half the budget was spent.
   struct Loop {

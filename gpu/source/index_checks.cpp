@@ -61,7 +61,8 @@ class SubscriptFinder {
     constexpr std::size_t longest = 200;
     for (std::size_t at = end; end - at < longest;) {
       while (token(at - 1) == "]" && openers_[at - 1] > 0) at = openers_[at - 1];
-      if (!token(--at).is_word() || leads_expression(token(at))) break;
+      --at;
+      if (!token(at).is_word() || leads_expression(token(at))) break;
       if (!token(at - 1).is_among({".", "->", "::"})) return at;
       --at;
     }

@@ -135,7 +135,7 @@ void choose_device(const ImageFrame& frame) {
   const float gap = scaled(3);
   const float width = (ImGui::GetContentRegionAvail().x - gap) / 2;
   ImGui::BeginDisabled(!machine.card);
-  if (toggle_button("card", !simulates, width)) frame.edits.emplace_back(edit::ChooseDevice{false});
+  if (toggle_button("GPU", !simulates, width)) frame.edits.emplace_back(edit::ChooseDevice{false});
   ImGui::EndDisabled();
   tooltip(machine.card ? machine.card->name() : "Unavailable: " + machine.why_no_card + '.');
   ImGui::SameLine(0, gap);

@@ -14,7 +14,8 @@ __global__ void __launch_bounds__(512)
   const int y = (first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
   if (x >= s.width || y >= s.height) return;
 
-  const T* own = in + size_t(y) * s.pitch + x * Channels;
+  Wide<T> own[Channels]{};
+  for (int c = 0; c < Channels; ++c) own[c] = in[size_t(y) * s.pitch + x * Channels + c];
   Key best[K];
 #pragma unroll
   for (int slot = 0; slot < K; ++slot) best[slot] = empty;
@@ -23,7 +24,7 @@ __global__ void __launch_bounds__(512)
     const int other_x = x + offset.dx, other_y = y + offset.dy;
     unsigned difference = no_match;
     if (other_x >= 0 && other_x < s.width && other_y >= 0 && other_y < s.height) {
-      const T* other = own + offset.dy * s.pitch + offset.dx * Channels;
+      const T* other = in + size_t(other_y) * s.pitch + other_x * Channels;
       Wide<T> sum = abs(own[0] - other[0]);
       for (int c = 1; c < Channels; ++c) sum += abs(own[c] - other[c]);
       difference = std::bit_cast<unsigned>(sum);
