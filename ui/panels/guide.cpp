@@ -12,8 +12,8 @@ void draw_guide(const Example& example, const ImageFrame& frame) {
   tooltip("Close this text.");
   paragraph(example.text + (chosen.uses_card() ? ""
                             : chosen.device_choice.simulates
-                                ? " With no GPU here, ≈ marks an estimate, and the "
-                                  "button recorded gives times from one."
+                                ? " With no GPU here, ≈ marks an estimate. Choose "
+                                  "\"recorded\" for measured times."
                                 : " With no GPU here, the answer is a recording."),
             colour::text);
   for (const std::string& answer : frame.explained.answers) paragraph("→ " + answer, colour::good);
