@@ -146,8 +146,12 @@ class Races : public sim::Observer {
           touch_cell(lane, (access.offsets[lane] >> shift) + cell);
       }
     });
-    if (op.strength != sim::Strength::plain && order_.has_fences())
-      sim::for_each_lane(lanes, [&](int lane) { order_.pass_on_fences(access, lane); });
+    pass_on_fences(access, lanes);
+  }
+
+  void pass_on_fences(const sim::Access& access, sim::LaneMask lanes) {
+    if (access.step.op.strength == sim::Strength::plain || !order_.has_fences()) return;
+    sim::for_each_lane(lanes, [&](int lane) { order_.pass_on_fences(access, lane); });
   }
 
   [[gnu::noinline]] void make_room(Marks& marks, const sim::Access& access) const {

@@ -59,6 +59,20 @@ void compute_straight(const Op* ops, Warp& warp, LaneGroup& path, u32 join, IsUn
   warp.instructions += instructions;
 }
 
+[[gnu::always_inline]] inline void compute_untraced(const Op* ops, Warp& warp, LaneGroup& path,
+                                                    u32 join) {
+  if (!warp.is_traced) {
+    compute_straight(ops, warp, path, join, [](const Op&) { return true; });
+  } else if (const LaneMask* traced = warp.slots_to_trace) {
+    compute_straight(ops, warp, path, join, [traced](const Op& op) {
+      LaneMask any = 0;
+      for (const Slot slot : op.ins()) any |= traced[slot];
+      for (const Slot slot : op.outs()) any |= traced[slot];
+      return any == 0;
+    });
+  }
+}
+
 bool is_ready(const Warp& warp) {
   return std::ranges::count(warp.paths, LaneGroup::State::ready, &LaneGroup::state) > 0;
 }
@@ -251,16 +265,7 @@ Block::Turn Block::run_path(Warp& warp, LaneGroup& path) {
   };
   for (u32 first = path.op;;) {
     const u32 join = warp.join_op(path);
-    if (!warp.is_traced) {
-      compute_straight(ops, warp, path, join, [](const Op&) { return true; });
-    } else if (const LaneMask* traced = warp.slots_to_trace) {
-      compute_straight(ops, warp, path, join, [traced](const Op& op) {
-        LaneMask any = 0;
-        for (const Slot slot : op.ins()) any |= traced[slot];
-        for (const Slot slot : op.outs()) any |= traced[slot];
-        return any == 0;
-      });
-    }
+    compute_untraced(ops, warp, path, join);
     if (path.op == join) {
       end_stretch(first, join);
       warp.arrive(path);
