@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/run/difference.hpp"
 #include "gpu/run/screening.hpp"
 
 namespace ks {

@@ -3,6 +3,7 @@
 #include "app/session/computed.hpp"
 #include "app/session/live_runner.hpp"
 #include "app/session/output_key.hpp"
+#include "gpu/bench/screener.hpp"
 #include "ui/model/scene.hpp"
 
 namespace ks {

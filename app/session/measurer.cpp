@@ -1,5 +1,6 @@
 #include "app/session/measurer.hpp"
 
+#include <algorithm>
 #include <format>
 #include <utility>
 
