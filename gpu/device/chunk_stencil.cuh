@@ -52,7 +52,7 @@ struct Stencil {
   const ChunkRow* middle_row;
   int middle_word;
 
-  // dx is -1, 0 or 1, and dy within the radius.
+  // dx and dy are -1, 0 or 1.
   __device__ u32 word(int dx, int dy) const { return middle_row[dy].word[middle_word + dx]; }
 
   // The sample at (x + dx, y + dy), for dx from -1 to word_samples<T>.
@@ -187,14 +187,14 @@ struct PatchResults {
 // The body of a kernel: `output_word(Stencil<T>)` gives the output for a stencil's middle word, and
 // `finish(PatchResults&)` may then change the results. Several stencils contain each input row, and
 // the compiler computes what they have in common once.
-template <class P, int Radius = 1, class T, class OutputWord, class Finish>
+template <class P, class T, class OutputWord, class Finish>
 __device__ void filter_chunks(Plane<const T> in, Plane<T> out, OutputWord output_word,
                               Finish finish) {
   const int x = grid_x() * P::words * word_samples<T>;
   const int top = grid_y() * P::rows;
   if (top >= in.height) return;  // the whole warp leaves
-  ChunkRow rows[P::rows + 2 * Radius];
-  load_chunk_rows<P::words>(in, top - Radius, rows);
+  ChunkRow rows[P::rows + 2];
+  load_chunk_rows<P::words>(in, top - 1, rows);
   if (x >= in.width) return;  // only now, since the shuffles needed this lane
 
   // Going down each column of words before the next needs the fewest registers.
@@ -203,7 +203,7 @@ __device__ void filter_chunks(Plane<const T> in, Plane<T> out, OutputWord output
   for (int w = 0; w < P::words; ++w) {
 #pragma unroll
     for (int r = 0; r < P::rows; ++r)
-      results.rows[r].at[w] = output_word(Stencil<T>{&rows[r + Radius], w + 1});
+      results.rows[r].at[w] = output_word(Stencil<T>{&rows[r + 1], w + 1});
   }
   finish(results);
   // A branch for each row would make the compiler compute row by row. Instead, rows below the image
@@ -215,14 +215,14 @@ __device__ void filter_chunks(Plane<const T> in, Plane<T> out, OutputWord output
 
 // Calls `bind(Patch, Grid)` with large patches if they leave the device enough warps to hide
 // latency.
-template <class Large = LargePatch, class Bind>
+template <class Bind>
 Launch with_patch(const Device& device, const Layout& image, Block block, Bind bind) {
   const auto with = [&]<class P>(P patch) {
     return bind(patch, grid_over(ceil_div<int>(image.row_bytes(), P::words * sizeof(u32)),
                                  ceil_div(image.height, P::rows), block));
   };
-  const i64 large_patches = image.bytes() / sizeof(PatchResults<u8, Large>::rows);
-  return gives_warps(device, large_patches, 16) ? with(Large{}) : with(SmallPatch{});
+  const i64 large_patches = image.bytes() / sizeof(PatchResults<u8, LargePatch>::rows);
+  return gives_warps(device, large_patches, 16) ? with(LargePatch{}) : with(SmallPatch{});
 }
 
 }  // namespace ks

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstring>
 #include <memory>
+#include <vector>
 
 #include "gpu/core/image.hpp"
 #include "gpu/device/device.hpp"
@@ -50,5 +52,13 @@ SharedDeviceImage on_device(const Device& device, const Source& layout_or_image)
 // returns keeps the array alive.
 Launch with_scratch(const Device* device, const Layout& layout,
                     const std::function<Launch(const View&)>& bind);
+
+// Plain values as an array on the GPU.
+template <class Value>
+SharedDeviceImage table_on_device(const Device& device, const std::vector<Value>& values) {
+  Image table({SampleType::u8, static_cast<int>(values.size() * sizeof(Value)), 1});
+  std::memcpy(table.row(0).data(), values.data(), table.row(0).size());
+  return on_device(device, table);
+}
 
 }  // namespace ks

@@ -156,6 +156,19 @@ TEST_P(Tuned, SimilarWhereEveryDifferenceIsTheLargest) {
   EXPECT_EQ(fault_in(task_of("similar", dot, {{"radius", "20"}, {"k", "16"}})), "");
 }
 
+// The 8-bit kernel merges only some of the farther batches, and takes a large window in rounds.
+TEST_P(Tuned, SimilarAmongManyTiesInLargeWindows) {
+  for (const double levels : {2, 40, 256}) {
+    Values samples = uniform(104 * 52, 0, levels, 5);
+    for (double& sample : samples) sample = std::floor(sample) * std::floor(255 / (levels - 1));
+    const SharedInput image = input_of(SampleType::u8, 104, samples);
+    for (const auto& [radius, k] : {std::pair{"6", "8"}, {"9", "16"}, {"23", "3"}}) {
+      EXPECT_EQ(fault_in(task_of("similar", image, {{"radius", radius}, {"k", k}})), "")
+          << levels << " levels, radius " << radius;
+    }
+  }
+}
+
 // Every candidate beats the list, so each lane's queue is as full as it can be.
 TEST_P(Tuned, SimilarWhereFartherPixelsAreCloserInValue) {
   constexpr int side = 41;
@@ -166,6 +179,17 @@ TEST_P(Tuned, SimilarWhereFartherPixelsAreCloserInValue) {
   for (const SampleType type : {SampleType::u16, SampleType::f32}) {
     for (const char* k : {"3", "16"})
       EXPECT_EQ(fault_in(task_of("similar", input_of(type, side, crater), {{"k", k}})), "") << k;
+  }
+}
+
+// Only a large image is looked at from the top first. One dark sample there moves three columns.
+TEST_P(Tuned, SurfaceUnderABrightTop) {
+  constexpr int width = 1031;
+  for (const int dark : {0, 27, 28, 29, 31, 500, width - 1}) {
+    Values samples(width * 260, 1);
+    samples[(10 + dark % 3) * width + dark] = 0;
+    const SharedInput image = input_of(SampleType::f32, width, samples);
+    EXPECT_EQ(fault_in(task_of("surface", image, {{"threshold", "0.5"}})), "") << dark;
   }
 }
 

@@ -28,7 +28,7 @@ std::vector<Variant> variants() {
        "not with its square."},
       {"tuned", Backend::cuda, prepare_tuned, tuned_blocks,
        "Both passes in one launch, through shared memory. A thread keeps a sliding window in "
-       "registers, and takes two 8-bit taps per instruction."},
+       "registers, and tensor cores sum the rows of 8-bit samples."},
       {.name = "npp",
        .prepare = prepare_npp,
        .idea = "NVIDIA's library at its fastest: nppiFilterGaussAdvancedBorder, or a pass over the "

@@ -119,7 +119,7 @@ __device__ void apply_border(Strip<T, Pick, Rows>& strip, const StripJob<T>& job
 
 // Shared memory holds the first pass's output, if there is a second, and then the groups' minima.
 template <class T, class Pick, int Rows, bool IsTwice3x3 = false>
-__global__ void __launch_bounds__(256, 2) erode_tuned(StripJob<T> job) {
+__global__ void __launch_bounds__(256, IsTwice3x3 ? 4 : 2) erode_tuned(StripJob<T> job) {
   // In the commonest open or close, loops and branches would take longer than the minima. With
   // these values as constants, the compiler removes them.
   if constexpr (IsTwice3x3) {

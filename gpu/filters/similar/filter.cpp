@@ -46,8 +46,8 @@ std::vector<Variant> variants() {
       {"tile", Backend::cuda, prepare_tile, per_pixel,
        "As branchless, from a tile in shared memory.", tile_must_fit},
       {"tuned", Backend::cuda, prepare_tuned, voting,
-       "Candidates in batches of eight: a warp vote drops those that help no lane, and a sorting "
-       "network merges the rest, two 8-bit pixels at a time."},
+       "Candidates in batches of eight, of which a sorting network merges only those that can "
+       "help, two 8-bit pixels at a time."},
       pitfall({"overwrite", Backend::cuda, prepare_overwrite, per_pixel,
                "The first worse slot is overwritten and nothing shifts down, so good matches are "
                "lost."}),

@@ -49,4 +49,19 @@ __device__ void merge_batch(Comparator comparator, Key (&best)[K], Key (&batch)[
   sort_bitonic(comparator, best);
 }
 
+template <class Comparator, class Key, int K>
+__device__ void sort_keys(Comparator comparator, Key (&keys)[K]) {
+  static_assert(K == batch_size || K == 2 * batch_size);
+  Key batch[batch_size];
+#pragma unroll
+  for (int half = 0; half < K / batch_size; ++half) {
+#pragma unroll
+    for (int i = 0; i < batch_size; ++i) batch[i] = keys[half * batch_size + i];
+    sort_batch(comparator, batch);
+#pragma unroll
+    for (int i = 0; i < batch_size; ++i) keys[half == 0 ? i : K - 1 - i] = batch[i];
+  }
+  if constexpr (K > batch_size) sort_bitonic(comparator, keys);
+}
+
 }  // namespace ks::similar

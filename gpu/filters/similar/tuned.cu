@@ -106,24 +106,6 @@ __device__ void search_window(const W& window, KeysFrom keys_from, Key (&best)[W
   merge_batch(KeyComparator{}, best, batch);
 }
 
-// The keys of 8 candidates in the tile. __dp2a_lo(a, b, c) is c plus the dot product of the halves
-// of a with the low two bytes of b, and __dp2a_hi takes the high two. So one instruction turns an
-// offset (dx, dy) into an address.
-template <class Pixel, class Key>
-__device__ void keys_in_tile(const Pixel* own, Pixel own_pixel, int tile_width,
-                             const Offset* offsets, int first, Key (&batch)[batch_size]) {
-  const int byte_steps = sizeof(Pixel) * (1 + (tile_width << 16));
-  const auto pairs = load_pack<batch_size / 2>(reinterpret_cast<const int*>(offsets + first));
-  const char* tile = dynamic_shared<char>();
-  const int own_byte = reinterpret_cast<const char*>(own) - tile;
-#pragma unroll
-  for (int i = 0; i < batch_size; ++i) {
-    const int byte = i % 2 == 0 ? __dp2a_lo(byte_steps, pairs.at[i / 2], own_byte)
-                                : __dp2a_hi(byte_steps, pairs.at[i / 2], own_byte);
-    batch[i] = own_pixel.key(*reinterpret_cast<const Pixel*>(tile + byte), first + i);
-  }
-}
-
 // Shared memory holds the queues and then, if the device has room for it, the tile.
 template <class W>
 __global__ void __launch_bounds__(512) similar_tuned(int first_block_row, W window, bool has_tile) {
@@ -146,8 +128,13 @@ __global__ void __launch_bounds__(512) similar_tuned(int first_block_row, W wind
 
   const Pixel own = Pixel::of(window.pixel(x, y));
   const auto keys_from = [&](int first, Key(&batch)[batch_size]) {
-    if (has_tile)
-      return keys_in_tile(&tile(x - left, y - top), own, tile.width, window.offsets, first, batch);
+    if (has_tile) {
+      const BatchSteps<Pixel> steps(window.offsets + first, tile.width);
+#pragma unroll
+      for (int i = 0; i < batch_size; ++i)
+        batch[i] = own.key(steps.load(i, &tile(x - left, y - top)), first + i);
+      return;
+    }
 #pragma unroll
     for (int i = 0; i < batch_size; ++i) {
       const Offset offset = window.offsets[first + i];

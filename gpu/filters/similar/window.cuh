@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include "gpu/device/device_image.hpp"
 #include "gpu/device/launch.cuh"
 #include "gpu/filters/similar/similar.hpp"
@@ -45,13 +43,29 @@ struct Window {
   }
 };
 
-// Plain values as an array on the GPU.
-template <class Value>
-SharedDeviceImage table_on_device(const Device& device, const std::vector<Value>& values) {
-  Image table({SampleType::u8, static_cast<int>(values.size() * sizeof(Value)), 1});
-  std::memcpy(table.row(0).data(), values.data(), table.row(0).size());
-  return on_device(device, table);
-}
+// Where 8 candidates lie in a tile of `Pixel`s. __dp2a_lo(a, b, c) is c plus the dot product of the
+// halves of a with the low two bytes of b, and __dp2a_hi takes the high two. So one instruction
+// turns an offset (dx, dy) into an address.
+template <class Pixel>
+class BatchSteps {
+ public:
+  __device__ BatchSteps(const Offset* offsets, int tile_width)
+      : pairs_(load_pack<4>(reinterpret_cast<const int*>(offsets))),
+        byte_steps_(sizeof(Pixel) * (1 + (tile_width << 16))) {}
+
+  // `own` lies in dynamic shared memory.
+  __device__ Pixel load(int i, const void* own) const {
+    const char* tile = dynamic_shared<char>();
+    const int own_byte = static_cast<const char*>(own) - tile;
+    const int byte = i % 2 == 0 ? __dp2a_lo(byte_steps_, pairs_.at[i / 2], own_byte)
+                                : __dp2a_hi(byte_steps_, pairs_.at[i / 2], own_byte);
+    return *reinterpret_cast<const Pixel*>(tile + byte);
+  }
+
+ private:
+  Pack<int, 4> pairs_;
+  int byte_steps_;
+};
 
 // Calls `bind` with the job's Window, and makes the launch that it returns own the offsets.
 template <class T, int Channels, class Bind>
