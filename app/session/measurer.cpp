@@ -126,8 +126,12 @@ struct Measurer::Job {
             : run_benchmark(*machine, reference(progress, post), entries, options, progress);
     options.on_progress(result);
     if (!estimates) {
+      // With a GPU they are wanted for their findings, which mark the rows.
       estimates = estimate_entries(chosen.task, entries, chosen.device_choice.gpu(), result.cache,
-                                   progress);
+                                   progress, [&](const VariantEstimates& so_far) {
+                                     publish(&Measurements::benchmark,
+                                             {with_estimates(result, so_far)}, post);
+                                   });
       options.on_progress(result);
     }
     if (is_quick) return;

@@ -49,10 +49,13 @@ void draw_tool_hint(const Correcting& correcting, Tool tool) {
     text_within(correcting.choice == "none" ? "corrections are off" : "reading the slices…",
                 colour::quiet);
   } else if (tool == Tool::correct) {
-    text_within("Click to pin the path, drag for no surface, right-click to remove.",
-                colour::quiet);
+    text_within("Click to pin, drag for a gap.", colour::quiet);
+    tooltip(
+        "A click pins the path there, a drag marks columns as having no surface, and a right-click "
+        "removes either.");
   } else if (tool == Tool::limit) {
-    text_within("Drag a rectangle to search in; right-click removes it.", colour::quiet);
+    text_within("Drag a rectangle to search in.", colour::quiet);
+    tooltip("The surface is sought only inside it. A right-click removes it.");
   } else {
     text_within(correcting.corrections->empty() ? "" : "corrections saved", colour::quiet);
     std::string files;
