@@ -22,6 +22,9 @@ if(KERNELSCOPE_IS_SANITIZED)
   optimise_folders(kernelscope_gpu -Og bench debug decode guess plan source user)
   # A captured program may pass any number as one of CUDA's enums, and gets CUDA's error for it.
   optimise_folders(kernelscope_gpu "-Og;-fno-sanitize=enum;-Wno-error=invalid-pch" calls)
+  # Its networks have thousands of temporaries, and tracking their scopes takes minutes to compile.
+  set_source_files_properties(filters/median/cpu.cpp PROPERTIES
+    COMPILE_OPTIONS "-fno-sanitize-address-use-after-scope")
   # Sanitized, the simulator is some 50 times slower, and tests of whole images would take hours.
   # Its own tests run again on the sanitized copy.
   optimise_folders(kernelscope_gpu "-O3;-fno-sanitize=all;-Wno-error=invalid-pch" sim instructions)

@@ -331,7 +331,7 @@ std::string own_copy(const Filter& filter, const Variant& variant, Block block) 
   const std::string_view source =
       text_of_file(variant, fmt::format("gpu/filters/{}/{}.cu", row->filter, row->file));
   const KernelParts parts = parts_of(source, row->kernel);
-  const bool is_described = !row->second_kernel.empty();
+  const bool has_two_kernels = !row->second_kernel.empty();
 
   std::string text = fmt::format(
       "// A copy of {0}'s variant `{1}`. Each time you save it, kernelscope runs it.\n"
@@ -342,7 +342,7 @@ std::string own_copy(const Filter& filter, const Variant& variant, Block block) 
       filter.name, variant.name,
       variant.blocks.kind == BlockRule::Kind::line ? std::to_string(block.width * block.height)
                                                    : size_text(block),
-      is_described ? 2 : 1);
+      has_two_kernels ? 2 : 1);
   for (const std::string_view line : row->declarations)
     text += fmt::format("#pragma kernelscope {}\n", line);
   text += fmt::format("\n{}{}{}{}{}", common.helpers, parts.definitions, row->constants,
@@ -351,7 +351,7 @@ std::string own_copy(const Filter& filter, const Variant& variant, Block block) 
   const auto in_users_terms = [&](std::string_view code) {
     return renamed(renamed(std::string(code), common.renamings), common_renamings());
   };
-  if (is_described) {
+  if (has_two_kernels) {
     const KernelParts second = parts_of(source, row->second_kernel);
     return text + renamed(in_users_terms(fmt::format("{}{}\n{}{}", parts.head, parts.body,
                                                      second.head, second.body)),

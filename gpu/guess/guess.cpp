@@ -209,11 +209,9 @@ class Guesser {
       textures_.insert(*bound_textures_.emplace(use.text).first);
       return false;
     }
-    // What follows the compiler's own words says which header may have the name.
-    const std::size_t cause = error.message.find(". ");
     FormRow row = macro_row(
         use, "?", fmt::format("`{}` is never defined. What does it stand for?", use.text));
-    if (cause != std::string::npos) row.question += error.message.substr(cause + 1) + '.';
+    if (!error.cause.empty()) row.question += error.cause.substr(1) + '.';
     const Token& next = token_at(all, at + 1);
     const bool is_type = next.is_word() ||
                          (next == "*" && token_at(all, at - 1).is_among({";", "{", "const"})) ||

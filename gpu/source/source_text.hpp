@@ -37,6 +37,7 @@ struct Diagnostic {
   int line = 0;  // from 1, or 0 for the whole file
   std::string message;
   std::string source_line;
+  std::string cause;  // the end of the message, where that is our addition to the compiler's
 
   bool operator==(const Diagnostic&) const = default;
 };

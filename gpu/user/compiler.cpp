@@ -40,7 +40,8 @@ Diagnostics Compiler::explained(Diagnostics diagnostics) const {
   for (Diagnostic& error : diagnostics) {
     if (!error.is_error) continue;
     if (error.path != tables_file) {
-      error.message += text_->cause_of(error);
+      error.cause = text_->cause_of(error);
+      error.message += error.cause;
       continue;
     }
     const std::vector<PlannedLaunch>& launches = declaration_.plan.launches;

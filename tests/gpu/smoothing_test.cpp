@@ -103,6 +103,28 @@ TEST(Median, GivesTheSameBytesByAllOurVariants) {
   expect_same_bytes_from_all_of_ours(filter_named("median"));
 }
 
+// With a large radius, a small image of wide samples is left to `separable`.
+TEST(Blur, TunedIsExactInTwoLaunches) {
+  for (const char* name : {"sample:noise:515x291:u16", "sample:noise:515x291:f32"}) {
+    for (const char* sigma : {"11", "11.5", "16"}) {
+      const SharedTask task = task_of("blur", sample(name), {{"sigma", sigma}});
+      EXPECT_TRUE(have_same_bytes(output_of(task, "tuned"), output_of(task, "cpu-tuned")))
+          << name << ' ' << sigma;
+    }
+  }
+}
+
+// The kernels for a radius of 3, 6 and 12 also serve smaller ones.
+TEST(Blur, TunedSpreadsInfinityNoFurtherThanItsRadius) {
+  Values samples(std::size_t{70} * 67, 0.5);
+  samples[33 * 70 + 35] = inf;
+  const SharedInput image = input_of(SampleType::f32, 70, samples);
+  for (int radius = 1; radius <= 13; ++radius) {
+    const SharedTask task = task_of("blur", image, {{"sigma", number_text(radius / 3.0 - 0.01)}});
+    EXPECT_TRUE(have_same_bytes(output_of(task, "tuned"), output_of(task))) << radius;
+  }
+}
+
 TEST(Blur, TunedIsExactAtEveryRadius) {
   for (const char* name :
        {"sample:noise:70x67", "sample:noise:70x67:u16", "sample:noise:70x67:f32"}) {

@@ -30,6 +30,6 @@ KS_HOST_DEVICE T rounded(float sum) {
   }
 }
 
-Prepare prepare_reference, prepare_cpu, prepare_npp;
+Prepare prepare_reference, prepare_cpu, prepare_separable, prepare_npp;
 
 }  // namespace ks::blur

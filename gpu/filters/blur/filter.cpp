@@ -4,7 +4,7 @@
 namespace ks {
 namespace blur {
 
-Prepare prepare_direct, prepare_tile, prepare_separable, prepare_tuned;
+Prepare prepare_direct, prepare_tile, prepare_tuned;
 
 namespace {
 

@@ -158,6 +158,10 @@ Launch prepare_tuned(const Job& job) {
     const TileShape shape = tile_shape<T>(pixels, radius, radius);
     const std::size_t bytes = shared_bytes_for(shape, job.block);
     const bool fuses = bytes <= most_shared_bytes && 2 * radius <= pixels.height;
+    // So small an image needs a thread for each pixel, unless the tensor cores do half of the work.
+    const i64 threads = i64{job.input.width} * job.input.height / (quad * own_rows);
+    if (!fuses && sizeof(T) > 1 && !gives_warps(*job.device, threads, 1))
+      return prepare_separable(job);
     Taps taps(gaussian, job.input.type, fuses ? radius : gaussian.radius);
     SharedDeviceImage matrices;
     if constexpr (sizeof(T) == 1) {
