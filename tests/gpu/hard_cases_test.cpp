@@ -182,17 +182,6 @@ TEST_P(Tuned, SimilarWhereFartherPixelsAreCloserInValue) {
   }
 }
 
-// Only a large image is looked at from the top first. One dark sample there moves three columns.
-TEST_P(Tuned, SurfaceUnderABrightTop) {
-  constexpr int width = 1031;
-  for (const int dark : {0, 27, 28, 29, 31, 500, width - 1}) {
-    Values samples(width * 260, 1);
-    samples[(10 + dark % 3) * width + dark] = 0;
-    const SharedInput image = input_of(SampleType::f32, width, samples);
-    EXPECT_EQ(fault_in(task_of("surface", image, {{"threshold", "0.5"}})), "") << dark;
-  }
-}
-
 TEST_P(Tuned, SobelOfTheLargestAndSmallestFloats) {
   for (const double scale : {1e-30, 1e30}) {
     const SharedInput image = input_of(SampleType::f32, 50, uniform(2500, -scale, scale, 1));

@@ -53,8 +53,10 @@ Launch prepare_npp(const Job& job) {
   std::copy_n(gaussian.weights, taps, weights.plane<float>().data);
   const SharedDeviceImage table = on_device(*job.device, weights);
   return with_pixel_type(job.input.type, [&]<class T>(T) {
-    // NPP's Gaussian sums the whole square, which beats a second launch only for few taps.
-    const auto prepare = taps <= 7 ? npp_gauss<T> : npp_two_passes<T>;
+    // NPP's Gaussian sums the whole square, which beats a second launch only for few taps. In
+    // NPP 13.0 it gets the fourth row wrong for five taps of bytes.
+    const bool is_faulty = taps == 5 && sizeof(T) == 1;
+    const auto prepare = taps <= 7 && !is_faulty ? npp_gauss<T> : npp_two_passes<T>;
     return owning(prepare(job, table->view().as<float>().data, taps), table);
   });
 }

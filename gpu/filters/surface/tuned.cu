@@ -37,7 +37,6 @@ struct StripPlan {
   int strip_columns;  // a strip loads one thread's columns more than this, as its halo
   int round_starts;   // rows on which a run can start and still end within the block's rows
   int column_words;   // in shared memory: the block's rows, and a word against bank conflicts
-  bool looks_at_top;  // before it loads the other rows
 };
 
 // Step 1, after the loads. A row of `bytes` is a column of the image.
@@ -86,14 +85,6 @@ __device__ void await_reset() {
 #endif
 }
 
-// Whether the block's columns are all bright in the first rows, as under a sky or on white paper.
-// The whole block must make the call, with a thread for each of those pixels.
-template <class T>
-__device__ bool has_bright_top(const Search<T>& search, int x, int row) {
-  return __syncthreads_and(row >= search.depth ||
-                           search.image(x, search.first_row + row) >= search.cut);
-}
-
 template <class T>
 __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, StripPlan plan) {
   const int left = blockIdx.x * plan.strip_columns;
@@ -111,10 +102,6 @@ __global__ void __launch_bounds__(1024) surface_tuned(Search<T> search, StripPla
       (column > 0 || left == 0) && column <= min(plan.strip_columns, last_column);
 
   const bool resets = blockIdx.y == gridDim.y - 1 && word == 0;
-  if (plan.looks_at_top && has_bright_top(search, left + min(column, last_column), word)) {
-    if (resets && has_column) search.rows[left + column] = search.first_row;
-    return;  // as every block of the cluster does
-  }
   if (resets && has_column) search.rows[left + column] = gap;
   Pack<u32, own_columns / word_samples<T>> rows[thread_rows];
   load_rows(search.image, x, top + threadIdx.y * thread_rows, rows);
@@ -151,13 +138,9 @@ Launch bind_strips(const Job& job) {
   Search<T> search(job);
   if (!can_be_reached<T>(search.cut)) search.end_row = 0;
   const Block block = job.block;
-  // The look is one more wait for memory, which is a tenth of the time of a small image.
-  const bool looks_at_top = job.input.bytes() >= 1 << 20 && search.first_row < search.end_row &&
-                            search.depth <= block.height / threads_per_word;
   const StripPlan plan{.strip_columns = (block.width - 1) * own_columns,
                        .round_starts = block.height * thread_rows - search.depth + 1,
-                       .column_words = block.height / threads_per_word + 1,
-                       .looks_at_top = looks_at_top};
+                       .column_words = block.height / threads_per_word + 1};
   const int rounds = ceil_div(std::max(search.end_row - search.first_row, 1), plan.round_starts);
   const bool has_clusters = job.device->has_clusters(handle_of(surface_tuned<T>));
   const unsigned cluster = has_clusters ? std::min(rounds, largest_cluster) : 1;
