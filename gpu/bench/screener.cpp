@@ -7,7 +7,8 @@
 namespace ks {
 namespace {
 
-constexpr std::string_view withheld = "It was not sent to the GPU; --run-anyway sends it.";
+constexpr std::string_view withheld =
+    "It was not sent to the GPU. To send it, start kernelscope with --run-anyway.";
 
 void add_screening(const Entry& entry, const Screening& screening, bool is_withheld,
                    Benchmark& benchmark) {

@@ -258,9 +258,10 @@ void draw_map_picture(const Frame& frame, const GlTexture& texture, const Box& b
     scale_bar(box.max - scaled(6, 6), spacing->column * width / box.size().x);
 }
 
-void draw_colour_bar(const SurfaceStatistics& rows, double unit, const Box& box) {
-  const auto ink = [](float share) -> ImU32 {
-    return ImColor(ImPlot::SampleColormap(share, ImPlotColormap_Viridis));
+void draw_colour_bar(const SurfaceStatistics& rows, double unit, Grows grows, const Box& box) {
+  const auto scale_at = [&](float share) { return grows == Grows::upwards ? 1 - share : share; };
+  const auto ink = [&](float share) -> ImU32 {
+    return ImColor(ImPlot::SampleColormap(scale_at(share), ImPlotColormap_Viridis));
   };
   const auto y = [&](float share) { return std::lerp(box.min.y, box.max.y, share); };
   const float right = box.min.x + scaled(12);
@@ -272,7 +273,8 @@ void draw_colour_bar(const SurfaceStatistics& rows, double unit, const Box& box)
   }
   if (std::isnan(rows.least)) return;
   for (const float share : {0.0F, 0.5F, 1.0F}) {
-    const double row = std::lerp(rows.least, std::max(rows.greatest, rows.least + 1), share);
+    const double row =
+        std::lerp(rows.least, std::max(rows.greatest, rows.least + 1), scale_at(share));
     paint_text({right + scaled(4), y(share) - ImGui::GetTextLineHeight() * share},
                fmt::format("{:.4g}", unit * row), colour::quiet);
   }
@@ -297,7 +299,8 @@ void draw_height_map(const Frame& frame, bool is_3d) {
     draw_map_picture(frame, *texture, box, map.rows->height());
     point_on_map(frame, *map.rows, box);
   }
-  draw_colour_bar(map.statistics, unit, {{bar_left, corner.y}, {figures_left, end.y}});
+  draw_colour_bar(map.statistics, unit, Grows::downwards,
+                  {{bar_left, corner.y}, {figures_left, end.y}});
   ImGui::SetCursorScreenPos({figures_left, corner.y});
   child("figures", {}, [&] { draw_statistics(frame, map, unit); });
 }

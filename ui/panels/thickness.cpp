@@ -173,7 +173,7 @@ void draw_thickness(const Frame& frame) {
     draw_list().PopClipRect();
   }
   point_on_thickness(frame, *map, place);
-  draw_colour_bar(map->thickness_statistics, spacing ? spacing->row : 1,
+  draw_colour_bar(map->thickness_statistics, spacing ? spacing->row : 1, Grows::upwards,
                   {{bar_left, corner.y}, {figures_left, end.y}});
   ImGui::SetCursorScreenPos({figures_left, corner.y});
   child("figures", {}, [&] { draw_thickness_figures(frame, *map); });
