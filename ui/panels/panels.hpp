@@ -93,7 +93,7 @@ void draw_height_map(const Frame& frame, bool is_3d);
 Box map_box(const Frame& frame, Box room);
 // A map of the first so many slices, with the one on display and a scale bar.
 void draw_map_picture(const Frame& frame, const GlTexture& texture, const Box& box, int slices);
-enum class Grows { downwards, upwards };
+enum class Grows : std::uint8_t { downwards, upwards };
 void draw_colour_bar(const SurfaceStatistics& rows, double unit, Grows grows, const Box& box);
 // thickness.cpp
 void draw_thickness(const Frame& frame);
