@@ -253,9 +253,12 @@ void draw_map_picture(const Frame& frame, const GlTexture& texture, const Box& b
   if (frame.view.is_pinned)
     draw_list().AddCircle(point(frame.focus().x + 0.5, slice), scaled(5), colour::bad, 0,
                           scaled(2));
+}
+
+void draw_map_scale(const Frame& frame, const Box& box) {
   const std::optional<Spacing>& spacing = frame.input.reading.spacing;
   if (spacing && box.size().y > scaled(40))
-    scale_bar(box.max - scaled(6, 6), spacing->column * width / box.size().x);
+    scale_bar(box.max - scaled(6, 6), spacing->column * frame.current.grey->width() / box.size().x);
 }
 
 void draw_colour_bar(const SurfaceStatistics& rows, double unit, Grows grows, const Box& box) {
@@ -297,6 +300,7 @@ void draw_height_map(const Frame& frame, bool is_3d) {
   if (is_3d) draw_relief(frame, map, box);
   if (!is_3d) {
     draw_map_picture(frame, *texture, box, map.rows->height());
+    draw_map_scale(frame, box);
     point_on_map(frame, *map.rows, box);
   }
   draw_colour_bar(map.statistics, unit, Grows::downwards,

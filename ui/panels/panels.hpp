@@ -91,8 +91,9 @@ void draw_list_plot(const Frame& frame);
 void draw_height_map(const Frame& frame, bool is_3d);
 // The whole room, or as much of it as the true aspect allows.
 Box map_box(const Frame& frame, Box room);
-// A map of the first so many slices, with the one on display and a scale bar.
+// A map of the first so many slices, with the one on display.
 void draw_map_picture(const Frame& frame, const GlTexture& texture, const Box& box, int slices);
+void draw_map_scale(const Frame& frame, const Box& box);
 enum class Grows : std::uint8_t { downwards, upwards };
 void draw_colour_bar(const SurfaceStatistics& rows, double unit, Grows grows, const Box& box);
 // thickness.cpp

@@ -172,6 +172,7 @@ void draw_thickness(const Frame& frame) {
     draw_grid(*grid, place, spacing.value());
     draw_list().PopClipRect();
   }
+  draw_map_scale(frame, box);
   point_on_thickness(frame, *map, place);
   draw_colour_bar(map->thickness_statistics, spacing ? spacing->row : 1, Grows::upwards,
                   {{bar_left, corner.y}, {figures_left, end.y}});
