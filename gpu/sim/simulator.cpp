@@ -10,7 +10,7 @@
 #include "gpu/device/channel_kind.hpp"
 #include "gpu/device/kernel_facts.hpp"
 #include "gpu/device/module.hpp"
-#include "gpu/sim/machine_code.hpp"
+#include "gpu/sim/decoded_code.hpp"
 #include "gpu/sim/texture.hpp"
 
 namespace ks {
@@ -36,26 +36,18 @@ Simulator::Simulator(const cudaDeviceProp& card, Build build) : properties_(card
 
 class Simulator::LoadedCode final : public Module {
  public:
-  LoadedCode(const Simulator& simulator, const Code& code) : simulator_(simulator), code_(code) {}
+  LoadedCode(const Simulator& simulator, const SharedCode& code)
+      : simulator_(simulator), code_(*code), decoded_(sim::DecodedCode::of(code)) {}
 
   KernelHandle kernel(const std::string& entry, int threads, i64 shared_bytes) override {
-    const auto own_file = [&](std::string_view path) -> std::optional<std::string> {
-      const auto found = code_.own_files.find(std::string(path.substr(path.rfind('/') + 1)));
-      return found == code_.own_files.end() ? std::nullopt : std::optional(found->second);
-    };
-    std::shared_ptr<const sim::Kernel>& decoded = kernels_[entry];
-    if (!decoded) {
-      const std::shared_ptr<sim::Kernel> fresh = sim::decode_kernel(parsed(), entry, own_file);
-      fresh->machine_code = sim::machine_code_in(code_.cubin, entry);
-      decoded = fresh;
-    }
+    const std::shared_ptr<const sim::Kernel> decoded = decoded_.kernel(entry);
     simulator_.check_block(*decoded, threads, shared_bytes);
     return simulator_.adopt(decoded, code_.writes_padding, this);
   }
 
   [[nodiscard]] void* address_of(const std::string& symbol) const override {
-    const auto variable = parsed().variables.find(symbol);
-    if (variable == parsed().variables.end())
+    const auto variable = decoded_.module().variables.find(symbol);
+    if (variable == decoded_.module().variables.end())
       throw sim::Unsupported("the simulator finds no variable " + symbol);
     return home_of({short_kernel_name(symbol), static_cast<u32>(variable->second.bytes())});
   }
@@ -79,12 +71,6 @@ class Simulator::LoadedCode final : public Module {
   }
 
  private:
-  [[nodiscard]] const sim::Module& parsed() const try {
-    return parsed_ ? *parsed_ : parsed_.emplace(sim::parse_module(code_.ptx));
-  } catch (const sim::Unsupported& error) {
-    throw sim::Unsupported(std::string("the simulator cannot run this kernel: ") + error.what());
-  }
-
   [[nodiscard]] std::byte* home_of(const sim::Array& variable) const {
     std::byte*& home = homes_[{variable.name, variable.bytes}];
     if (home == nullptr) {
@@ -96,14 +82,13 @@ class Simulator::LoadedCode final : public Module {
 
   const Simulator& simulator_;
   const Code& code_;
-  mutable std::optional<sim::Module> parsed_;
-  std::map<std::string, std::shared_ptr<const sim::Kernel>> kernels_;
+  sim::DecodedCode& decoded_;
   mutable std::map<std::pair<std::string, u32>, std::byte*> homes_;  // by name and size
 };
 
 Module& Simulator::load(const SharedCode& code) const {
   std::shared_ptr<Module>& module = modules_[code];
-  if (!module) module = std::make_shared<LoadedCode>(*this, *code);
+  if (!module) module = std::make_shared<LoadedCode>(*this, code);
   return *module;
 }
 
