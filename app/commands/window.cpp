@@ -96,7 +96,7 @@ int window_command(const Options& options) {
     if (pacer.wants_frame(start, is_touched ? Activity::moving : workbench.activity())) {
       workbench.interface().view().frames_per_second = pacer.frames_per_second();
       Window::Input::begin_frame();
-      workbench.frame(window.framebuffer_size(), window.scale(), nullptr, pacer.is_at_rest());
+      workbench.frame({window.framebuffer_size(), window.scale()}, pacer.is_at_rest());
       window.set_title(title_of(scene));
       window.present();
     } else {

@@ -11,7 +11,7 @@ class Offscreen {
   // Without a user, what a dialog would ask about the first input is an error.
   Offscreen(const Options& options, bool has_user);
 
-  void frame();
+  void frame() { draw_frame(false); }
   void resize(Size size) { target_.emplace(size_ = size); }
   // Draws frames until the result, its verdict and any benchmark are there.
   void settle(Progress& progress);
@@ -19,14 +19,14 @@ class Offscreen {
   // all.
   double microseconds_per_live_frame(int frames, Progress& progress);
 
-  [[nodiscard]] Image picture() const {
-    target_->bind();
-    return screenshot_of(size_);
-  }
+  // Of the last frame.
+  [[nodiscard]] Image picture();
   [[nodiscard]] Workbench& workbench() { return workbench_; }
   [[nodiscard]] const Scene& scene() { return workbench_.session().scene(); }
 
  private:
+  void draw_frame(bool is_seen);
+
   Size size_;
   Choices choices_;
   HeadlessContext context_;

@@ -125,17 +125,21 @@ void Workbench::collect(Clock::duration patience) {
   });
 }
 
-void Workbench::frame(Size pixels, float scale, const RenderTarget* target, bool is_at_rest) {
+void Workbench::frame(const FrameTarget& target, bool is_at_rest) {
   const auto start = last_frame_ = Clock::now();
   collect();
-  for (const Edit& edit : interface_.build_frame(scene_, scale)) apply(edit);
+  for (const Edit& edit : interface_.build_frame(scene_, target.scale)) apply(edit);
   session_.advance(view_, !interface_.bridge().has_interop(), is_at_rest);
 
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
-  if (target != nullptr) target->bind();
+  if (target.texture != nullptr) target.texture->bind();
+  const bool is_saved = frames_until_screenshot_ == 1;
+  if (!target.is_seen && !is_saved && !session_.measurer().wants_display_times())
+    glEnable(GL_RASTERIZER_DISCARD);
   interface_.render();
+  glDisable(GL_RASTERIZER_DISCARD);
   time_display(start);
-  if (frames_until_screenshot_ == 1) save("window", ".png", with_record(screenshot_of(pixels)));
+  if (is_saved) save("window", ".png", with_record(screenshot_of(target.pixels)));
   if (frames_until_screenshot_ > 0) --frames_until_screenshot_;
 }
 

@@ -9,14 +9,21 @@
 
 namespace ks {
 
+struct FrameTarget {
+  Size pixels;
+  float scale = 1;
+  const RenderTarget* texture = nullptr;  // or else the window
+  // Software OpenGL spends most of a frame on filling pixels, so those that nobody sees are left.
+  bool is_seen = true;
+};
+
 // The session and the interface, joined frame by frame. It needs a current OpenGL context, of a
 // window or of none.
 class Workbench {
  public:
   Workbench(const Choices& choices, const Options& options, bool has_user);
 
-  // Draws into the target, or the window if there is none.
-  void frame(Size pixels, float scale, const RenderTarget* target, bool is_at_rest = false);
+  void frame(const FrameTarget& target, bool is_at_rest = false);
   void apply(const Edit& edit);
   // A frame without its drawing: takes in finished work, and starts what is wanted next.
   void work(bool is_at_rest);
