@@ -28,6 +28,7 @@ target_include_directories(fuzz PRIVATE "${root}")
 target_include_directories(fuzz SYSTEM PRIVATE "${KERNELSCOPE_PREFIX}/include" "${CUDAToolkit_ROOT}/include")
 target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS KERNELSCOPE_VERSION="fuzz")
 set(checks -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_precompile_headers(fuzz PRIVATE "${root}/cmake/common_headers.hpp")
 target_compile_options(fuzz PRIVATE ${checks} -O1 -gline-tables-only)
 target_link_options(fuzz PRIVATE ${checks})
 
