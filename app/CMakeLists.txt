@@ -18,7 +18,7 @@ optimise_folders(kernelscope_app -O1 kernels programs session stored)
 optimise_folders(kernelscope_app -Og command_line commands options)
 if(KERNELSCOPE_IS_SANITIZED)
   # Sanitized, GCC wrongly warns of overflows inside std::vector.
-  optimise_folders(kernelscope_app "-Og;-Wno-stringop-overflow" export formats kernels session sources stored)
+  optimise_folders(kernelscope_app "-Og;-Wno-stringop-overflow" export formats kernels programs session sources stored)
 endif()
 target_link_libraries(kernelscope_app
   PUBLIC kernelscope_ui

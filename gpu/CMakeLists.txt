@@ -1,7 +1,6 @@
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
-find_program(cuobjdump cuobjdump HINTS "${KERNELSCOPE_PREFIX}/bin" REQUIRED)
 
 # Globbed, so that a new variant is its own file and a row in its filter's table.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -19,55 +18,41 @@ target_precompile_headers(kernelscope_gpu REUSE_FROM common_headers)
 optimise_folders(kernelscope_gpu -Og calls capture host)
 optimise_folders(kernelscope_gpu -O1 bench debug decode device guess plan runtime source user)
 if(KERNELSCOPE_IS_SANITIZED)
-  optimise_folders(kernelscope_gpu -Og bench debug decode guess plan source user)
+  optimise_folders(kernelscope_gpu -Og bench debug decode guess plan ptx run runtime source user)
   # A captured program may pass any number as one of CUDA's enums, and gets CUDA's error for it.
   optimise_folders(kernelscope_gpu "-Og;-fno-sanitize=enum;-Wno-error=invalid-pch" calls)
-  # Its networks have thousands of temporaries, and tracking their scopes takes minutes to compile.
+  # Its networks have thousands of temporaries, and checks on their scopes and addresses take minutes
+  # to compile.
   set_source_files_properties(filters/median/cpu.cpp PROPERTIES
-    COMPILE_OPTIONS "-fno-sanitize-address-use-after-scope")
-  # Sanitized, the simulator is some 50 times slower, and tests of whole images would take hours.
-  # Its own tests run again on the sanitized copy.
-  optimise_folders(kernelscope_gpu "-O3;-fno-sanitize=all;-Wno-error=invalid-pch" sim instructions)
-  file(GLOB_RECURSE simulator_sources CONFIGURE_DEPENDS sim/*.cpp)
+    COMPILE_OPTIONS "-fno-sanitize-address-use-after-scope;-fno-sanitize=null,pointer-overflow,object-size")
+  # Sanitized, the simulator and its checks are some 50 times slower, and tests of whole images would
+  # take hours. Their own tests run again on the sanitized copy.
+  optimise_folders(kernelscope_gpu "-O3;-fno-sanitize=all;-Wno-error=invalid-pch" check sim instructions)
+  file(GLOB_RECURSE simulator_sources CONFIGURE_DEPENDS check/*.cpp sim/*.cpp)
   add_library(sanitized_simulator OBJECT ${simulator_sources})
   compile_folders_together(sanitized_simulator ${simulator_sources})
+  target_precompile_headers(sanitized_simulator REUSE_FROM common_headers)
   target_link_libraries(sanitized_simulator PRIVATE kernelscope_gpu_headers TBB::tbb ZLIB::ZLIB)
 endif()
 target_link_libraries(kernelscope_gpu
   PUBLIC kernelscope_gpu_headers
   PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)
 
-# The kernels of a folder compile as one unit, and so into one object: most of a kernel's time goes
-# to the standard headers, which nvcc reads once for each architecture and twice for the host.
-list(TRANSFORM kernel_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE kernel_folders)
-list(REMOVE_DUPLICATES kernel_folders)
-cmake_path(GET cuobjdump PARENT_PATH disassembler_folder)
-foreach(folder IN LISTS kernel_folders)
-  string(MAKE_C_IDENTIFIER "${folder}_cu" name)
-  file(GLOB kernels "${folder}/*.cu")
-  add_library(${name} OBJECT ${kernels})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(${name} PRIVATE kernelscope_gpu_headers)
-  target_sources(kernelscope_gpu PRIVATE "$<TARGET_OBJECTS:${name}>")
-  add_custom_command(OUTPUT ${name}.counts
-    COMMAND "${CMAKE_COMMAND}" -E env "NVDISASM_PATH=${disassembler_folder}"
-      "${cuobjdump}" -sass "$<TARGET_OBJECTS:${name}>" > ${name}.sass
-    COMMAND awk -f "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk" ${name}.sass > ${name}.counts
-    DEPENDS "$<TARGET_OBJECTS:${name}>" "${PROJECT_SOURCE_DIR}/cmake/count_sass.awk"
-    COMMENT "Counting the instructions of gpu/${folder}" VERBATIM)
-  list(APPEND counts ${name}.counts)
-  add_custom_command(OUTPUT ${name}.ptx
-    COMMAND "${cuobjdump}" -ptx "$<TARGET_OBJECTS:${name}>" > ${name}.dump
-    COMMAND awk -f "${PROJECT_SOURCE_DIR}/cmake/keep_ptx.awk" ${name}.dump > ${name}.ptx
-    DEPENDS "$<TARGET_OBJECTS:${name}>" "${PROJECT_SOURCE_DIR}/cmake/keep_ptx.awk"
-    COMMENT "Keeping the PTX of gpu/${folder}" VERBATIM)
-  list(APPEND modules ${name}.ptx)
-endforeach()
-add_custom_command(OUTPUT sass_counts.txt
-  COMMAND "${CMAKE_COMMAND}" -E cat ${counts} > sass_counts.txt DEPENDS ${counts} VERBATIM)
-add_custom_command(OUTPUT kernels.ptx
-  COMMAND "${CMAKE_COMMAND}" -E cat ${modules} > kernels.ptx DEPENDS ${modules} VERBATIM)
-embed_file(kernelscope_gpu kernels_ptx "${CMAKE_CURRENT_BINARY_DIR}/kernels.ptx")
+include("${PROJECT_SOURCE_DIR}/cmake/kernels.cmake")
+# The kernels are never sanitized, so that build can take them from another, which it keeps up to date.
+if(KERNELSCOPE_KERNELS_PRESET)
+  set(kernels_folder "${PROJECT_SOURCE_DIR}/build/${KERNELSCOPE_KERNELS_PRESET}/gpu")
+  file(GLOB kernel_objects CONFIGURE_DEPENDS "${kernels_folder}/CMakeFiles/*_cu.dir/Unity/*.o")
+  add_custom_target(borrowed_kernels
+    COMMAND "${CMAKE_MAKE_PROGRAM}" -C "${kernels_folder}/.." gpu/kernels.ptx gpu/sass_counts.txt
+    BYPRODUCTS ${kernel_objects} "${kernels_folder}/kernels.ptx" "${kernels_folder}/sass_counts.txt" VERBATIM)
+  target_sources(kernelscope_gpu PRIVATE ${kernel_objects})
+else()
+  set(kernels_folder "${CMAKE_CURRENT_BINARY_DIR}")
+  add_kernels(kernelscope_gpu ${kernel_sources})
+endif()
+embed_file(kernelscope_gpu kernels_ptx "${kernels_folder}/kernels.ptx")
+embed_file(kernelscope_gpu sass_counts "${kernels_folder}/sass_counts.txt")
 # The plain variants are the files that include their filter's plain.cuh.
 foreach(source IN LISTS kernel_sources)
   file(STRINGS "${source}" is_plain REGEX "^#include .*/plain.cuh")
@@ -85,7 +70,6 @@ embed_file(kernelscope_gpu opencl_prelude "${CMAKE_CURRENT_SOURCE_DIR}/source/op
 embed_file(kernelscope_gpu slots_prelude "${CMAKE_CURRENT_SOURCE_DIR}/plan/signature.cuh")
 embed_file(kernelscope_gpu texture_references "${CMAKE_CURRENT_SOURCE_DIR}/source/texture_references.cuh")
 embed_file(kernelscope_gpu removed_calls "${CMAKE_CURRENT_SOURCE_DIR}/capture/host/removed_calls.cuh")
-embed_file(kernelscope_gpu sass_counts "${CMAKE_CURRENT_BINARY_DIR}/sass_counts.txt")
 
 add_subdirectory(capture/stand_in)
 foreach(library runtime_stand_in driver_stand_in)

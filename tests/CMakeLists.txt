@@ -4,14 +4,19 @@ find_package(TBB REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-add_executable(kernelscope_tests ${sources})
-compile_folders_together(kernelscope_tests ${sources})
-target_link_libraries(kernelscope_tests
-  PRIVATE kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json TBB::tbb)
-target_compile_definitions(kernelscope_tests PRIVATE KERNELSCOPE_SOURCE="${PROJECT_SOURCE_DIR}"
+add_library(test_code OBJECT ${sources})
+compile_folders_together(test_code ${sources})
+target_link_libraries(test_code
+  PUBLIC kernelscope_app GTest::gmock_main nlohmann_json::nlohmann_json TBB::tbb)
+target_compile_definitions(test_code PRIVATE KERNELSCOPE_SOURCE="${PROJECT_SOURCE_DIR}"
   KERNELSCOPE_TOOLS="${KERNELSCOPE_PREFIX}/bin")
-target_compile_options(kernelscope_tests PRIVATE -O0) # they build in a third of the time
-target_precompile_headers(kernelscope_tests PRIVATE "${PROJECT_SOURCE_DIR}/cmake/common_headers.hpp" <gmock/gmock.h>)
+target_compile_options(test_code PRIVATE -O0 -fno-sanitize=undefined) # they build in a third of the time
+target_precompile_headers(test_code PRIVATE "${PROJECT_SOURCE_DIR}/cmake/common_headers.hpp" <gmock/gmock.h>)
+
+# The linker keeps the first copy of an inline function, which is to be the program's and not the tests'.
+add_executable(kernelscope_tests $<TARGET_OBJECTS:kernelscope_gpu> $<TARGET_OBJECTS:kernelscope_model>
+  $<TARGET_OBJECTS:kernelscope_ui> $<TARGET_OBJECTS:kernelscope_app>)
+target_link_libraries(kernelscope_tests PRIVATE test_code)
 use_private_libraries(kernelscope_tests)
 add_dependencies(kernelscope_tests kernelscope)
 gtest_discover_tests(kernelscope_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 1200)
@@ -21,12 +26,14 @@ if(KERNELSCOPE_IS_SANITIZED)
   target_link_libraries(kernelscope PRIVATE keep_libraries)
   target_link_libraries(kernelscope_tests PRIVATE keep_libraries)
 
-  add_executable(simulator_tests
-    "$<FILTER:$<TARGET_OBJECTS:kernelscope_tests>,INCLUDE,unity_(sim|support)_>")
+  add_executable(simulator_tests $<TARGET_OBJECTS:sanitized_simulator>
+    "$<FILTER:$<TARGET_OBJECTS:test_code>,INCLUDE,unity_(sim|support)_>")
   target_link_libraries(simulator_tests
-    PRIVATE sanitized_simulator keep_libraries kernelscope_app GTest::gmock_main)
+    PRIVATE keep_libraries kernelscope_app GTest::gmock_main)
   use_private_libraries(simulator_tests)
+  # Those that are left out test gpu/cost on large images, and it is sanitized in kernelscope_tests.
   gtest_discover_tests(simulator_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    TEST_FILTER "-Each/Advised.*:SlowExamples.*:SlowVariants.*"
     TEST_PREFIX Sanitized. PROPERTIES TIMEOUT 1800)
 endif()
 

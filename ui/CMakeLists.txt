@@ -34,6 +34,9 @@ list(REMOVE_ITEM sources ${model_sources})
 add_library(kernelscope_ui STATIC ${sources})
 compile_folders_together(kernelscope_ui ${sources})
 target_compile_options(kernelscope_ui PRIVATE -O1)
+if(KERNELSCOPE_IS_SANITIZED)
+  optimise_folders(kernelscope_ui -Og gl panels style ui)
+endif()
 target_precompile_headers(kernelscope_ui REUSE_FROM common_headers)
 target_link_libraries(kernelscope_ui
   PUBLIC kernelscope_model glad::glad ${imgui_library}
