@@ -89,13 +89,16 @@ TEST_F(Frames, ABenchmarksFigureFillsItsHeight) {
   press(ImGuiKey_R);
   ASSERT_EQ(scene().measurements.benchmark.benchmarks.at(0).rows.size(), 2);
   const Image figure = screen().workbench().figure({Subject::benchmark});
-  int empty_rows = 0;
+  // Gaps are not summed, since each note about a noisy measurement adds one.
+  int gap = 0;
+  int widest_gap = 0;
   for (int y = 0; y < figure.height(); ++y) {
     const bool is_empty = std::ranges::all_of(
         figure.row(y), [](std::byte sample) { return sample == std::byte{255}; });
-    empty_rows += is_empty ? 1 : 0;
+    gap = is_empty ? gap + 1 : 0;
+    widest_gap = std::max(widest_gap, gap);
   }
-  EXPECT_LT(empty_rows, figure.height() / 5);
+  EXPECT_LT(widest_gap, figure.height() / 10);
 }
 
 TEST_F(Frames, WithoutAVerdictTheReferenceNeverRuns) {
