@@ -48,4 +48,6 @@ target_link_options(worker_under_tsan PRIVATE -fsanitize=thread)
 add_library(old_driver SHARED old_driver.cpp)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/old-driver")
+target_compile_options(old_driver PRIVATE -fno-sanitize=all)
+target_link_options(old_driver PRIVATE -fno-sanitize=all)
 add_dependencies(kernelscope_tests old_driver)
