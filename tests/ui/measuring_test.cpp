@@ -88,17 +88,19 @@ TEST_F(Frames, ABenchmarksFigureFillsItsHeight) {
   open({.inputs = {terraces()}, .filter = "sobel"});
   press(ImGuiKey_R);
   ASSERT_EQ(scene().measurements.benchmark.benchmarks.at(0).rows.size(), 2);
+  // Warnings depend on the machine's load, and each would add a gap.
+  auto benchmarks = scene().measurements.benchmark.benchmarks;
+  benchmarks.front().warnings.clear();
+  apply(edit::Open{{folder.write("race.json", benchmarks_json(benchmarks))}});
+  ASSERT_TRUE(view().shows_recording);
   const Image figure = screen().workbench().figure({Subject::benchmark});
-  // Gaps are not summed, since each note about a noisy measurement adds one.
-  int gap = 0;
-  int widest_gap = 0;
+  int empty_rows = 0;
   for (int y = 0; y < figure.height(); ++y) {
     const bool is_empty = std::ranges::all_of(
         figure.row(y), [](std::byte sample) { return sample == std::byte{255}; });
-    gap = is_empty ? gap + 1 : 0;
-    widest_gap = std::max(widest_gap, gap);
+    empty_rows += is_empty ? 1 : 0;
   }
-  EXPECT_LT(widest_gap, figure.height() / 10);
+  EXPECT_LT(empty_rows, figure.height() / 5);
 }
 
 TEST_F(Frames, WithoutAVerdictTheReferenceNeverRuns) {
