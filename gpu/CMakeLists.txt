@@ -39,7 +39,7 @@ target_link_libraries(kernelscope_gpu
   PRIVATE CUDA::nppif CUDA::nppim CUDA::nvrtc TBB::tbb ZLIB::ZLIB)
 
 include("${PROJECT_SOURCE_DIR}/cmake/kernels.cmake")
-# The kernels are never sanitized, so that build can take them from another, which it keeps up to date.
+# Kernels are never sanitized, so the sanitized build may link those of another preset's build.
 if(KERNELSCOPE_KERNELS_PRESET)
   set(kernels_folder "${PROJECT_SOURCE_DIR}/build/${KERNELSCOPE_KERNELS_PRESET}/gpu")
   file(GLOB kernel_objects CONFIGURE_DEPENDS "${kernels_folder}/CMakeFiles/*_cu.dir/Unity/*.o")
